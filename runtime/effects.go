@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/text"
+
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -102,7 +104,7 @@ func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool
 		err = fmt.Errorf("they must be an object of at most %d MiB", MaxInput>>20)
 	}
 	if err = cmp.Or(err, ctx.Err()); err != nil {
-		a.verdict = refuse(fault{failedBody, shorten(errorText("the tool's arguments could not be worked out", err), maxFeedback)})
+		a.verdict = refuse(fault{failedBody, text.Shorten(errorText("the tool's arguments could not be worked out", err), maxFeedback)})
 		return false
 	}
 	through := []*registry.Command{r.owner.Command}
@@ -121,7 +123,7 @@ func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool
 	case err != nil:
 		a.verdict = refuse(fault{failedBody, "the tool's reply cannot be read: " + err.Error()})
 	case failed:
-		a.code, a.verdict = Backend, Verdict{Feedback: "the tool failed: " + shorten(reply.Text("text"), maxFeedback)}
+		a.code, a.verdict = Backend, Verdict{Feedback: "the tool failed: " + text.Shorten(reply.Text("text"), maxFeedback)}
 	default:
 		t.env.Vars["reply"], t.env.Size = reply, t.env.Size+len(raw)
 	}

@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/text"
+
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 func (c *call) judgeJSON(ctx context.Context, a *attempt, t *trial, data []byte) {
-	answer, err := parse(data)
+	answer, err := parse(data, MaxAnswer)
 	if err != nil {
 		a.code, a.verdict = Rejected, refuse(fault{failedSchema, "output: " + err.Error()})
 		return
@@ -88,7 +90,7 @@ func (c *call) askJudge(ctx context.Context, a *attempt, t *trial, j check) (pas
 		parsed, _ := value.Parse(reply.Answer)
 		verdict, _ := parsed.(*value.Object)
 		if pass, decided := verdict.Get("pass").(bool); decided && err == nil {
-			return pass, shorten(verdict.Text("reason"), maxFeedback), nil
+			return pass, text.Shorten(verdict.Text("reason"), maxFeedback), nil
 		}
 		err = &model.Error{Fault: model.BadAnswer, Message: "its reply was neither a pass nor a refusal"}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/text"
+
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -67,7 +69,7 @@ func correction(a attempt) string {
 	const maxAnswer = 64 << 10
 	var out strings.Builder
 	if len(a.answer) > 0 {
-		out.WriteString("\n\nYour last answer:\n" + shorten(string(a.answer), maxAnswer))
+		out.WriteString("\n\nYour last answer:\n" + text.Shorten(string(a.answer), maxAnswer))
 	}
 	out.WriteString("\n\nYour last answer was refused: " + a.verdict.Feedback + "\nAnswer again, in full, with these faults mended.")
 	return out.String()

@@ -17,8 +17,11 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// MaxInput is the largest input or answer, in bytes of JSON.
-const MaxInput = 16 << 20
+// The largest input and answer, in bytes of JSON. Encoding an input makes it larger.
+const (
+	MaxInput  = 16 << 20
+	MaxAnswer = 4 * MaxInput
+)
 
 // DefaultModelCalls is how many model calls may be in flight, unless Options says otherwise.
 const DefaultModelCalls = 4

@@ -3,11 +3,14 @@ package runtime
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
@@ -131,7 +134,7 @@ func (c *call) admit(ctx context.Context, input []byte) (Result, error) {
 		return Result{}, nil
 	}
 	a := attempt{via: c.command.Name, started: time.Now(), code: InvalidInput, cost: new(0.0)}
-	parsed, err := parse(input)
+	parsed, err := parse(input, MaxInput)
 	if err != nil {
 		a.verdict.Feedback = "invalid input: " + err.Error()
 	} else if c.trial, a.verdict, err = c.rt.admit(ctx, c.command, parsed, len(input)); c.trial != nil || err != nil {
@@ -206,13 +209,13 @@ func (c *call) climb(ctx context.Context, r *rung) (attempt, error) {
 	}
 	answer, err := r.expr.Eval(ctx, &t.env)
 	if err != nil {
-		a.verdict = refuse(fault{failedBody, shorten(errorText("the body failed", err), maxFeedback)})
+		a.verdict = refuse(fault{failedBody, text.Shorten(errorText("the body failed", err), maxFeedback)})
 		return a, nil
 	}
 	answer = t.contract.output.WithDefaults(t.contract.output.WithoutNils(answer))
-	data, fits := value.MarshalWithin(answer, maxOutput)
+	data, fits := value.MarshalWithin(answer, MaxAnswer)
 	if !fits {
-		a.verdict = refuse(fault{failedBody, "the output is larger than the limit of 64 MiB"})
+		a.verdict = refuse(fault{failedBody, fmt.Sprintf("the output is larger than the limit of %d MiB", MaxAnswer>>20)})
 		return a, nil
 	}
 	if r.via == t.Name {
@@ -221,9 +224,6 @@ func (c *call) climb(ctx context.Context, r *rung) (attempt, error) {
 	c.judge(ctx, &a, t, answer, data)
 	return a, nil
 }
-
-// Encoding an input of MaxInput makes it larger.
-const maxOutput = 4 * MaxInput
 
 func (c *call) conclude(ctx context.Context, a attempt) Result { return c.result(ctx, a, true) }
 

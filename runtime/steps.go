@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/conductor/conductor/runtime/internal/text"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/conductor/conductor/runtime/registry"
@@ -160,7 +162,7 @@ func (s *stepRun) run(ctx context.Context, env *rule.Env) (err error) {
 }
 
 func (s *stepRun) faulty(part string, err error) error {
-	return &stepFailure{step: s.As, code: Rejected, feedback: shorten(errorText("its "+part+" could not be worked out", err), maxFeedback)}
+	return &stepFailure{step: s.As, code: Rejected, feedback: text.Shorten(errorText("its "+part+" could not be worked out", err), maxFeedback)}
 }
 
 func (s *stepRun) wanted(ctx context.Context, env *rule.Env, ofItem bool) (bool, error) {

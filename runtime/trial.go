@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/internal/text"
+
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -104,7 +106,7 @@ func (t *trial) test(ctx context.Context, checks []check) []fault {
 				why = text
 			}
 		}
-		if why = shorten(why, maxFeedback); !ok {
+		if why = text.Shorten(why, maxFeedback); !ok {
 			faults = append(faults, fault{c.name, why})
 		}
 		if t.evidence != nil {
@@ -122,17 +124,10 @@ func errorText(context string, err error) string {
 	return fmt.Sprintf("%s: %v", context, err)
 }
 
-func shorten(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
-}
-
 // parse reads an input or an answer.
-func parse(data []byte) (value.Value, error) {
-	if len(data) > MaxInput {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB; split it", MaxInput>>20)
+func parse(data []byte, limit int) (value.Value, error) {
+	if len(data) > limit {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB; split it", limit>>20)
 	}
 	return value.Parse(data)
 }

@@ -42,7 +42,7 @@ func (a *app) approvals() *cobra.Command {
 			rows := [][]string{{"ID", "ASKED", "USER", "TOOL", "STATE", "BY", "ARGUMENTS"}}
 			for _, one := range found {
 				rows = append(rows, []string{one.ID, one.Time.Local().Format(time.DateTime), one.User, one.Tool, string(one.State),
-					cmp.Or(one.Decision, &ledger.Decision{By: "-"}).By, abridged(one.Args)})
+					cmp.Or(one.Decision, &ledger.Decision{By: "-"}).By, abridged(one.Args, 60)})
 			}
 			return printTable(rows)
 		},
@@ -50,14 +50,6 @@ func (a *app) approvals() *cobra.Command {
 	cmd.Flags().BoolVar(&all, "all", false, "show the decided and the expired ones too, up to the latest 1,000")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
 	return cmd
-}
-
-func abridged(arguments string) string {
-	const longest = 60
-	if runes := []rune(arguments); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return arguments
 }
 
 func (a *app) noApproval(id string) error {
@@ -107,7 +99,7 @@ func (a *app) decide(grant bool) *cobra.Command {
 }
 
 func (a *app) decideWithKey(ctx context.Context, argument, id string, grant bool) error {
-	key, err := argumentData(ctx, argument)
+	key, err := argumentData(ctx, argument, longestKey)
 	if err != nil {
 		return err
 	}

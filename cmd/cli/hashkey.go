@@ -10,6 +10,9 @@ import (
 	"github.com/conductor/conductor/runtime/gateway"
 )
 
+// A longer key would not fit into a request's headers.
+const longestKey = 64 << 10
+
 func hashKeyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "hash-key [KEY]", Short: "Print a key's hash for the gateway's config, or make a key", Args: arguments(0, 1),
@@ -22,7 +25,7 @@ func hashKeyCommand() *cobra.Command {
 			}
 			key := args[0]
 			if key == "-" {
-				data, err := readText(key, 64<<10)
+				data, err := readText(key, longestKey)
 				if key = string(data); err != nil {
 					return err
 				}

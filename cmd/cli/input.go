@@ -70,17 +70,17 @@ func interruptible(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 }
 
 // argumentData returns an argument that is literal, @file, or - for standard input.
-func argumentData(ctx context.Context, arg string) ([]byte, error) {
+func argumentData(ctx context.Context, arg string, limit int64) ([]byte, error) {
 	path, isFile := strings.CutPrefix(arg, "@")
 	if !isFile && arg != "-" {
 		return []byte(arg), nil
 	}
-	return interruptible(ctx, func() ([]byte, error) { return readText(path, runtime.MaxInput) })
+	return interruptible(ctx, func() ([]byte, error) { return readText(path, limit) })
 }
 
 // inputArgument is argumentData for a command's input, which is misused if it is not JSON.
 func inputArgument(ctx context.Context, arg string) ([]byte, error) {
-	data, err := argumentData(ctx, arg)
+	data, err := argumentData(ctx, arg, runtime.MaxInput)
 	if err != nil || len(data) > runtime.MaxInput || json.Valid(data) {
 		return data, err
 	}

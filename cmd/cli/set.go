@@ -23,7 +23,7 @@ func readSettings(ctx context.Context, sets []string, schema *value.Object) (set
 		if strings.HasPrefix(text, "@@") {
 			text = text[1:]
 		} else if strings.HasPrefix(text, "@") {
-			data, err := argumentData(ctx, text)
+			data, err := argumentData(ctx, text, runtime.MaxInput)
 			if err != nil {
 				return settings{}, usagef("--set %s: %w; for a text that starts with @, write @@", path, err)
 			}
@@ -69,7 +69,7 @@ func setField(into, schema *value.Object, path, text string) error {
 }
 
 func allows(s *value.Object, kind string) bool {
-	return s.Text("type") == kind || slices.Contains(s.List("type"), value.Value(kind)) ||
+	return slices.Contains(s.OneOrList("type"), value.Value(kind)) ||
 		slices.ContainsFunc(s.List("anyOf"), func(choice value.Value) bool { s, _ := choice.(*value.Object); return allows(s, kind) })
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -41,9 +40,7 @@ type outline struct{ strings.Builder }
 func (o *outline) line(indent string, parts ...string) {
 	const longest = 300
 	for i, part := range parts {
-		if parts[i] = oneLine(part); utf8.RuneCountInString(parts[i]) > longest {
-			parts[i] = string([]rune(parts[i])[:longest]) + "…"
-		}
+		parts[i] = abridged(oneLine(part), longest)
 	}
 	o.WriteString(indent + strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  ") + "\n")
 }

@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/conductor/conductor/runtime"
+)
 
 func (a *app) verify() *cobra.Command {
 	var e explaining
@@ -23,7 +27,7 @@ func (a *app) verify() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			output, err := argumentData(ctx, args[2])
+			output, err := argumentData(ctx, args[2], runtime.MaxAnswer)
 			if err != nil {
 				return err
 			}

@@ -185,3 +185,23 @@ func TestRoutesAndPlansOverMCP(t *testing.T) {
 	c.expect(call(3, "conductor__route", `{"goal":"a slug"}`), `"isError":true`, "input is missing")
 	c.expect(call(4, "conductor__plan", `{"goal":" ","input":{}}`), `"code":"invalid_input"`)
 }
+
+func TestAPlainCallGetsWhatTheLibraryGives(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write("answers", "hang")
+	c := s.serve()
+	for _, arguments := range []string{`{"template":"a\u2028<{{n}}>","data":{"n":1e400}}`, `{"txt":1}`, `[]`, `null`} {
+		plain := call(1, "template_fill", arguments)
+		c.send(plain)
+		direct := c.next()
+		c.send(strings.Replace(plain, `"name"`, `"unusual":1,"name"`, 1))
+		if through := c.next(); direct != through || strings.Contains(direct, "\u2028") {
+			t.Errorf("%s\n%s", direct, through)
+		}
+	}
+	c.expect(strings.Replace(call(2, "slugify", `{"text":"a"}`), "2.0", "1.0", 1), `"code":-32600`)
+	c.expect(strings.Replace(call(2, "slugify", `{"text":"a"}`), `"id":2`, `"id":true`, 1), `"code":-32600`)
+	c.send(call(3, "categorize", categorize))
+	c.expect(call(3, "slugify", `{"text":"a"}`), `"id":null`, "still running")
+}

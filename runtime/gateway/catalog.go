@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/conductor/conductor/runtime/internal/text"
+
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/conductor/conductor/runtime/internal/wire"
@@ -47,7 +49,7 @@ type item struct {
 	pattern    *regexp.Regexp // of a template
 }
 
-var templateVariable = regexp.MustCompile(`\\\{.*?\\\}`)
+var templateVariable = text.Pattern(`\\\{.*?\\\}`)
 
 func readCatalog(offered provider.Catalog, log *slog.Logger) *catalog {
 	c := &catalog{Catalog: offered}
@@ -72,7 +74,7 @@ func readItem(k kind, raw json.RawMessage) *item {
 	it.pinned = sync.OnceValue(func() json.RawMessage { return pinnable(it.definition) })
 	switch schema := definition.Object("inputSchema"); {
 	case k == templates:
-		it.pattern, _ = regexp.Compile("^" + templateVariable.ReplaceAllString(regexp.QuoteMeta(it.name), ".*") + "$")
+		it.pattern, _ = regexp.Compile("^" + templateVariable().ReplaceAllString(regexp.QuoteMeta(it.name), ".*") + "$")
 	case k != tools:
 	case schema["type"] == nil: // clients would refuse the whole list
 		it.definition = definition.With("inputSchema", schema.With("type", wire.Quote("object")).JSON())

@@ -3,10 +3,11 @@ package gateway
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"github.com/conductor/conductor/runtime/registry"
 )
@@ -113,7 +114,7 @@ func (f *faults) serving(c Config) {
 	}
 }
 
-var keyHash = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+var keyHash = text.Pattern(`^sha256:[0-9a-f]{64}$`)
 
 func (f *faults) users(users []User, groups []string) {
 	var names []string
@@ -130,7 +131,7 @@ func (f *faults) users(users []User, groups []string) {
 			}
 			weak := slices.ContainsFunc([]string{"changeme", "password", "secret", "test", "admin", ""}, func(key string) bool { return HashKey(key) == hash })
 			switch holder, taken := holders[hash]; {
-			case !keyHash.MatchString(hash):
+			case !keyHash().MatchString(hash):
 				f.add(at, "bad-value", "this must be sha256: and 64 lower-case hex digits, and not the key itself; `conductor hash-key` makes one")
 			case taken:
 				f.warn(at, "%s has the same key, and will be taken for its holder; make another with `conductor hash-key`", holder)

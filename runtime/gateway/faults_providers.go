@@ -6,9 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -17,13 +18,13 @@ import (
 	"github.com/conductor/conductor/runtime/registry"
 )
 
-var providerName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]*$`)
+var providerName = text.Pattern(`^[a-zA-Z0-9][a-zA-Z0-9_-]*$`)
 
 func (f *faults) provider(path string, p ProviderConfig) {
 	switch {
 	case strings.EqualFold(p.Name, ownName):
 		f.add(path+".name", "reserved-name", "the name %s is reserved for the gateway's own tools; choose another", ownName)
-	case !providerName.MatchString(p.Name) || strings.Contains(p.Name, separator):
+	case !providerName().MatchString(p.Name) || strings.Contains(p.Name, separator):
 		f.add(path+".name", "invalid-name", "a provider's name has letters, digits, - and _, starts with a letter or digit, and has no %s", separator)
 	}
 	f.filter(path, p.Filter)
@@ -55,7 +56,7 @@ func (f *faults) endpoints(path string, s Source) {
 	var names []string
 	for i, e := range s.Endpoints {
 		at := fmt.Sprint(path, ".endpoints.", i)
-		if names = f.unique(at, "endpoint", e.Name, names); !providerName.MatchString(e.Name) {
+		if names = f.unique(at, "endpoint", e.Name, names); !providerName().MatchString(e.Name) {
 			f.add(at+".name", "invalid-name", "an endpoint's name has letters, digits, - and _")
 		}
 		if err := rest.Endpoint(e).Check(); err != nil {

@@ -7,17 +7,18 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"github.com/google/uuid"
 
 	"github.com/conductor/conductor/runtime/internal/wire"
 )
 
-var requestID = regexp.MustCompile(`^[A-Za-z0-9._~-]{1,128}$`)
+var requestID = text.Pattern(`^[A-Za-z0-9._~-]{1,128}$`)
 
 var nobody = &principal{}
 
@@ -32,7 +33,7 @@ type visit struct {
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s := g.state.Load()
 	v := &visit{w: w, r: r, exchange: exchange{view: &view{state: s}, who: nobody, header: r.Header, requestID: r.Header.Get("X-Request-Id")}}
-	if !requestID.MatchString(v.requestID) {
+	if !requestID().MatchString(v.requestID) {
 		v.requestID = uuid.NewString()
 	}
 	w.Header().Set("X-Request-Id", v.requestID)

@@ -76,7 +76,7 @@ func (p *pipe) read(in io.Reader) error {
 	for lines := bufio.NewReaderSize(in, 64<<10); ; {
 		line, tooLong, err := wire.ReadLine(lines, runtime.MaxInput)
 		if p.out.awaitRoom(); tooLong != nil {
-			p.out.send(wire.Reply(tooLong.ID(), nil, wire.Errorf(mcp.INVALID_REQUEST, "the message is larger than the limit of %d MiB; split its input", runtime.MaxInput>>20)))
+			p.out.send(tooLong.Refusal(runtime.MaxInput))
 		} else if len(line) > 0 {
 			p.take(line)
 		}

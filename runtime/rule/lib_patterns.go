@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"github.com/dlclark/regexp2/v2"
 
@@ -155,7 +156,7 @@ func splitAll(r *run, s string, p regex) ([]string, error) {
 	return append(parts, s[done:]), err
 }
 
-var groupReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(?:[$&]|\d\d?|<\w+>)`) })
+var groupReference = text.Pattern(`\$(?:[$&]|\d\d?|<\w+>)`)
 
 func replaceAll(r *run, s string, p regex, with string) (string, error) {
 	var references [][]int

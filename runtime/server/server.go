@@ -15,7 +15,12 @@ import (
 type Server struct {
 	mcp     *mcpserver.MCPServer
 	agent   *goal.Agent
-	current atomic.Pointer[runtime.Runtime]
+	current atomic.Pointer[served]
+}
+
+type served struct {
+	*runtime.Runtime
+	tools map[string]offer.Tool
 }
 
 // Options configures a Server.
@@ -37,9 +42,10 @@ func New(rt *runtime.Runtime, o Options) *Server {
 // Replace serves rt from now on, and tells the clients. Calls in flight finish on the runtime that began them.
 func (s *Server) Replace(rt *runtime.Runtime) {
 	var tools []mcpserver.ServerTool
+	next := &served{rt, map[string]offer.Tool{}}
 	for _, t := range append(offer.Own(rt, s.agent), offer.Commands(rt)...) {
-		tools = append(tools, mcpserver.ServerTool{Tool: t.Tool, Handler: handler(t)})
+		next.tools[t.Name], tools = t, append(tools, mcpserver.ServerTool{Tool: t.Tool, Handler: handler(t)})
 	}
-	s.current.Store(rt)
+	s.current.Store(next)
 	s.mcp.SetTools(tools...)
 }

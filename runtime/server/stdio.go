@@ -91,7 +91,7 @@ func (c *connection) forward(ctx context.Context, notifications <-chan mcp.JSONR
 	for {
 		select {
 		case n := <-notifications:
-			c.send(n)
+			c.write(append(wire.JSON(n), '\n'))
 		case <-ctx.Done():
 			return
 		}
@@ -107,7 +107,7 @@ func (c *connection) read(ctx context.Context, in io.Reader, reading *sync.Mutex
 		case ctx.Err() != nil:
 			err = io.EOF
 		case tooLong != nil:
-			c.refuse(tooLong.ID(), mcp.INVALID_REQUEST, fmt.Sprintf("the message is larger than the limit of %d MiB; split its input", runtime.MaxInput>>20))
+			c.write(tooLong.Refusal(runtime.MaxInput).Framed("", "\n"))
 		case len(line) > 0:
 			c.dispatch(ctx, line)
 		}
@@ -131,13 +131,15 @@ func (c *connection) dispatch(ctx context.Context, line []byte) {
 		c.refuse(wire.SkeletonOf(line).ID(), mcp.PARSE_ERROR, err.Error())
 	case m.method == string(mcp.MethodNotificationCancelled):
 		if cancel, ok := c.cancels.Load(m.cancels); ok {
-			(*cancel.(*context.CancelCauseFunc))(errCancelled)
+			cancel.(context.CancelCauseFunc)(errCancelled)
 		}
+	case m.method != "" && m.id != "" && c.inFlight(m.id):
+		c.refuse(nil, mcp.INVALID_REQUEST, "a request with this id is still running; give each its own")
 	case m.method == string(mcp.MethodSubscriptionsListen):
 		go c.prepare(ctx, m, &c.others, func() {})()
 	case m.method != string(mcp.MethodToolsCall):
-		c.send(c.mcp.HandleMessage(ctx, m.envelope))
-	case offer.NeedsNoModel(c.current.Load(), m.tool, m.arguments):
+		c.write(c.answer(ctx, m))
+	case offer.NeedsNoModel(c.current.Load().Runtime, m.tool, m.arguments):
 		c.pure.run(ctx, c.prepare(ctx, m, &c.calls, func() {}))
 	default:
 		select {
@@ -149,46 +151,39 @@ func (c *connection) dispatch(ctx context.Context, line []byte) {
 	}
 }
 
+func (c *connection) inFlight(id string) bool {
+	_, running := c.cancels.Load(id)
+	return running
+}
+
 // prepare notes the request before it runs, so that a cancellation on the next line finds it.
 func (c *connection) prepare(ctx context.Context, m message, group *sync.WaitGroup, done func()) (run func()) {
-	own := &call{arguments: m.arguments}
-	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, callKey{}, own))
-	c.cancels.LoadOrStore(m.id, &cancel)
+	ctx, cancel := context.WithCancelCause(ctx)
+	c.cancels.Store(m.id, cancel)
 	group.Add(1)
 	return func() {
 		defer group.Done()
 		defer done()
 		defer cancel(nil)
-		reply := c.mcp.HandleMessage(ctx, m.envelope)
-		c.cancels.CompareAndDelete(m.id, &cancel)
-		if reply != nil && !errors.Is(context.Cause(ctx), errCancelled) {
-			c.write(own.fill(wire.JSON(reply)))
+		reply := c.answer(ctx, m)
+		if c.cancels.Delete(m.id); !errors.Is(context.Cause(ctx), errCancelled) {
+			c.write(reply)
 		}
 	}
 }
 
-func (c *connection) refuse(id json.RawMessage, code int, reason string) {
-	c.send(struct {
-		Version string                  `json:"jsonrpc"`
-		ID      json.RawMessage         `json:"id"`
-		Error   mcp.JSONRPCErrorDetails `json:"error"`
-	}{mcp.JSONRPC_VERSION, id, mcp.JSONRPCErrorDetails{Code: code, Message: reason}})
+func (c *connection) refuse(id json.RawMessage, code int64, reason string) {
+	c.write(wire.Message{ID: id, Error: wire.Errorf(code, "%s", reason)}.Framed("", "\n"))
 }
 
 var errOutput = errors.New("cannot write to the client")
 
-func (c *connection) send(m mcp.JSONRPCMessage) {
-	if m != nil {
-		c.write(wire.JSON(m))
-	}
-}
-
 // write leaves the flush to the next writer if one is waiting.
-func (c *connection) write(data []byte) {
+func (c *connection) write(line []byte) {
 	c.waiting.Add(1)
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	_, err := c.out.Write(append(data, '\n'))
+	_, err := c.out.Write(line)
 	if c.waiting.Add(-1) == 0 && err == nil {
 		err = c.out.Flush()
 	}

@@ -134,7 +134,7 @@ func (q *inquiry) command(c *Citation, quote string) {
 		// A folder, a variable or an input that the citation gives must be the run's too.
 		runs := slices.DeleteFunc(q.find(ran, q.nameOf(one.Line())), func(e ledger.Event) bool {
 			d := dataOf[ranData](e)
-			return one.Dir != q.project && one.Dir != "" && d.Dir != "" && !strings.HasSuffix(d.Dir, "/"+strings.TrimPrefix(Relative(q.project, one.Dir), "/")) ||
+			return one.Dir != q.project && one.Dir != "" && d.Dir != "" && !strings.HasSuffix(d.Dir, "/"+strings.TrimPrefix(relative(q.project, one.Dir), "/")) ||
 				inputOf(one) != "" && inputOf(one) != d.Input || slices.ContainsFunc(q.variablesOf(one), func(v string) bool { return !slices.Contains(d.Variables, v) })
 		})
 		if len(runs) == 0 {

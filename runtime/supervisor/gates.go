@@ -107,13 +107,13 @@ func (h *hook) touched(a *Agent) []touch {
 	}
 	var all []touch
 	for _, path := range slices.Sorted(maps.Keys(changed)) {
-		all = append(all, touch{Relative(h.project, path), changed[path]})
+		all = append(all, touch{relative(h.project, path), changed[path]})
 	}
 	return all
 }
 
-// Relative returns a path from a folder, if it is in there.
-func Relative(folder, path string) string {
+// relative returns a path from a folder, if it is in there.
+func relative(folder, path string) string {
 	if short, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(short) {
 		return filepath.ToSlash(short)
 	}
@@ -121,5 +121,5 @@ func Relative(folder, path string) string {
 }
 
 func isWithin(path, folder string) bool {
-	return folder != "" && path != "" && !filepath.IsAbs(Relative(folder, path))
+	return folder != "" && path != "" && !filepath.IsAbs(relative(folder, path))
 }

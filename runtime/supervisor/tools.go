@@ -57,7 +57,7 @@ func (h *hook) call() callFacts {
 	write := func(path string) {
 		// To remove or move a folder above it reaches it too.
 		if c.Home = c.Home || isWithin(resolved(path), home) || isWithin(home, resolved(path)) && c.Commands != nil && slices.Contains([]string{"rm", "mv"}, c.Commands[len(c.Commands)-1].Program); !h.isScratch(resolved(path)) {
-			c.Writes = append(c.Writes, cmp.Or(Relative(h.project, path), "?"))
+			c.Writes = append(c.Writes, cmp.Or(relative(h.project, path), "?"))
 		}
 	}
 	if path := h.editedPath(); path != "" {

@@ -30,7 +30,7 @@ func (r *Run) stepOf(e ledger.Event) Step {
 	s := Step{Row: e.Row, Time: e.Time, Agent: e.Agent, Kind: e.Kind, Subject: e.Name}
 	switch e.Kind {
 	case fileRead, fileChanged:
-		s.Subject = cmp.Or(Relative(r.Dir, e.Name), "files that the command does not name")
+		s.Subject = cmp.Or(relative(r.Dir, e.Name), "files that the command does not name")
 		for _, part := range dataOf[fileData](e).Spans {
 			if s.Output += strings.TrimSuffix(part.Text, "\n") + "\n"; part.From > 0 && len(s.Outcome) < 40 {
 				s.Outcome = strings.TrimPrefix(fmt.Sprintf("%s, L%d-L%d", s.Outcome, part.From, part.To), ", ")

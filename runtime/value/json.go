@@ -17,7 +17,8 @@ import (
 // MaxDepth is the deepest nesting of lists and objects that Parse takes.
 const MaxDepth = 200
 
-var errTooDeep = fmt.Errorf("JSON is nested more than %d levels deep; flatten it", MaxDepth)
+// ErrTooDeep is the error for nesting past MaxDepth.
+var ErrTooDeep = fmt.Errorf("JSON is nested more than %d levels deep; flatten it", MaxDepth)
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
@@ -62,7 +63,7 @@ func read(dec *jsontext.Decoder) (Value, error) {
 		return nil, err
 	}
 	if dec.StackDepth() > MaxDepth {
-		return nil, errTooDeep
+		return nil, ErrTooDeep
 	}
 	switch tok.Kind() {
 	case '"':

@@ -75,6 +75,14 @@ func (o *Object) List(key string) []Value {
 	return list
 }
 
+// OneOrList returns the value of key if it is a list, and a list of it if it is a string, as a schema's type may be either.
+func (o *Object) OneOrList(key string) []Value {
+	if one := o.Text(key); one != "" {
+		return []Value{one}
+	}
+	return o.List(key)
+}
+
 // Text returns the value of key if it is a string, and "" otherwise.
 func (o *Object) Text(key string) string {
 	s, _ := o.Get(key).(string)

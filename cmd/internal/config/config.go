@@ -18,12 +18,12 @@ import (
 	"github.com/conductor/conductor/runtime/model/claude"
 )
 
-// Schema is the JSON Schema that the compiler holds a config file to.
+// fileSchema is the JSON Schema that the compiler holds a config file to.
 //
 //go:embed schema.json
-var Schema []byte
+var fileSchema []byte
 
-// Config is a file that fits Schema.
+// Config is a file that fits fileSchema.
 type Config struct {
 	gateway.Config
 	Ledger   string `json:"ledger"`

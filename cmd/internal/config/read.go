@@ -43,7 +43,7 @@ type Compiled struct {
 // Compile returns the config in a file, or nil if a diagnostic is an error.
 func Compile(file compiler.File, use Use) (*Compiled, compiler.Diagnostics) {
 	var schema value.Object
-	_ = json.Unmarshal(Schema, &schema) // a constant
+	_ = json.Unmarshal(fileSchema, &schema) // a constant
 	c := &Compiled{}
 	var diags compiler.Diagnostics
 	c.Settings, diags = compiler.ReadConfig(file, compiler.ConfigOptions{

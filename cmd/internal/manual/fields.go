@@ -37,10 +37,10 @@ var boundWords = [][2]string{
 
 func kindOf(s *value.Object) string {
 	var choices []string
-	for _, name := range append(slices.Clone(s.List("type")), s.Text("type")) {
+	for _, name := range s.OneOrList("type") {
 		if name == "array" && s.Object("items").Len() > 0 {
 			choices = append(choices, "list of "+kindOf(s.Object("items")))
-		} else if name != "" {
+		} else {
 			choices = append(choices, strings.Replace(fmt.Sprint(name), "array", "list", 1))
 		}
 	}

@@ -19,7 +19,7 @@ type Wrapper struct {
 // The values of a tool body's optional keys.
 const (
 	DefaultArguments = "input"
-	DefaultResult    = "reply.structured ?? fromJSON(reply.text)"
+	defaultResult    = "reply.structured ?? fromJSON(reply.text)"
 )
 
 func (r *reader) tool(n *load.Node, body *registry.Body) {
@@ -30,7 +30,7 @@ func (r *reader) tool(n *load.Node, body *registry.Body) {
 	}
 	body.Input, w.Input = r.held(n.Get("input"), StepInput, "the tool's input")
 	body.Result, w.Result = r.held(n.Get("result"), Body, "result")
-	body.Input, body.Result = cmp.Or(body.Input, DefaultArguments), cmp.Or(body.Result, DefaultResult)
+	body.Input, body.Result = cmp.Or(body.Input, DefaultArguments), cmp.Or(body.Result, defaultResult)
 	r.def.Wrappers = append(r.def.Wrappers, w)
 }
 

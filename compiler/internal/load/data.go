@@ -53,7 +53,7 @@ func (n *Node) retyped(schemas []*value.Object, diags *diag.List) value.Value {
 	n.WarnIfCut(diags)
 	allows := func(names ...value.Value) bool {
 		return slices.ContainsFunc(schemas, func(s *value.Object) bool {
-			return slices.ContainsFunc(append(slices.Clone(s.List("type")), s.Text("type")), func(t value.Value) bool { return slices.Contains(names, t) })
+			return slices.ContainsFunc(s.OneOrList("type"), func(t value.Value) bool { return slices.Contains(names, t) })
 		})
 	}
 	guessed := value.TypeName(n.Value)

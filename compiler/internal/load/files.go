@@ -20,8 +20,8 @@ import (
 	"github.com/conductor/conductor/compiler/internal/diag"
 )
 
-// MaxFileSize is the largest definition file.
-const MaxFileSize = 4 << 20
+// maxFileSize is the largest definition file.
+const maxFileSize = 4 << 20
 
 // File is a definition file as it is on disk.
 type File struct {
@@ -31,8 +31,8 @@ type File struct {
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-// IsDefinition reports whether a file of this name would be read.
-func IsDefinition(name string) bool {
+// isDefinition reports whether a file of this name would be read.
+func isDefinition(name string) bool {
 	ext := extension(name)
 	return !Hidden(name) && (ext == ".cue" || ext == ".yaml" || ext == ".yml" || ext == ".json")
 }
@@ -64,7 +64,7 @@ func Read(paths []string, diags *diag.List) []File {
 func (f *finder) visit(path string, named bool) {
 	info, err := os.Stat(path)
 	if err != nil {
-		if named || IsDefinition(filepath.Base(path)) {
+		if named || isDefinition(filepath.Base(path)) {
 			f.unreadable(path, err)
 		}
 		return
@@ -73,7 +73,7 @@ func (f *finder) visit(path string, named bool) {
 	if named {
 		name = "named" + extension(name)
 	}
-	if !info.IsDir() && (!info.Mode().IsRegular() || !IsDefinition(name)) {
+	if !info.IsDir() && (!info.Mode().IsRegular() || !isDefinition(name)) {
 		return
 	}
 	// Links may lead to one file twice, or round in a circle.
@@ -106,7 +106,7 @@ func (f *finder) read(path string) {
 		return
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
 	if err != nil {
 		f.unreadable(path, err)
 		return
@@ -123,8 +123,8 @@ func (f *finder) unreadable(path string, err error) {
 }
 
 func decode(f File, diags *diag.List) *diag.File {
-	if len(f.Data) > MaxFileSize {
-		diags.Errorf(diag.Whole(f.Path), "limit", "the file is larger than %d MiB; split it", MaxFileSize>>20)
+	if len(f.Data) > maxFileSize {
+		diags.Errorf(diag.Whole(f.Path), "limit", "the file is larger than %d MiB; split it", maxFileSize>>20)
 		return nil
 	}
 	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(f.Data))

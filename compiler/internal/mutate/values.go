@@ -28,19 +28,12 @@ func (m *mutator) choices(s *value.Object, depth int) []*value.Object {
 	return all
 }
 
-func typesOf(s *value.Object) []value.Value {
-	if name := s.Text("type"); name != "" {
-		return []value.Value{name}
-	}
-	return s.List("type")
-}
-
 // resolve returns the choice that v belongs to.
 func (m *mutator) resolve(s *value.Object, v value.Value) *value.Object {
 	all := m.choices(s, 0)
 	object, _ := v.(*value.Object)
 	for _, choice := range all {
-		types, kind := typesOf(choice), value.TypeName(v)
+		types, kind := choice.OneOrList("type"), value.TypeName(v)
 		unknownKey := slices.ContainsFunc(object.Keys(), func(key string) bool { return !choice.Object("properties").Has(key) })
 		if (slices.Contains(types, value.Value(kind)) || kind == "number" && slices.Contains(types, "integer")) && (!unknownKey || choice.Get("additionalProperties") != false) {
 			return choice
@@ -51,7 +44,7 @@ func (m *mutator) resolve(s *value.Object, v value.Value) *value.Object {
 
 func (m *mutator) allowsNull(s *value.Object) bool {
 	return slices.ContainsFunc(m.choices(s, 0), func(choice *value.Object) bool {
-		return typesOf(choice) == nil || slices.Contains(typesOf(choice), "null")
+		return choice.OneOrList("type") == nil || slices.Contains(choice.OneOrList("type"), "null")
 	})
 }
 
@@ -78,7 +71,7 @@ func (m *mutator) invent(s *value.Object, depth int) value.Value {
 	if i := slices.IndexFunc(s.List("enum"), func(v value.Value) bool { return v != nil }); i >= 0 {
 		return s.List("enum")[i]
 	}
-	types := append(slices.Clone(typesOf(s)), "string")
+	types := append(slices.Clone(s.OneOrList("type")), "string")
 	switch kind := types[slices.IndexFunc(types, notNull)]; {
 	case s.Has("const"):
 		return s.Get("const")

@@ -161,9 +161,9 @@ func (w *walker) disjunction(parts []cue.Value) *value.Object {
 		case s.Text("type") == "null":
 			constants, constantTypes = append(constants, nil), append(constantTypes, "null")
 		case bare.Len() == 1 && s.Has("const"):
-			constants, constantTypes = append(constants, s.Get("const")), append(constantTypes, typesOf(s)...)
+			constants, constantTypes = append(constants, s.Get("const")), append(constantTypes, s.OneOrList("type")...)
 		case bare.Len() == 1 && s.Has("enum"):
-			constants, constantTypes = append(constants, s.List("enum")...), append(constantTypes, typesOf(s)...)
+			constants, constantTypes = append(constants, s.List("enum")...), append(constantTypes, s.OneOrList("type")...)
 		default:
 			choices = append(choices, s)
 		}
@@ -190,7 +190,7 @@ func anyOf(choices []*value.Object) *value.Object {
 	separable := true
 	for _, choice := range choices {
 		list = append(list, choice)
-		for _, name := range typesOf(choice) {
+		for _, name := range choice.OneOrList("type") {
 			separable = separable && !slices.Contains(types, name)
 			types = append(types, name)
 		}
@@ -208,13 +208,6 @@ func anyOf(choices []*value.Object) *value.Object {
 		return value.NewObject("type", types[0], "anyOf", list)
 	}
 	return value.NewObject("anyOf", list)
-}
-
-func typesOf(s *value.Object) []value.Value {
-	if name := s.Text("type"); name != "" {
-		return []value.Value{name}
-	}
-	return s.List("type")
 }
 
 func typeValue(names []value.Value) value.Value {

@@ -139,7 +139,7 @@ func (c *Converter) writtenType(n *load.Node) value.Value {
 
 func (c *Converter) publishable(m load.Member, s *value.Object) bool {
 	kind, known := keywords[m.Key]
-	types := append(slices.Clone(s.List("type")), s.Text("type"))
+	types := s.OneOrList("type")
 	switch {
 	case m.Key == "nullable":
 		c.diags.Errorf(m.Pos, "unpublishable", `nullable is not JSON Schema; write type: [%s, "null"]`, s.Text("type"))
@@ -150,7 +150,7 @@ func (c *Converter) publishable(m load.Member, s *value.Object) bool {
 		}
 		c.diags.Errorf(m.Pos, "unpublishable", "%q is not a JSON Schema keyword that can be checked%s", m.Key, hint)
 	case kind != "" && s.Has("type") && !slices.Contains(types, value.Value(kind)) && (kind != "number" || !slices.Contains(types, "integer")) &&
-		!slices.ContainsFunc(types, func(t value.Value) bool { return t != "" && !slices.Contains(typeNames, t.(string)) }):
+		!slices.ContainsFunc(types, func(t value.Value) bool { return !slices.Contains(typeNames, t.(string)) }):
 		c.diags.Errorf(m.Pos, "unpublishable", "%s applies to the type %s, so it would check nothing here", m.Key, kind)
 	default:
 		if m.Key == "patternProperties" {

@@ -2,9 +2,10 @@ package graphql
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"github.com/conductor/conductor/runtime/internal/toolset"
 	"github.com/conductor/conductor/runtime/value"
@@ -69,11 +70,11 @@ func (s *typeSystem) isRoot(t *namedType) bool {
 
 func (t *namedType) isLeaf() bool { return t.Kind == "SCALAR" || t.Kind == "ENUM" }
 
-var namespaceName = regexp.MustCompile(`(?:Mutations?|Ops|Operations|Actions|Commands)$`)
+var namespaceName = text.Pattern(`(?:Mutations?|Ops|Operations|Actions|Commands)$`)
 
 // isNamespace guesses whether a type groups mutations, which introspection does not tell.
 func (t *namedType) isNamespace() bool {
-	return namespaceName.MatchString(t.Name) ||
+	return namespaceName().MatchString(t.Name) ||
 		!slices.Contains(t.fieldNames(), "id") && slices.ContainsFunc(t.Fields, func(f field) bool { return slices.ContainsFunc(f.Args, input.required) })
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/conductor/conductor/runtime"
@@ -29,32 +30,40 @@ type Tool struct {
 	run func(ctx context.Context, arguments json.RawMessage) (goal.Result, error)
 }
 
-// Run returns the tool's result as JSON, and whether it is ok.
-func (t Tool) Run(ctx context.Context, arguments json.RawMessage) (data json.RawMessage, ok bool, err error) {
+// Call returns the members of the tool's result. The library's type would read through a long one three times.
+func (t Tool) Call(ctx context.Context, arguments json.RawMessage) (wire.Object, error) {
 	if len(arguments) == 0 || string(arguments) == "null" {
 		arguments = json.RawMessage("{}")
 	}
 	result, err := t.run(ctx, arguments)
 	if err != nil {
-		return nil, false, err
-	}
-	output := result.Output
-	if len(output) == 0 {
-		return wire.JSON(result), result.OK, nil
-	}
-	// The output is compact already, and may be too long to read through again.
-	result.Output = json.RawMessage("0")
-	before, after, _ := bytes.Cut(wire.JSON(result), []byte(`"output":0`))
-	return slices.Concat(before, []byte(`"output":`), output, after), result.OK, nil
-}
-
-// Call is Run with the result as MCP has it.
-func (t Tool) Call(ctx context.Context, arguments json.RawMessage) (*mcp.CallToolResult, error) {
-	data, ok, err := t.Run(ctx, arguments)
-	if err != nil {
 		return nil, err
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(data))}, RawStructuredContent: data, IsError: !ok}, nil
+	data := encode(result)
+	content := append(make([]byte, 0, len(data)*9/8+64), `[{"type":"text","text":`...)
+	content, _ = jsontext.AppendQuote(content, data) // it is UTF-8
+	members := wire.Object{"content": append(content, "}]"...), "structuredContent": data}
+	if !result.OK {
+		members["isError"] = json.RawMessage("true")
+	}
+	return members, nil
+}
+
+// encode puts the output in as it is, since that is compact already.
+func encode(result goal.Result) json.RawMessage {
+	output := result.Output
+	if len(output) == 0 {
+		return wire.JSON(result)
+	}
+	// Some clients take these two for the end of a line.
+	for _, separator := range [][2]string{{"\u2028", `\u2028`}, {"\u2029", `\u2029`}} {
+		if bytes.Contains(output, []byte(separator[0])) {
+			output = bytes.ReplaceAll(output, []byte(separator[0]), []byte(separator[1]))
+		}
+	}
+	result.Output = json.RawMessage("0")
+	before, after, _ := bytes.Cut(wire.JSON(result), []byte(`"output":0`))
+	return slices.Concat(before, []byte(`"output":`), output, after)
 }
 
 // Commands returns a tool for each command.
@@ -75,7 +84,7 @@ func Own(rt *runtime.Runtime, agent *goal.Agent) []Tool {
 	if agent == nil {
 		return []Tool{verifyTool(rt)}
 	}
-	tools, effectful := []Tool{verifyTool(rt)}, HasEffects(rt)
+	tools, effectful := []Tool{verifyTool(rt)}, hasEffects(rt)
 	for _, t := range goalTools(rt, *agent) {
 		t.Tool = changing(t.Tool, effectful)
 		tools = append(tools, t)
@@ -83,8 +92,7 @@ func Own(rt *runtime.Runtime, agent *goal.Agent) []Tool {
 	return tools
 }
 
-// HasEffects reports whether any of the commands changes the world.
-func HasEffects(rt *runtime.Runtime) bool {
+func hasEffects(rt *runtime.Runtime) bool {
 	return slices.ContainsFunc(rt.Commands(), func(c *registry.Command) bool { return rt.Action(c.Name).Effectful })
 }
 

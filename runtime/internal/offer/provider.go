@@ -60,5 +60,5 @@ func (t Tool) Result(ctx context.Context, r *provider.Request) (json.RawMessage,
 	if err != nil {
 		return nil, err
 	}
-	return result.MarshalJSON()
+	return result.JSON(), nil
 }

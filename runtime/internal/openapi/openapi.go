@@ -77,7 +77,7 @@ func (f *fetcher) base(servers openapi3.Servers) (*url.URL, error) {
 	if f.BaseURL != "" {
 		return url.Parse(f.BaseURL)
 	} else if len(servers) > 0 && servers[0] != nil {
-		address = rest.Placeholder.ReplaceAllStringFunc(servers[0].URL, func(name string) string {
+		address = rest.Placeholder().ReplaceAllStringFunc(servers[0].URL, func(name string) string {
 			return cmp.Or(servers[0].Variables[strings.Trim(name, "{}")], &openapi3.ServerVariable{Default: name}).Default
 		})
 	}
@@ -126,7 +126,7 @@ func (f *fetcher) ownServers(b *builder, item *openapi3.PathItem, api *remote.AP
 func (b *builder) describe() toolset.Tool {
 	const longest = 2000
 	op := b.source
-	name := cmp.Or(strings.Trim(notInName.ReplaceAllString(op.OperationID, "_"), "_"), strings.Trim(notInName.ReplaceAllString(strings.ToLower(b.Method)+b.Path, "_"), "_"))
+	name := cmp.Or(strings.Trim(notInName().ReplaceAllString(op.OperationID, "_"), "_"), strings.Trim(notInName().ReplaceAllString(strings.ToLower(b.Method)+b.Path, "_"), "_"))
 	description := strings.TrimSpace(op.Description)
 	if !strings.HasPrefix(description, op.Summary) {
 		description = strings.TrimSpace(op.Summary + "\n\n" + description)

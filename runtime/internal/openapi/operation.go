@@ -7,7 +7,6 @@ import (
 	"maps"
 	"mime"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +72,7 @@ func (b *builder) build(shared openapi3.Parameters) error {
 			}
 		}
 	}
-	for _, m := range rest.Placeholder.FindAllStringSubmatch(b.Path, -1) {
+	for _, m := range rest.Placeholder().FindAllStringSubmatch(b.Path, -1) {
 		if !slices.Contains(seen, "path "+m[1]) { // a common slip, with one meaning
 			seen = append(seen, "path "+m[1])
 			_ = b.parameter(openapi3.NewPathParameter(m[1]).WithSchema(openapi3.NewStringSchema())) // a plain one cannot fail
@@ -83,7 +82,7 @@ func (b *builder) build(shared openapi3.Parameters) error {
 }
 
 // Model APIs refuse other characters in the name of an argument.
-var notInKey = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
+var notInKey = text.Pattern(`[^A-Za-z0-9_.-]+`)
 
 func (b *builder) parameter(p *openapi3.Parameter) error {
 	method, err := p.SerializationMethod()
@@ -97,7 +96,7 @@ func (b *builder) parameter(p *openapi3.Parameter) error {
 	taken := func(key string) bool {
 		return slices.ContainsFunc(b.arguments, func(a argument) bool { return a.key == key })
 	}
-	key := text.Cut(cmp.Or(strings.TrimRight(notInKey.ReplaceAllString(p.Name, "_"), "_"), "value"), 50)
+	key := text.Cut(cmp.Or(strings.TrimRight(notInKey().ReplaceAllString(p.Name, "_"), "_"), "value"), 50)
 	if taken(key) {
 		key = unused(p.In+"_"+key, taken)
 	}

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
@@ -42,7 +43,7 @@ func (c *converter) count(ref *openapi3.SchemaRef) value.Value {
 	return nil
 }
 
-var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var notInName = text.Pattern(`[^A-Za-z0-9_-]+`)
 
 func (c *converter) convert(ref *openapi3.SchemaRef) value.Value {
 	switch {
@@ -51,7 +52,7 @@ func (c *converter) convert(ref *openapi3.SchemaRef) value.Value {
 	case c.uses[ref.Value] < 2:
 		return write(ref.Value, c.convert)
 	case c.names[ref.Value] == "":
-		name := unused(cmp.Or(strings.Trim(notInName.ReplaceAllString(path.Base(ref.Ref), "_"), "_"), "schema"), c.defs.Has)
+		name := unused(cmp.Or(strings.Trim(notInName().ReplaceAllString(path.Base(ref.Ref), "_"), "_"), "schema"), c.defs.Has)
 		c.names[ref.Value] = name
 		c.defs.Set(name, true) // holds its place
 		c.defs.Set(name, write(ref.Value, c.convert))

@@ -2,10 +2,12 @@ package pattern
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -13,13 +15,13 @@ import (
 // Class is a pattern of one character class, alone or with a +. It is the commonest
 // kind, and a table of the library's answers runs it several times faster on a long text.
 type Class struct {
-	source   string
+	re       *regexp2.Regexp
 	repeated bool
 	ascii    [utf8.RuneSelf]bool
 }
 
 var (
-	classSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\[\^?([^\[\]\\]|\\.)+\]|\\[dDsSwW])\+?$`) })
+	classSyntax = text.Pattern(`^(\[\^?([^\[\]\\]|\\.)+\]|\\[dDsSwW])\+?$`)
 	classes, _  = lru.New[string, *Class](512)
 )
 
@@ -29,8 +31,8 @@ func ClassOf(source string) *Class {
 	if known {
 		return c
 	}
-	if _, err := For(source, ""); err == nil && classSyntax().MatchString(source) {
-		c = &Class{source: source, repeated: strings.HasSuffix(source, "+")}
+	if re, err := For(source, ""); err == nil && classSyntax().MatchString(source) {
+		c = &Class{re: re, repeated: strings.HasSuffix(source, "+")}
 		for r := range c.ascii {
 			c.ascii[r] = c.ask(rune(r))
 		}
@@ -40,10 +42,9 @@ func ClassOf(source string) *Class {
 }
 
 func (c *Class) ask(r rune) bool {
-	re, _ := For(c.source, "") // it has compiled before
 	for {
 		// One character runs out of time only if the process was suspended.
-		if found, err := re.MatchString(string(r)); err == nil {
+		if found, err := c.re.MatchString(string(r)); err == nil {
 			return found
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	privateKey = text.Pattern(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$)`)
+	privateKey = text.Pattern(keyBlock)
 	// A name and what may be a literal secret: NAME=value, a quoted value, or one with a digit in it.
 	literal = text.Pattern(`([\w-]+)(=[^\s"'=&;,()$][^\s"'&;,()]*|\\?["']?\s*(?::=|[=:])\s*(?:\\?"[^"\\$]{4,}\\?"|'[^'$]{4,}'|(?i:token |bearer |basic )?[\w+/=!@#%^*~-]*\d[\w+/=!@#%^*~-]*))|--([\w-]+)( +[^\s-]\S*)`)
 	login   = text.Pattern(`(\s(?:-u|--user) ?["']?[^\s:]+:)[^\s"']+|(\b(?:mysql|mariadb)\w* (?:.* )?-p)\S+`)

@@ -7,11 +7,9 @@ import (
 	"encoding/json"
 	"math"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -22,10 +20,11 @@ import (
 const (
 	// Mask stands for a secret.
 	Mask = "[REDACTED]"
-	// Limit is the most bytes of a text that are kept.
-	Limit = 4096
+	// mostKept is the most bytes of a text that are kept.
+	mostKept = 4096
 	// A shorter value would be found in ordinary words.
 	shortest = 4
+	keyBlock = `(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$)`
 )
 
 // IsSecretName reports whether a key names a secret. It goes by whole words, so author and max_tokens do not.
@@ -75,21 +74,15 @@ func (s Secrets) With(more ...string) Secrets {
 }
 
 var (
-	shapes = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$)|` +
-			`\b(?:sk-|sk_live_|gh[opsu]_|github_pat_|glpat-|xox[abprs]-)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
-	})
-	introduced = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
-	})
+	shapes = text.Pattern(keyBlock + "|" +
+		`\b(?:sk-|sk_live_|gh[opsu]_|github_pat_|glpat-|xox[abprs]-)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
+	introduced = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
 	// A name with its sign, as in token=, "token": and --token.
-	assigned      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w-]+)\\?["']? ?[=:] *|--([\w-]+) +`) })
-	assignedValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|(?:(?i:token|bearer|basic|apikey) +)?[^\s"'&,;\\]+)`)
-	})
+	assigned      = text.Pattern(`([\w-]+)\\?["']? ?[=:] *|--([\w-]+) +`)
+	assignedValue = text.Pattern(`^(?:\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|(?:(?i:token|bearer|basic|apikey) +)?[^\s"'&,;\\]+)`)
 )
 
-// Text masks the secrets, and what has the shape of one, and cuts the rest to Limit.
+// Text masks the secrets, and what has the shape of one, and cuts the rest to mostKept.
 func (s Secrets) Text(t string) string { return Cut(s.mask(t)) }
 
 // Known masks the secrets themselves, and leaves the rest whole.
@@ -102,7 +95,7 @@ func (s Secrets) Known(t string) string {
 
 func (s Secrets) mask(t string) string {
 	t = s.Known(t)
-	if t = t[:min(len(t), 2*Limit)]; len(t) >= 20 {
+	if t = t[:min(len(t), 2*mostKept)]; len(t) >= 20 {
 		t = shapes().ReplaceAllString(t, Mask)
 	}
 	if strings.Contains(t, "earer ") || strings.Contains(t, "Basic ") || strings.Contains(t, "://") {
@@ -128,18 +121,18 @@ func (s Secrets) mask(t string) string {
 	}
 }
 
-// Cut keeps the first Limit bytes.
+// Cut keeps the first mostKept bytes.
 func Cut(t string) string {
-	if len(t) <= Limit {
+	if len(t) <= mostKept {
 		return t
 	}
-	return strings.ToValidUTF8(t[:Limit], "") + `..."[TRUNCATED]"`
+	return strings.ToValidUTF8(t[:mostKept], "") + `..."[TRUNCATED]"`
 }
 
-// JSON returns data with its secrets masked, cut to Limit. fields are further
+// JSON returns data with its secrets masked, cut to mostKept. fields are further
 // keys whose values are secret. It also returns what was under such keys, for an error may repeat it.
 func (s Secrets) JSON(data json.RawMessage, fields []string) (shown string, hidden []string) {
-	shown, hidden = masked(data, fields, Limit, s.mask)
+	shown, hidden = masked(data, fields, mostKept, s.mask)
 	return Cut(shown), hidden
 }
 

@@ -40,7 +40,7 @@ func (e Endpoint) Check() error {
 	if !strings.HasPrefix(e.Path, "/") || strings.ContainsAny(e.Path, "?#") {
 		return errors.New("its path must start with /, and have no ? or #; a query's arguments belong under input, and a fixed query in base_url")
 	}
-	for _, m := range Placeholder.FindAllStringSubmatch(e.Path, -1) {
+	for _, m := range Placeholder().FindAllStringSubmatch(e.Path, -1) {
 		if !slices.Contains(input.List("required"), value.Value(m[1])) && !fields.Object(m[1]).Has("default") {
 			return fmt.Errorf("its path has %s, so its input needs that as a required field%s", m[0], registry.Suggest(m[1], fields.Keys()))
 		}

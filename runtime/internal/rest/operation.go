@@ -9,10 +9,11 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -43,7 +44,9 @@ type Parameter struct {
 }
 
 // Placeholder matches a parameter in a path.
-var Placeholder = regexp.MustCompile(`\{([^{}/]+)\}`)
+var Placeholder = text.Pattern(placeholder)
+
+const placeholder = `\{([^{}/]+)\}`
 
 // Tool completes a definition with the operation, and the annotations that its method implies.
 func (o Operation) Tool(api *remote.API, t toolset.Tool) toolset.Tool {
@@ -87,13 +90,13 @@ func (o Operation) request(ctx context.Context, arguments *value.Object) (*http.
 }
 
 var (
-	pathParts = regexp.MustCompile(Placeholder.String() + `|[^{]+|\{`)
+	pathParts = text.Pattern(placeholder + `|[^{]+|\{`)
 	// Some servers decode a path before they resolve its dots, and some end a segment at a semicolon.
-	dotSegment = regexp.MustCompile(`(?i)(?:/|%2F|%5C)(?:\.|%252E){1,2}(?:$|/|%2F|%5C|;|%3B|%00)`)
+	dotSegment = text.Pattern(`(?i)(?:/|%2F|%5C)(?:\.|%252E){1,2}(?:$|/|%2F|%5C|;|%3B|%00)`)
 )
 
 func (o Operation) path(arguments *value.Object) (path string, err error) {
-	path = pathParts.ReplaceAllStringFunc(o.Path, func(part string) string {
+	path = pathParts().ReplaceAllStringFunc(o.Path, func(part string) string {
 		i := slices.IndexFunc(o.Parameters, func(p Parameter) bool { return p.In == "path" && "{"+p.Name+"}" == part })
 		if i < 0 {
 			if literal, err := url.PathUnescape(part); err == nil {
@@ -108,7 +111,7 @@ func (o Operation) path(arguments *value.Object) (path string, err error) {
 		}
 		return written
 	})
-	if dotSegment.MatchString(path) {
+	if dotSegment().MatchString(path) {
 		err = toolset.Invalidf("an argument makes a . or .. in the path, which would lead elsewhere")
 	}
 	return path, err

@@ -3,10 +3,11 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 )
 
 // system is all that a program sees of this machine, and it cannot write there.
@@ -55,7 +56,7 @@ func (o Options) masks(source, shownAt string) (args []string) {
 		case err != nil || within(resolved, covered):
 		case !info.IsDir():
 			args = append(args, "--ro-bind", os.DevNull, place)
-		case !programFolder.MatchString(resolved):
+		case !programFolder().MatchString(resolved):
 			args, covered = append(args, "--tmpfs", place, "--remount-ro", place), resolved
 		}
 	}
@@ -63,4 +64,4 @@ func (o Options) masks(source, shownAt string) (args []string) {
 }
 
 // To hide one of these would leave nothing to run. Private files in them are still hidden one by one.
-var programFolder = regexp.MustCompile(`^(/usr)?(/local)?(/s?bin|/lib|/share)?$`)
+var programFolder = text.Pattern(`^(/usr)?(/local)?(/s?bin|/lib|/share)?$`)

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strconv"
 	"time"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"golang.org/x/sys/unix"
 )
@@ -81,12 +82,12 @@ func (o Options) watch(ctx context.Context, first string, end context.CancelCaus
 	}
 }
 
-var residentLine = regexp.MustCompile(`(?m)^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB`)
+var residentLine = text.Pattern(`(?m)^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB`)
 
 func resident(statuses []string) (total int64) {
 	for _, path := range statuses {
 		status, _ := os.ReadFile(path) // it may have ended
-		for _, m := range residentLine.FindAllSubmatch(status, -1) {
+		for _, m := range residentLine().FindAllSubmatch(status, -1) {
 			size, _ := strconv.ParseInt(string(m[1]), 10, 64)
 			total += size << 10
 		}

@@ -9,10 +9,11 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"github.com/conductor/conductor/runtime/internal/toolset"
 	"github.com/conductor/conductor/runtime/internal/wire"
@@ -111,7 +112,7 @@ func (o Options) find(name string) string {
 }
 
 // The loader's variables would have another program run in place of the allowed one.
-var variableName, loaderVariable = regexp.MustCompile(`^[A-Za-z_]\w*$`), regexp.MustCompile(`^(LD_|GCONV_PATH$)`)
+var variableName, loaderVariable = text.Pattern(`^[A-Za-z_]\w*$`), text.Pattern(`^(LD_|GCONV_PATH$)`)
 
 func (o Options) job(arguments *value.Object, paths map[string]string) (job, error) {
 	var given struct {
@@ -131,7 +132,7 @@ func (o Options) job(arguments *value.Object, paths map[string]string) (job, err
 		j.workdir = path.Join(workFolder, j.workdir)
 	}
 	for name, text := range given.Environment {
-		if !variableName.MatchString(name) || loaderVariable.MatchString(name) {
+		if !variableName().MatchString(name) || loaderVariable().MatchString(name) {
 			return j, toolset.Invalidf("environment cannot set %q", name)
 		}
 		j.environment = append(j.environment, "--setenv", name, text)

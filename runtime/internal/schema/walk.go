@@ -72,14 +72,6 @@ func Rewrite(s *value.Object, edit func(*value.Object) *value.Object) *value.Obj
 	return edit(out)
 }
 
-// Types returns the names under a schema's "type".
-func Types(s *value.Object) []value.Value {
-	if name := s.Text("type"); name != "" {
-		return []value.Value{name}
-	}
-	return s.List("type")
-}
-
 // WithDefaults returns v with the defaults of absent fields filled in, at any depth.
 func (s *Schema) WithDefaults(v value.Value) value.Value {
 	return s.visit(s.doc, v, 0, func(sub, object *value.Object) *value.Object {
@@ -108,7 +100,7 @@ func (s *Schema) WithoutNils(v value.Value) value.Value {
 			if object.Get(name) != nil || !object.Has(name) || slices.Contains(sub.List("required"), value.Value(name)) {
 				continue
 			}
-			types := Types(sub.Object("properties").Object(name))
+			types := sub.Object("properties").Object(name).OneOrList("type")
 			if len(types) > 0 && !slices.Contains(types, "null") {
 				object = object.Without(name)
 			}
@@ -193,7 +185,7 @@ func (s *Schema) governing(sub *value.Object, v value.Value) []*value.Object {
 
 // mayTake is false when v's type, a missing field or a tag field rules s out.
 func mayTake(s *value.Object, v value.Value) bool {
-	if types := Types(s); len(types) > 0 && !slices.Contains(types, value.Value(value.TypeName(v))) {
+	if types := s.OneOrList("type"); len(types) > 0 && !slices.Contains(types, value.Value(value.TypeName(v))) {
 		return false
 	}
 	object, ok := v.(*value.Object)

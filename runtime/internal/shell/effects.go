@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -147,7 +146,7 @@ func (c *Command) Writes() []string {
 	return paths
 }
 
-var interpreter = regexp.MustCompile(`^(?:python[\d.]*|node|ruby|perl)$`)
+var interpreter = text.Pattern(`^(?:python[\d.]*|node|ruby|perl)$`)
 
 func (c *Command) writesUnnamed() bool {
 	switch program := c.Program(); {
@@ -159,7 +158,7 @@ func (c *Command) writesUnnamed() bool {
 		return c.has("-delete") || slices.ContainsFunc(c.Words, func(word string) bool {
 			return writesOperands[path.Base(word)] || writesLast[path.Base(word)] || word == "-i" || word == "-w"
 		})
-	case interpreter.MatchString(program) && !c.has("-m"):
+	case interpreter().MatchString(program) && !c.has("-m"):
 		return (program == "perl" || program == "ruby") && c.has("-i") || codeWriting().MatchString(strings.Join(c.Words, " ")+c.Input)
 	}
 	return writesLast[c.Program()] || slices.Contains(c.Words, "--fix") || slices.Contains(c.Words, "--write") || rewriting().MatchString(c.Line()) && !c.has("--check", "--diff", "--dry-run")

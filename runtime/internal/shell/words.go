@@ -3,9 +3,10 @@ package shell
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -92,7 +93,7 @@ func (c *Command) files(word string) []string {
 // wrappers has, for each, its short options that take a value.
 var wrappers = map[string]string{"env": "u", "command": "", "builtin": "", "nice": "n", "nohup": "", "time": "f", "timeout": "ks", "stdbuf": "ioe"}
 
-var assignment = regexp.MustCompile(`^([A-Za-z_]\w*)=`)
+var assignment = text.Pattern(`^([A-Za-z_]\w*)=`)
 
 func (c *Command) unwrap() {
 	for {
@@ -102,8 +103,8 @@ func (c *Command) unwrap() {
 			return
 		}
 		rest := c.Words[1:]
-		for len(rest) > 0 && (strings.HasPrefix(rest[0], "-") || assignment.MatchString(rest[0])) {
-			switch m := assignment.FindStringSubmatch(rest[0]); {
+		for len(rest) > 0 && (strings.HasPrefix(rest[0], "-") || assignment().MatchString(rest[0])) {
+			switch m := assignment().FindStringSubmatch(rest[0]); {
 			case m != nil:
 				c.Variables = append(c.Variables, rest[0])
 			case len(rest[0]) == 2 && strings.Contains(valued, rest[0][1:]) && len(rest) > 1:

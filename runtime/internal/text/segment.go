@@ -73,3 +73,11 @@ func IdentifierWords(s string) []string {
 	}
 	return out
 }
+
+// Shorten keeps the first bytes of a long message, and marks the cut.
+func Shorten(s string, bytes int) string {
+	if len(s) <= bytes {
+		return s
+	}
+	return strings.ToValidUTF8(s[:bytes], "") + "…"
+}

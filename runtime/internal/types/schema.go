@@ -51,7 +51,7 @@ func (r reader) read(v value.Value) *Type {
 
 func (r reader) own(s *value.Object) *Type {
 	t := &Type{Elem: Any, Rest: Any}
-	for _, name := range schema.Types(s) {
+	for _, name := range s.OneOrList("type") {
 		t.Kinds |= kindsByName[name]
 	}
 	if t.Kinds == 0 {

@@ -9,11 +9,12 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -95,7 +96,7 @@ func (s *streamable) send(ctx context.Context, m wire.Message, origin *call) err
 	return err
 }
 
-var aboutTheSession = regexp.MustCompile(`(?i)session[ _-]?id|(?:invalid|unknown|no valid) session|session not found|not initialized`)
+var aboutTheSession = text.Pattern(`(?i)session[ _-]?id|(?:invalid|unknown|no valid) session|session not found|not initialized`)
 
 var errStale = errors.New("its server has forgotten the session")
 
@@ -175,7 +176,7 @@ func (s *streamable) refusal(reply *http.Response, origin *call, session string)
 	// Many servers answer 400 where the protocol says 404. An error of the call's own shows that it ran, whatever it says.
 	const badRequest, unknownSession = -32000, -32001
 	ran := m.ID != nil && m.Error != nil && !slices.Contains([]int64{badRequest, unknownSession, mcp.INVALID_REQUEST}, m.Error.Code)
-	if session != "" && !ran && (reply.StatusCode == http.StatusNotFound || reply.StatusCode == http.StatusBadRequest && aboutTheSession.Match(body)) {
+	if session != "" && !ran && (reply.StatusCode == http.StatusNotFound || reply.StatusCode == http.StatusBadRequest && aboutTheSession().Match(body)) {
 		return errStale
 	}
 	if m.Error != nil && origin != nil && reply.StatusCode != http.StatusUnauthorized && reply.StatusCode != http.StatusForbidden {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mark3labs/mcp-go/mcp"
 )
 
 // ReadLine holds no more than the limit in memory. Of a longer line it returns the skeleton.
@@ -78,4 +79,9 @@ func (s *Skeleton) ID() json.RawMessage {
 		return err
 	})
 	return id
+}
+
+// Refusal returns the reply to a client's message that is longer than a limit.
+func (s *Skeleton) Refusal(limit int) Message {
+	return Message{ID: s.ID(), Error: Errorf(mcp.INVALID_REQUEST, "the message is larger than the limit of %d MiB; split its input", limit>>20)}
 }

@@ -12,9 +12,9 @@ import (
 
 // Anthropic returns a back end for the Messages API.
 func Anthropic(o Options) model.Backend {
-	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.URL, AnthropicURL), "/"), "/v1")
+	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.URL, anthropicURL), "/"), "/v1")
 	b := &backend{
-		Options: o, dialect: messages{cmp.Or(o.MaxTokens, 16_000)}, endpoint: base + "/v1/messages", needsKey: base == AnthropicURL,
+		Options: o, dialect: messages{cmp.Or(o.MaxTokens, 16_000)}, endpoint: base + "/v1/messages", needsKey: base == anthropicURL,
 		header:   http.Header{"Anthropic-Version": {"2023-06-01"}},
 		defaults: map[string]string{"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-5", "opus": "claude-opus-5-5"},
 	}

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/internal/text"
+
 	"github.com/conductor/conductor/runtime/internal/schema"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/value"
@@ -17,8 +19,8 @@ import (
 
 // The addresses that the two services have unless Options names another.
 const (
-	AnthropicURL = "https://api.anthropic.com"
-	OpenAIURL    = "https://api.openai.com/v1"
+	anthropicURL = "https://api.anthropic.com"
+	openAIURL    = "https://api.openai.com/v1"
 )
 
 // Options configures a back end.
@@ -115,19 +117,16 @@ func withoutNulls(data []byte, doc *value.Object) []byte {
 }
 
 // excerpt shortens what a server said, which may echo the key, or a part of it between stars.
-func (b *backend) excerpt(text string) string {
+func (b *backend) excerpt(said string) string {
 	const limit, part = 500, 4
-	words := strings.Fields(text)
+	words := strings.Fields(said)
 	for i, word := range words {
 		bare := strings.Trim(word, `"'.,:;()`)
 		if b.Key != "" && (strings.Contains(word, b.Key) || len(b.Key) > part && strings.Contains(word, "**") && strings.HasSuffix(bare, b.Key[len(b.Key)-part:])) {
 			words[i] = "$" + b.KeyName
 		}
 	}
-	if text = strings.Join(words, " "); len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return text
+	return text.Shorten(strings.Join(words, " "), limit)
 }
 
 func malformed(body []byte) error {

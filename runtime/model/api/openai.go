@@ -13,13 +13,13 @@ import (
 
 // OpenAI returns a back end for chat completions, which Ollama, llama.cpp and vLLM serve too.
 func OpenAI(o Options) model.Backend {
-	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.URL, OpenAIURL), "/"), "/chat/completions")
+	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.URL, openAIURL), "/"), "/chat/completions")
 	if parsed, err := url.Parse(base); err == nil && parsed.Path == "" {
 		base += "/v1"
 	}
 	// OpenAI's newer models refuse max_tokens, which is the only name that some other servers know.
 	b, dialect := &backend{Options: o, endpoint: base + "/chat/completions", header: http.Header{}}, completions{"max_tokens", o.MaxTokens}
-	if b.needsKey = base == OpenAIURL; b.needsKey {
+	if b.needsKey = base == openAIURL; b.needsKey {
 		b.defaults, dialect.limitKey = map[string]string{"haiku": "gpt-5.4-mini", "sonnet": "gpt-5.4", "opus": "gpt-5.5"}, "max_completion_tokens"
 	}
 	if b.dialect = dialect; o.Key != "" {

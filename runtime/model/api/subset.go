@@ -3,7 +3,6 @@ package api
 import (
 	"slices"
 
-	"github.com/conductor/conductor/runtime/internal/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -27,7 +26,7 @@ func (u *subset) root(s *value.Object) *value.Object {
 }
 
 func (u *subset) convert(s *value.Object) *value.Object {
-	out, types := &value.Object{}, schema.Types(s)
+	out, types := &value.Object{}, s.OneOrList("type")
 	if s.Has("description") {
 		out.Set("description", s.Get("description"))
 	}
@@ -86,7 +85,7 @@ func (u *subset) object(out, s *value.Object) {
 		field, needed := u.convert(s.Object("properties").Object(name)), slices.Contains(s.List("required"), value.Value(name))
 		if null := value.NewObject("type", "null"); !needed && u.allRequired && !slices.ContainsFunc(field.List("anyOf"), func(c value.Value) bool { return value.Equal(c, null) }) {
 			// A null is taken out again only where the field's own type shows that it does not belong.
-			u.failed = u.failed || len(schema.Types(s.Object("properties").Object(name))) == 0
+			u.failed = u.failed || len(s.Object("properties").Object(name).OneOrList("type")) == 0
 			field = value.NewObject("anyOf", []value.Value{field, null})
 		}
 		if properties.Set(name, field); needed || u.allRequired {

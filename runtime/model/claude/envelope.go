@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/internal/text"
+
 	"github.com/conductor/conductor/runtime/model"
 )
 
@@ -93,14 +95,11 @@ func (e envelope) failure() error {
 // excerpt shortens what the program said. A server may echo a credential in its error.
 func excerpt(output []byte) string {
 	const limit = 500
-	text := string(output)
+	said := string(output)
 	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
 		if secret := os.Getenv(name); len(secret) >= 8 {
-			text = strings.ReplaceAll(text, secret, "$"+name)
+			said = strings.ReplaceAll(said, secret, "$"+name)
 		}
 	}
-	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return strings.Join(strings.Fields(text), " ")
+	return text.Shorten(strings.Join(strings.Fields(said), " "), limit)
 }
