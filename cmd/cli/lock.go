@@ -42,7 +42,7 @@ func readLock(path string) (*gateway.Lock, error) {
 func lockOf(c config.Config) (*gateway.Lock, error) {
 	lock, err := readLock(c.LockFile)
 	if lock == nil && err == nil && c.NeedsLock {
-		err = fmt.Errorf("the lock file %s does not exist; run `conductor lock`, or mend lockFile", c.LockFile)
+		err = fmt.Errorf("the lock file %s does not exist; run `conductor lock --config FILE`, or mend lockFile", c.LockFile)
 	}
 	return lock, err
 }
@@ -78,6 +78,9 @@ func (a *app) relock(ctx context.Context, c config.Config, names []string, check
 			pinnable = append(pinnable, p.Name)
 		}
 	}
+	if pinnable == nil && (old == nil || len(old.Providers) == 0) {
+		return usagef("%s has no upstream to pin; name the gateway's config with --config", a.configPath())
+	}
 	lock := cmp.Or(old, gateway.NewLock())
 	if len(names) == 0 {
 		names = pinnable
@@ -106,7 +109,7 @@ func (a *app) relock(ctx context.Context, c config.Config, names []string, check
 	}
 	switch {
 	case check && (changes > 0 || old == nil):
-		return fmt.Errorf("%s lacks %s; review them, and run `conductor lock`", c.LockFile, counted(changes, "change"))
+		return fmt.Errorf("%s lacks %s; review them, and run `conductor lock --config %s`", c.LockFile, counted(changes, "change"), a.configPath())
 	case check:
 		_, err = fmt.Printf("ok: %s as locked\n", counted(tools, "tool"))
 	default:

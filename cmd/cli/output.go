@@ -48,14 +48,20 @@ func printResult(result runtime.Result, err error) error {
 }
 
 func printTable(rows [][]string) error {
-	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	var table, trimmed strings.Builder
+	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
 			row[i] = oneLine(cell)
 		}
-		_, _ = fmt.Fprintln(w, strings.TrimRight(strings.Join(row, "\t"), "\t")) // Flush reports it
+		_, _ = fmt.Fprintln(w, strings.Join(row, "\t")) // a builder takes all
 	}
-	return w.Flush()
+	_ = w.Flush()
+	for line := range strings.Lines(table.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	_, err := os.Stdout.WriteString(trimmed.String())
+	return err
 }
 
 // oneLine also keeps a definition's control characters from acting on the terminal.

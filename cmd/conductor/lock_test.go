@@ -12,6 +12,8 @@ func TestALockHoldsBackWhatHasChanged(t *testing.T) {
 		return team + "providers:\n- {name: c, type: commands}" + child("up", "older", "env: {TOOLS: 1, "+env+"}")
 	}
 	s.write("conductor.yaml", config(""))
+	s.write("home/config.yaml", "model: {backend: claude}")
+	mustHold(t, s.attempt("lock", "--check"), "config.yaml has no upstream to pin")
 	s.env = append(s.env, "CONDUCTOR_CONFIG=conductor.yaml")
 	mustHold(t, s.attempt("lock", "--check")+s.output("conductor", "lock")+s.output("conductor", "lock", "--check"), "lacks", "locked 38 tools in conductor.lock", "ok: 38 tools")
 	first, g := s.read("conductor.lock"), s.gateway("serve")

@@ -42,7 +42,7 @@ func DecodeLock(data []byte) (*Lock, error) {
 	case l.Format == lockFormat && l.Version > lockVersion:
 		return nil, fmt.Errorf("it has format version %d and this conductor reads up to %d; upgrade conductor", l.Version, lockVersion)
 	case err != nil || l.Format != lockFormat || l.Providers == nil:
-		return nil, errors.New("it is damaged, or is no lock file; restore it, or delete it and run `conductor lock`")
+		return nil, errors.New("it is damaged, or is no lock file; restore it, or delete it and run `conductor lock --config FILE`")
 	}
 	for _, p := range l.Providers {
 		for name, raw := range p.Tools {
@@ -125,9 +125,9 @@ func (s *state) drift(o *offering, it *item) string {
 	}
 	switch was := s.config.Lock.Providers[o.Name].Tools[it.name]; {
 	case was == nil:
-		return "it is not in the lock file; review it with `conductor lock`"
+		return "it is not in the lock file; review it with `conductor lock --config FILE`"
 	case !bytes.Equal(was, it.pinned()):
-		return "it has changed since it was locked; review it with `conductor lock`\n" + difference(o.Name+separator+it.name, was, it.pinned())
+		return "it has changed since it was locked; review it with `conductor lock --config FILE`\n" + difference(o.Name+separator+it.name, was, it.pinned())
 	}
 	return ""
 }
@@ -140,6 +140,6 @@ func (s *state) pinWords(o *offering) {
 	was, c := s.config.Lock.Providers[o.Name], *o.catalog
 	if now := (Pinned{Description: c.Description, Instructions: c.Instructions}).words(); now != nil && !bytes.Equal(was.words(), now) {
 		c.Description, c.Instructions, o.catalog = was.Description, was.Instructions, &c
-		o.holdBack("instructions", "they have changed since they were locked; review them with `conductor lock`\n"+difference(o.Name, was.words(), now))
+		o.holdBack("instructions", "they have changed since they were locked; review them with `conductor lock --config FILE`\n"+difference(o.Name, was.words(), now))
 	}
 }

@@ -100,7 +100,7 @@ func (d *draft) trace(path []string, steps []registry.Step, library *rule.Librar
 	return schema.Without(), d.doubt(path, steps, library, map[string]bool{})
 }
 
-const notFromInput = "Its step works on values that the plan wrote, and not on the input alone."
+const notFromInput = "Its step works on values that the plan wrote or changed, and not on the input alone."
 
 // doubt returns why the value at a path into the steps is not verified, or "". Doubt passes from a step to those that read it.
 func (d *draft) doubt(path []string, steps []registry.Step, library *rule.Library, seen map[string]bool) string {
@@ -129,11 +129,11 @@ func (d *draft) doubt(path []string, steps []registry.Step, library *rule.Librar
 	for _, f := range fields {
 		uses := library.CheckList(f.Source, scope).Uses
 		if slices.Contains(uses, "item") && len(list) == 1 {
-			f.From, f.Worded = list[0].From, f.Worded || list[0].Worded
+			f.From, f.Rewrites = list[0].From, f.Rewrites || list[0].Rewrites
 			uses = append(slices.DeleteFunc(uses, func(use string) bool { return use == "item" }), library.CheckList(s.Each, scope).Uses...)
 		}
 		// A constant is a setting, such as a language, unless it is what the command works on.
-		if len(uses) > 0 && f.Worded || len(uses) == 0 && f.Field == subject || slices.Contains(uses, "steps") {
+		if len(uses) > 0 && f.Rewrites || len(uses) == 0 && f.Field == subject || slices.Contains(uses, "steps") {
 			return notFromInput
 		}
 		for _, use := range uses {

@@ -74,6 +74,7 @@ func (l *Library) CheckRule(source string, scope Scope) Findings {
 		if !t.Unknown() && t.Kinds&^types.Bool != 0 {
 			c.report(start(root), "not-boolean", "a rule must be true or false, but this is %s; compare it with something", t)
 		}
+		c.watched = "output"
 		c.reads(root, Whole, true)
 	})
 }
@@ -167,6 +168,7 @@ type checker struct {
 	serial  int
 	origins map[ast.Node][]string
 	bound   map[string][]string // the paths that each let reads
+	watched string              // the variable whose uses go into Reads
 }
 
 type variable struct {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/conductor/conductor/runtime/internal/types"
 )
 
 // Read is a rule's use of a part of the output, such as output.items[].name.
@@ -28,11 +30,19 @@ const (
 	Recomputed
 )
 
+// StepReads returns the parts of a pipeline's steps that the value of an expression rests on.
+func (l *Library) StepReads(source string, scope Scope) []Read {
+	return l.check(source, scope, func(c *checker, root ast.Node, _ *types.Type) {
+		c.watched = "steps"
+		c.reads(root, Whole, false)
+	}).Reads
+}
+
 // reads notes the uses in node, whose own value has the given use. A node is
 // decisive if the rule cannot hold without it.
 func (c *checker) reads(node ast.Node, use Use, decisive bool) {
 	for _, origin := range c.origins[node] {
-		if r := (Read{origin, use}); use != passedOn && strings.HasPrefix(origin, "output") && !slices.Contains(c.Reads, r) {
+		if r := (Read{origin, use}); use != passedOn && strings.HasPrefix(origin, c.watched) && !slices.Contains(c.Reads, r) {
 			c.Reads = append(c.Reads, r)
 		}
 	}
@@ -59,6 +69,8 @@ func (c *checker) reads(node ast.Node, use Use, decisive bool) {
 		case f != standard()[name]:
 		case name == "grounded":
 			uses[0] = Grounded
+		case c.watched == "steps" && slices.Contains([]string{"filter", "find", "findLast", "sortBy", "groupBy"}, name):
+			uses[0] = max(use, Outline) // the elements are passed on
 		case name == "len", name == "keys", name == "type", f != nil && f.call == nil && len(args) > 1:
 			if uses[0], decides[len(args)-1] = Outline, decisive && name == "all"; name == "map" && use == Grounded {
 				uses[1] = Grounded

@@ -220,3 +220,12 @@ func TestTemplates(t *testing.T) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
+
+func TestAPartOfACodeIsNotGrounded(t *testing.T) {
+	expectValues(t, `
+map(["a 2001:db8::1:5 down", "a fe80:2001:db8::1", "a 2001:db8::1: down", "[2001:db8::1]:443", "host:2001:db8::1"], grounded("2001:db8::1", #)) => [false,false,true,true,true]
+map(["00:1a:2b:3c:4d:5e", "00:1a:2b:3c:4d."], grounded("00:1a:2b:3c:4d", #)) => [false,true]
+grounded("1:2:3:4:5:6:7:8", "from 1:2:3:4:5:6:7:8:443") && grounded("13:55:36", "[10/Oct/2000:13:55:36 -0700]") && grounded("main.go:12", "main.go:12:5") => true
+map(["AB-123-9", "AB-123-X7", "AB-123_2", "an AB-123-related fault", "AB-123-AB-130", "AB-123 - 9 left", "AB-123-9 and AB-123"], grounded("AB-123", #)) => [false,false,false,true,true,true,true]
+map(["/etc/app/conf.bak", "/etc/app/conf-old", "see /etc/app/conf.", "see /etc/app/conf.Then go", "/etc/app/conf/a"], grounded("/etc/app/conf", #)) => [false,false,true,true,true]`)
+}

@@ -34,17 +34,13 @@ type Copy struct {
 	// From is the path that it is copied from unchanged, or nil if it is computed. Source is that path as it was written.
 	From   []string
 	Source string
-	// Worded is set if the expression has words or digits of its own in a string.
-	Worded bool
+	// Rewrites is set if the expression may give text that what it reads does not have: words of its own, or parts and changes of others.
+	Rewrites bool
 }
 
 // Copies returns the fields of an expression that is an object with fixed keys, or false.
 func (l *Library) Copies(source string) ([]Copy, bool) {
-	tree, problem := l.parse(source)
-	if problem != nil {
-		return nil, false
-	}
-	object, ok := tree.Node.(*ast.MapNode)
+	object, ok := l.inlined(source).(*ast.MapNode)
 	if !ok {
 		return nil, false
 	}
@@ -55,21 +51,29 @@ func (l *Library) Copies(source string) ([]Copy, bool) {
 			return nil, false
 		}
 		node := pair.(*ast.PairNode).Value
-		copies = append(copies, Copy{key.Value, pathOf(node), node.String(), worded(node)})
+		copies = append(copies, Copy{key.Value, pathOf(node), node.String(), rewrites(node)})
 	}
 	return copies, true
 }
 
-func worded(node ast.Node) bool {
+// These leave each text whole.
+var rearranging = strings.Fields("concat filter find findLast first flatten join last len map reverse sort sortBy take uniq values")
+
+func rewrites(node ast.Node) bool {
 	switch n := node.(type) {
 	case *ast.StringNode:
 		return strings.ContainsFunc(n.Value, text.IsWordRune)
 	case *ast.MemberNode:
-		return worded(n.Node)
+		return rewrites(n.Node)
 	case *ast.PairNode:
-		return worded(n.Value)
+		return rewrites(n.Value)
+	case *ast.SliceNode:
+		return true
 	}
-	return slices.ContainsFunc(children(node), worded)
+	if name, _, isCall := callOf(node); isCall && !slices.Contains(rearranging, name) {
+		return true
+	}
+	return slices.ContainsFunc(children(node), rewrites)
 }
 
 func pathOf(node ast.Node) []string {

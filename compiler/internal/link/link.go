@@ -69,9 +69,7 @@ func Check(all define.Declared, base []*registry.Registry, tools map[string]Tool
 	}
 	l.cycles(defs)
 	l.inheritEffects(defs)
-	for again := true; again; {
-		again = slices.ContainsFunc(defs, l.inheritUnchecked)
-	}
+	l.inheritUnchecked(defs)
 }
 
 func (l *linker) gate(g *define.Gate) {

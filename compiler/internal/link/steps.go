@@ -82,24 +82,3 @@ func (l *linker) inOrder(p *define.Pipeline) []registry.Step {
 	}
 	return ordered
 }
-
-// inheritUnchecked marks the fields that a pipeline copies from what a step leaves unchecked. It reports whether it added one.
-func (l *linker) inheritUnchecked(d *define.Definition) (added bool) {
-	if len(d.Run.Steps) == 0 || d.Judged() {
-		return false
-	}
-	copies, _ := l.library.Copies(d.Run.Result)
-	for _, c := range copies {
-		i := slices.IndexFunc(d.Run.Steps, func(s registry.Step) bool { return len(c.From) > 2 && c.From[0] == "steps" && s.As == c.From[1] })
-		if i < 0 || d.UncheckedAt([]string{c.Field}) != "" {
-			continue
-		}
-		if source := l.scope[d.Run.Steps[i].Command]; source != nil && source.UncheckedAt(c.From[2:]) != "" {
-			if added = true; d.Unchecked == nil {
-				d.Unchecked = map[string]string{}
-			}
-			d.Unchecked[c.Field] = source.Unchecked[source.UncheckedAt(c.From[2:])]
-		}
-	}
-	return added
-}

@@ -162,7 +162,7 @@ func (src *Source) Find(s string) (text.Span, bool) {
 		return unicode.IsDigit(end) && (src.inNumber()(point) || phoneLike && src.inPlainPhone()(point))
 	}
 	fits := func(span text.Span) bool {
-		return !cuts(text.RuneAt(s, 0), span.Start) && !cuts(text.RuneBefore(s, len(s)), span.End)
+		return !cuts(text.RuneAt(s, 0), span.Start) && !cuts(text.RuneBefore(s, len(s)), span.End) && !cutsCode(s, src.Text, span)
 	}
 	if span, ok := src.plain().find(wanted, fits); ok {
 		return span, true
