@@ -19,12 +19,16 @@ import (
 // An editor saves in several steps, and a checkout writes many files.
 const settling = 100 * time.Millisecond
 
+const polling = 500 * time.Millisecond
+
 // watcher follows folders and not files, since saving a file often replaces it.
 type watcher struct {
 	*fsnotify.Watcher
 	paths []string
 	// roots are the paths and the targets of links, made absolute.
 	roots []string
+	// polled are the roots in the state folder, which is not watched: each commit to the ledger would be an event.
+	polled []string
 }
 
 // watch sends a value whenever what is at the paths has changed, and closes the channel when ctx ends.
@@ -37,10 +41,12 @@ func watch(ctx context.Context, paths []string) (<-chan struct{}, error) {
 	}
 	w := &watcher{Watcher: notify, paths: paths}
 	state := w.survey()
+	seen := w.glance()
 	go func() {
 		defer close(changes)
 		defer func() { _ = w.Close() }()
 		var settled <-chan time.Time
+		polls := time.Tick(polling)
 		for {
 			select {
 			case <-ctx.Done():
@@ -48,6 +54,10 @@ func watch(ctx context.Context, paths []string) (<-chan struct{}, error) {
 			case event := <-w.Events:
 				if w.concerns(event.Name) && settled == nil {
 					settled = time.After(settling)
+				}
+			case <-polls:
+				if now := w.glance(); now != seen {
+					seen, settled = now, time.After(settling)
 				}
 			case _, open := <-w.Errors: // events were lost
 				if settled = time.After(settling); !open {
@@ -71,10 +81,19 @@ func (w *watcher) concerns(path string) bool {
 	return slices.ContainsFunc(w.roots, func(root string) bool { return within(path, root) || within(root, path) })
 }
 
+func (w *watcher) glance() (state string) {
+	for _, path := range w.polled {
+		if info, err := os.Stat(path); err == nil {
+			state += fmt.Sprintln(path, info.Size(), info.ModTime())
+		}
+	}
+	return state
+}
+
 // survey watches every folder that matters now, and returns a digest of the definitions.
 func (w *watcher) survey() string {
 	digest := sha256.New()
-	w.roots = nil
+	w.roots, w.polled = nil, nil
 	for _, path := range w.paths {
 		w.follow(path)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // it may be a built registry
@@ -96,8 +115,12 @@ func (w *watcher) follow(path string) {
 	absolute, _ := filepath.Abs(path)
 	for _, root := range slices.Compact([]string{absolute, resolved(path)}) {
 		w.roots = append(w.roots, root)
-		for above := filepath.Dir(root); w.Add(above) != nil && above != filepath.Dir(above); {
-			above = filepath.Dir(above)
+		if above := filepath.Dir(root); home() != "" && resolved(above) == resolved(home()) {
+			w.polled = append(w.polled, root)
+		} else {
+			for w.Add(above) != nil && above != filepath.Dir(above) {
+				above = filepath.Dir(above)
+			}
 		}
 		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() && (path != root && compiler.PassedOver(entry.Name()) || w.Add(path) != nil) {

@@ -36,7 +36,7 @@ type Ledger struct {
 	committing bool
 
 	inserting sync.Mutex
-	inserts   map[string]*sql.Stmt // by table
+	inserts   map[insertion]*sql.Stmt
 }
 
 // Open returns the ledger in home. warn is told, once, if attempts cannot be written.
@@ -46,7 +46,7 @@ func Open(home string, warn func(error)) *Ledger {
 
 // OpenAt is Open with the store on the PostgreSQL server at an address, unless that is "". The address is asked for once, at the first use.
 func OpenAt(address func() (string, error), home string, warn func(error)) *Ledger {
-	return &Ledger{home: home, warn: warn, inserts: map[string]*sql.Stmt{}, address: sync.OnceValues(func() (string, error) {
+	return &Ledger{home: home, warn: warn, inserts: map[insertion]*sql.Stmt{}, address: sync.OnceValues(func() (string, error) {
 		given, err := address()
 		if err == nil && given != "" {
 			err = CheckAddress(given)

@@ -62,31 +62,49 @@ func migrateSQLite(ctx context.Context, db *sql.DB) error {
 	return tx.Commit()
 }
 
+// One statement adds this many rows at most. Up to that it needs no transaction, which would cost as much again.
+const rowsAtOnce = 32
+
+type insertion struct {
+	table string
+	rows  int
+}
+
 func (l *Ledger) insertSQLite(db *sql.DB, table, columns string, count int, row func(i int) []any) (err error) {
 	// SQLite makes a second writer sleep, so this process's own take turns here.
 	l.inserting.Lock()
 	defer l.inserting.Unlock()
-	statement := l.inserts[table]
-	if statement == nil {
-		if statement, err = db.Prepare("INSERT INTO " + table + " (" + columns + ") VALUES (?" + strings.Repeat(", ?", strings.Count(columns, ",")) + ")"); err != nil {
+	var tx *sql.Tx
+	if count == 0 || count > rowsAtOnce {
+		if tx, err = db.Begin(); err != nil {
 			return err
 		}
-		l.inserts[table] = statement
+		defer func() { _ = tx.Rollback() }()
 	}
-	if count == 1 {
-		_, err = statement.Exec(row(0)...)
-		return err
-	}
-	tx, err := db.Begin()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	statement = tx.Stmt(statement)
-	for i := range count {
-		if _, err := statement.Exec(row(i)...); err != nil {
+	width := strings.Count(columns, ",") + 1
+	args := make([]any, 0, width*min(count, rowsAtOnce))
+	for from := 0; from < count; from += rowsAtOnce {
+		part := insertion{table, min(count-from, rowsAtOnce)}
+		statement := l.inserts[part]
+		if statement == nil {
+			values := ", (?" + strings.Repeat(", ?", width-1) + ")"
+			if statement, err = db.Prepare("INSERT INTO " + table + " (" + columns + ") VALUES" + strings.Repeat(values, part.rows)[1:]); err != nil {
+				return err
+			}
+			l.inserts[part] = statement
+		}
+		if args = args[:0]; tx != nil {
+			statement = tx.Stmt(statement)
+		}
+		for i := range part.rows {
+			args = append(args, row(from+i)...)
+		}
+		if _, err := statement.Exec(args...); err != nil {
 			return err
 		}
+	}
+	if tx == nil {
+		return nil
 	}
 	return tx.Commit()
 }

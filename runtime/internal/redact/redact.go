@@ -76,7 +76,9 @@ func (s Secrets) With(more ...string) Secrets {
 var (
 	shapes = text.Pattern(keyBlock + "|" +
 		`\b(?:sk-|sk_live_|gh[opsu]_|github_pat_|glpat-|xox[abprs]-)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
-	introduced = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
+	// Looking for these first is many times faster than the pattern.
+	shapeStarts = strings.Fields("-----BEGIN sk- sk_live_ gho_ ghp_ ghs_ ghu_ github_pat_ glpat- xox AKIA eyJ")
+	introduced  = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
 	// A name with its sign, as in token=, "token": and --token.
 	assigned      = text.Pattern(`([\w-]+)\\?["']? ?[=:] *|--([\w-]+) +`)
 	assignedValue = text.Pattern(`^(?:\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|(?:(?i:token|bearer|basic|apikey) +)?[^\s"'&,;\\]+)`)
@@ -95,7 +97,7 @@ func (s Secrets) Known(t string) string {
 
 func (s Secrets) mask(t string) string {
 	t = s.Known(t)
-	if t = t[:min(len(t), 2*mostKept)]; len(t) >= 20 {
+	if t = t[:min(len(t), 2*mostKept)]; slices.ContainsFunc(shapeStarts, func(start string) bool { return strings.Contains(t, start) }) {
 		t = shapes().ReplaceAllString(t, Mask)
 	}
 	if strings.Contains(t, "earer ") || strings.Contains(t, "Basic ") || strings.Contains(t, "://") {
