@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,10 +95,9 @@ func (e *evaluating) suite(ctx context.Context, rt *runtime.Runtime, name string
 	if e.file == "" {
 		s.cases, err = eval.CasesOf(s.command, rt.Registries()[0].Find(name) == s.command)
 	} else {
-		const largest = 256 << 20
-		data, unread := readText(e.file, largest)
-		if unread != nil || len(data) > largest {
-			return s, cmp.Or(unread, fmt.Errorf("%s is larger than %d MiB; split it", e.file, largest>>20))
+		data, unread := readFile(e.file)
+		if unread != nil {
+			return s, unread
 		}
 		source = e.file
 		s.cases, err = eval.Read(source, data)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -43,6 +44,17 @@ func readText(path string, limit int64) ([]byte, error) {
 		return nil, unreadable(path, err)
 	}
 	return data, nil
+}
+
+const largestFile = 64 << 20
+
+// readFile is for a file that is held whole.
+func readFile(path string) ([]byte, error) {
+	data, err := readText(path, largestFile)
+	if len(data) > largestFile {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB; split it", path, largestFile>>20)
+	}
+	return data, err
 }
 
 func unreadable(path string, err error) error {

@@ -98,11 +98,10 @@ func onlyEmpty(diags compiler.Diagnostics) bool {
 
 // readBuilt returns the registry at path, or nil if something else is there.
 func readBuilt(path string) (*registry.Registry, error) {
-	const largest = 256 << 20
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, nil //nolint:nilerr // the compiler reports it, with the other faults
 	}
-	data, err := readText(path, largest)
+	data, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -23,11 +23,10 @@ import (
 
 // readLock returns nil if there is no such file.
 func readLock(path string) (*gateway.Lock, error) {
-	const largest = 256 << 20
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	data, err := readText(path, largest)
+	data, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ type api struct {
 	seen []string
 }
 
-func newAPI(t *testing.T, answer http.HandlerFunc) *api {
+func newAPI(t testing.TB, answer http.HandlerFunc) *api {
 	a := &api{}
 	a.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

@@ -105,7 +105,7 @@ func (c *caller) converse(ctx context.Context, t target, r *provider.Request) (w
 		c.limit, c.clock = t.timeout, time.AfterFunc(t.timeout, func() { cancel(fmt.Errorf("call %s timeout after %dms", r.Name, t.timeout.Milliseconds())) })
 		defer c.clock.Stop()
 	}
-	for round := range mostRounds {
+	for round := 0; ; round++ {
 		raw, err := t.call(ctx, r)
 		if round > 0 && errors.As(err, new(provider.Unsent)) {
 			err = errors.New("the provider was lost between two rounds of the call, which may have run in part")
@@ -118,6 +118,8 @@ func (c *caller) converse(ctx context.Context, t target, r *provider.Request) (w
 			return nil, errors.New("the provider's result is not a JSON object")
 		case c.info.Stateless && !c.answersRounds || result.Text("resultType") != "input_required":
 			return result, nil
+		case round == mostRounds:
+			return nil, fmt.Errorf("the tool asked for input more than %d times", mostRounds)
 		}
 		questions, answers := result.Object("inputRequests"), wire.Object{}
 		for _, key := range slices.Sorted(maps.Keys(questions)) {
@@ -130,5 +132,4 @@ func (c *caller) converse(ctx context.Context, t target, r *provider.Request) (w
 		next.Params = wire.Object(r.Params).With("inputResponses", answers.JSON()).With("requestState", result["requestState"])
 		r = &next
 	}
-	return nil, fmt.Errorf("the tool asked for input more than %d times", mostRounds)
 }

@@ -2,8 +2,10 @@ package rule_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
+	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -31,6 +33,23 @@ func FuzzJSONSurvivesReadingAndWriting(f *testing.F) {
 		}
 		if again, err := value.Parse(value.Marshal(v)); err != nil || !value.Equal(v, again) || !json.Valid(value.Marshal(v)) {
 			t.Errorf("%q became %q: %v", data, value.Marshal(v), err)
+		}
+	})
+}
+
+func FuzzTheCheckerFindsWhatDoesNotCompile(f *testing.F) {
+	f.Add(`Say {{ input.a != nil && len(input.a) > 1 ? {b: "}}"} : map(input.l, #.n + 1) }} {{ "{{" }}`)
+	f.Add("{{ let x = input.l | filter(.n in 1..3); grounded(x, input?.a[1:]) || type(x) == 'int' }}")
+	l := library(f)
+	input := parse(f, `{"type":"object","properties":{"a":{"type":"string"},"l":{"type":"array","items":{"properties":{"n":{"enum":[1,"b"]}}}}},"required":["l"]}`).(*value.Object)
+	f.Fuzz(func(t *testing.T, source string) {
+		scope := rule.Scope{Vars: map[string]*value.Object{"input": input, "output": input}}
+		if _, err := l.Template(source); err != nil && l.CheckTemplate(source, scope).Problems == nil {
+			t.Errorf("the checker passed it: %v", err)
+		}
+		source = strings.Trim(source, "{}")
+		if _, err := l.Compile(source); err != nil && l.CheckRule(source, scope).Problems == nil {
+			t.Errorf("the checker passed it: %v", err)
 		}
 	})
 }

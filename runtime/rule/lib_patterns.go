@@ -99,7 +99,10 @@ func (r *run) eachMatch(s string, p regex, visit func(*match) int) error {
 		}
 		return stopped
 	}
-	m.runes = []rune(s)
+	if r.env.searched != s || r.env.runes == nil {
+		r.env.searched, r.env.runes = s, []rune(s)
+	}
+	m.runes = r.env.runes
 	err = re.FindRunesMatches(m.runes, 0, func(view regexp2.MatchView) bool {
 		m.MatchView = view
 		return found()

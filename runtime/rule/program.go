@@ -32,10 +32,10 @@ func (l *Library) parse(source string) (*parser.Tree, *Problem) {
 		return nil, &Problem{Code: "expr-syntax", Message: "the expression is empty"}
 	}
 	tree, err := parser.ParseWithConfig(source, l.parsing)
-	if syntax := (*file.Error)(nil); errors.As(err, &syntax) {
+	if syntax := (*file.Error)(nil); errors.As(err, &syntax) && !strings.Contains(syntax.Message, "maximum allowed nodes") {
 		return nil, &Problem{Offset: syntax.From, Code: "expr-syntax", Message: syntaxMessage(syntax.Message)}
 	}
-	if !smallEnough(tree.Node) {
+	if err != nil || !smallEnough(tree.Node) {
 		return nil, &Problem{Code: "limit", Message: fmt.Sprintf("the expression has more than %d parts; split it", maxNodes)}
 	}
 	return tree, nil

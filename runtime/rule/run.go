@@ -35,6 +35,9 @@ type Env struct {
 	Grounded func(Span)
 
 	sources []*source // the latest first
+	// searched is the text that a pattern last ran over, and runes is it as the matcher wants it.
+	searched string
+	runes    []rune
 }
 
 // Failure is the error of an expression that called fail.

@@ -2,21 +2,25 @@ package supervisor
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
+	"github.com/conductor/conductor/gen"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 )
 
+func builtIn(t testing.TB) *registry.Registry {
+	definitions, err := registry.Decode(gen.Supervisor)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return definitions
+}
+
 // BenchmarkHook times the hooks of one task, without the start of a process, early in a run and late in it.
 func BenchmarkHook(b *testing.B) {
-	data, _ := os.ReadFile("../../gen/supervisor.json")
-	definitions, err := registry.Decode(data)
-	if err != nil {
-		b.Fatal(err)
-	}
+	definitions := builtIn(b)
 	for _, events := range []int{100, 50_000} {
 		home := b.TempDir()
 		s, tasks, sent := &Supervisor{Ledger: ledger.Open(home, nil), Home: home, Definitions: definitions}, 0, 0

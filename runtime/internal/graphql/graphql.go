@@ -73,12 +73,9 @@ func (c client) introspect(ctx context.Context) (*typeSystem, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &typeSystem{byName: map[string]*namedType{}}
-	if json.Unmarshal(wire.ObjectOf(data)["__schema"], s) != nil || s.QueryType.Name == "" || slices.Contains(s.Types, nil) {
+	s := readTypes(wire.ObjectOf(data)["__schema"])
+	if s == nil {
 		return nil, fmt.Errorf("introspection failed: %.300s; check endpoint, or use expose: raw for an API that has it turned off", cmp.Or(failure, "the reply has no schema"))
-	}
-	for _, t := range s.Types {
-		s.byName[t.Name] = t
 	}
 	return s, nil
 }

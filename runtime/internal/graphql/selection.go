@@ -50,7 +50,9 @@ func (s *typeSystem) chosen(t *namedType, given string) (string, error) {
 		given = "{" + given + "\n}"
 	}
 	doc, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: given}, mostTokens)
-	if err != nil || len(doc.Operations) != 1 || len(doc.Fragments) > 0 {
+	if err != nil && strings.Contains(err.Error(), "token limit") {
+		return "", toolset.Invalidf("select has more than %d names and signs; ask for fewer fields", mostTokens)
+	} else if err != nil || len(doc.Operations) != 1 || len(doc.Fragments) > 0 {
 		return "", toolset.Invalidf("select must be one list of fields, such as: id owner { name }")
 	}
 	if err := s.check(t, doc.Operations[0].SelectionSet); err != nil {

@@ -2,6 +2,7 @@ package graphql
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -21,6 +22,18 @@ type typeSystem struct {
 	QueryType, MutationType struct{ Name string }
 	Types                   []*namedType
 	byName                  map[string]*namedType
+}
+
+// readTypes returns nil unless data is a schema.
+func readTypes(data []byte) *typeSystem {
+	s := &typeSystem{byName: map[string]*namedType{}}
+	if json.Unmarshal(data, s) != nil || s.QueryType.Name == "" || slices.Contains(s.Types, nil) {
+		return nil
+	}
+	for _, t := range s.Types {
+		s.byName[t.Name] = t
+	}
+	return s
 }
 
 type namedType struct {

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -73,7 +74,15 @@ func readFile(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%w; check spec_url", err)
 	}
 	defer func() { _ = file.Close() }()
-	return remote.Read(file, largestFile)
+	return readWhole(file)
+}
+
+func readWhole(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, largestFile+1))
+	if len(data) > largestFile {
+		return nil, fmt.Errorf("the description is larger than the limit of %d MiB; leave out the operations that you do not need", largestFile>>20)
+	}
+	return data, err
 }
 
 // cached serves a copy while it is fresh, and a stale one while its server gives nothing usable.
@@ -123,5 +132,5 @@ func (f *fetcher) download(address string) ([]byte, error) {
 	if reply.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("cannot fetch the description: %w", &remote.StatusError{Code: reply.StatusCode})
 	}
-	return remote.Read(reply.Body, largestFile)
+	return readWhole(reply.Body)
 }

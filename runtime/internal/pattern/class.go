@@ -21,7 +21,7 @@ type Class struct {
 }
 
 var (
-	classSyntax = text.Pattern(`^(\[\^?([^\[\]\\]|\\.)+\]|\\[dDsSwW])\+?$`)
+	classSyntax = text.Pattern(`^(\[\^?([^\[\]\\]|\\.)+\]|\\[dDsSwW]|\\[pP]\{[\w=]+\})\+?$`)
 	classes, _  = lru.New[string, *Class](512)
 )
 

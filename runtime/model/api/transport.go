@@ -25,6 +25,8 @@ const (
 	maxBody    = 64 << 20
 )
 
+var errTooLarge = fmt.Errorf("the reply is larger than the limit of %d MiB", maxBody>>20)
+
 // A redirect would take the key's header along to another host.
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
@@ -42,7 +44,7 @@ func (b *backend) post(ctx context.Context, body *value.Object) ([]byte, error) 
 	data := value.Marshal(body)
 	for try, delay := 1, firstDelay; ; try, delay = try+1, 2*delay {
 		reply, err := b.postOnce(ctx, data)
-		if err == nil || ctx.Err() != nil {
+		if err == nil || ctx.Err() != nil || errors.Is(err, errTooLarge) {
 			return reply, cmp.Or(ctx.Err(), err)
 		}
 		wait := delay - rand.N(delay/4)
@@ -79,7 +81,10 @@ func (b *backend) postOnce(ctx context.Context, body []byte) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	reply, err := io.ReadAll(io.LimitReader(response.Body, maxBody))
+	reply, err := io.ReadAll(io.LimitReader(response.Body, maxBody+1))
+	if len(reply) > maxBody {
+		return nil, errTooLarge
+	}
 	if err != nil || response.StatusCode == http.StatusOK {
 		return reply, err
 	}

@@ -85,6 +85,8 @@ func (b Backend) Complete(ctx context.Context, request model.Request) (model.Rep
 		return model.Reply{}, ctx.Err()
 	case limited.Err() != nil:
 		return model.Reply{}, model.TimedOut(request)
+	case len(stdout) > maxOutput:
+		return model.Reply{}, &model.Error{Fault: model.BadAnswer, Message: fmt.Sprintf("the reply is larger than the limit of %d MiB; be briefer", maxOutput>>20)}
 	}
 	return readEnvelope(stdout, stderr, err)
 }
@@ -99,7 +101,7 @@ func run(ctx context.Context, program string, args []string, dir, stdin string) 
 	// The first setting gives way to the user's own; the others do not.
 	cmd.Env = append([]string{"CLAUDE_CODE_MAX_RETRIES=2"}, cmd.Environ()...)
 	cmd.Env = append(cmd.Env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
-	out, errOut := &capped{room: maxOutput}, &capped{room: 4096}
+	out, errOut := &capped{room: maxOutput + 1}, &capped{room: 4096}
 	cmd.Stdout, cmd.Stderr = out, errOut
 	cmd.WaitDelay = 500 * time.Millisecond // a grandchild may hold the pipes open
 	process.OwnGroup(cmd)

@@ -1,0 +1,38 @@
+package text
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+)
+
+func FuzzATextIsTakenApartWithoutLoss(f *testing.F) {
+	f.Add("parseHTTPServer userIDs きょって 1½ can't C++ ﬁ 👩‍💻\r\n", "IDs")
+	f.Add(`{ "a" : [1.50, "b c"] }`, "b")
+	f.Fuzz(func(t *testing.T, s, part string) {
+		if !utf8.ValidString(s) || !utf8.ValidString(part) { // JSON has no other text
+			return
+		}
+		end := 0
+		for token, span := range Tokens(s) {
+			if token == "" || span.Start < end || span.End > len(s) {
+				t.Fatalf("the token %q is at %v", token, span)
+			}
+			end = span.End
+		}
+		if strings.Join(Graphemes(s), "") != s || strings.Join(NameParts(s), "") != strings.Join(IdentifierWords(strings.Join(NameParts(s), " ")), "") {
+			t.Error("the parts are not the whole")
+		}
+		if ascii, err := Transliterate(s); err == nil && strings.ContainsFunc(ascii, func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsLetter(r) }) {
+			t.Errorf("a letter is left in %q", ascii)
+		}
+		if small, err := MinifyJSON(s); (err == nil) != json.Valid([]byte(s)) || err == nil && !SameJSON(s, small) {
+			t.Errorf("it was minified to %q: %v", small, err)
+		}
+		if ok, _ := OnlyReplaced(s, strings.Replace(s, part, "\x00", 1), "\x00", []string{part}); !ok && part != "" && !strings.Contains(s, "\x00") {
+			t.Error("one replacement was taken for more")
+		}
+	})
+}
