@@ -6,7 +6,10 @@ commands: to_snake_case: {
 	input: text:   string
 	output: snake: string
 
-	run: expr: #"{snake: input.text | nameParts() | join("_") | lower()}"#
+	run: expr: """
+		let parts = nameParts(input.text);
+		{snake: parts == [] ? fail("the text has no letter or digit to make a name of") : lower(join(parts, "_"))}
+		"""
 
 	verify: {
 		shape: {

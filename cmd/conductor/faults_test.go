@@ -140,7 +140,6 @@ func TestWhatIsStuckHoldsUpOnlyItsOwnCalls(t *testing.T) {
 	for range cap(frozen) {
 		mustHold(t, <-frozen, `"isError":true`)
 	}
-	g.terminate()
 	_, _ = g.process.Process.Kill(), g.process.Wait()
 }
 

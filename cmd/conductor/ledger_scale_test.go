@@ -12,14 +12,14 @@ import (
 	"testing"
 )
 
-// grow has a ledger of the first release repeat its rows, under other runs, until each of the three tables has so many. Its own run stays the latest.
+// grow has a ledger of the first release repeat its rows, under other runs, until each of the three tables has so many. Its own runs stay the latest.
 const grow = `
 CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %[1]d) SELECT i FROM n;
 INSERT INTO attempts SELECT i + 1000, i, i, 'command_' || (i %% 25), via, number, model, i %% 10 > 0, code, failed, final, cached, given, depth, cost_usd, latency_us FROM n, attempts WHERE id = 1;
 INSERT INTO calls SELECT i + 1000, '', i, i, 'user' || (i %% 20), provider, method, tool, args, 'success', duration_us, error, '' FROM n, calls WHERE id = (SELECT max(id) FROM calls);
 CREATE TEMP TABLE one AS SELECT * FROM events;
 DELETE FROM events;
-INSERT INTO events SELECT NULL, time_us, iif(i = copies, run, i), agent, kind, name, ref, notable, data
+INSERT INTO events SELECT NULL, time_us, iif(i = copies, run, run || i), agent, kind, name, ref, notable, data
 	FROM (SELECT %[1]d / count(*) AS copies FROM one), n, one WHERE i <= copies ORDER BY i, id;`
 
 func BenchmarkReading(b *testing.B) {

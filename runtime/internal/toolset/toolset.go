@@ -21,9 +21,9 @@ import (
 
 // Tool is a definition with the way to run it.
 type Tool struct {
-	Name, Title, Description string
-	Input, Output            *value.Object
-	ReadOnly, Idempotent     bool
+	Name, Description    string
+	Input, Output        *value.Object
+	ReadOnly, Idempotent bool
 	// Run gets arguments that fit Input. An Invalid error is the caller's to mend.
 	Run func(ctx context.Context, arguments *value.Object) (json.RawMessage, error)
 }
@@ -112,9 +112,7 @@ func lenient(input *value.Object) *value.Object {
 func (t Tool) definition() json.RawMessage {
 	definition := value.NewObject("name", t.Name, "description", t.Description, "inputSchema", t.Input,
 		"annotations", value.NewObject("readOnlyHint", t.ReadOnly, "destructiveHint", !t.ReadOnly, "idempotentHint", t.Idempotent))
-	if t.Title != "" {
-		definition.Set("title", t.Title)
-	}
+
 	if t.Output != nil {
 		definition.Set("outputSchema", t.Output)
 	}
