@@ -8,7 +8,7 @@ import (
 )
 
 // Pieces that have tripped text functions up.
-var pieces = append(strings.Fields(`the cat Dr. U.S. Zoé O’Neil Straße İstanbul ΟΔΟΣ Привет مرحبا שלום हिन्दी ไทย 日本語 です 한국어 ﬁ ｆｕｌｌ ３４ ٢٥ ½ 三十四 万 年 月 日
+var pieces = append(strings.Fields(`the cat Dr. U.S. Zoé O’Neil Straße İstanbul ΟΔΟΣ Привет مرحبا ـ שלום हिन्दी ไทย 日本語 です 한국어 ﬁ ｆｕｌｌ ３４ ٢٥ ½ 三十四 万 年 月 日
 	HTTPServer userIDs snake_case C++ 0 1 7 12 007 1,250.50 1.250,50 -3 4.2 1e3 million twenty-one March 2025 2025-03-05 03/04/25 14:30 pm $ € %
 	202-555-0143 +44 (0)20 ext. call kai@example.org at dot https://example.org/a_(b) http:// {{a}} {b} <i> %s [REDACTED] true None // /* \ \u00e9
 	. , ; : ! ? ' " “ ” ( ) [ ] { } - – / @ # & * _ … 。 👩‍💻 🇳🇿 👍🏽`), " ", " ", " ", "\n", "\r\n", "\t", "\u00A0", "\u200B", "\u00AD", "e\u0301", "\x00", "```")

@@ -169,6 +169,7 @@ func Overlapping(spans []Span) func(Span) bool {
 
 // Runs yields each folded run of letters, and each run of digits as it is
 // written. A run also ends where a script without spaces begins or ends.
+// One of which folding leaves nothing, such as a lone tatweel, is passed over.
 func Runs(s string) iter.Seq2[string, Span] {
 	return func(yield func(string, Span) bool) {
 		for i := 0; ; {
@@ -183,7 +184,7 @@ func Runs(s string) iter.Seq2[string, Span] {
 			if !digits && !unspaced {
 				run = foldRunes(run)
 			}
-			if i = span.End; !yield(run, span) {
+			if i = span.End; run != "" && !yield(run, span) {
 				return
 			}
 		}
