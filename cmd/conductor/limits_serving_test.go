@@ -56,7 +56,7 @@ func (s *sandbox) confines(arguments string) string {
 
 var limitsOfServing = []limit{
 	{"A message to `conductor mcp` | 16 MiB", 16 << 20, 0, func(s *sandbox, n int) string {
-		return s.fed(filled(call(1, "slugify", `{"text":"a"*}`), " ", n)+"\n", "mcp")
+		return s.fed(filled(call(1, "slugify", `{"text":"a"*}`), n)+"\n", "mcp")
 	}, answered, "16 MiB"},
 	{"Calls there that wait for a model | 1,024", 1024, 0, func(s *sandbox, n int) string {
 		s.write("answers", "hang")
@@ -74,7 +74,7 @@ var limitsOfServing = []limit{
 		return first
 	}, `"id":"p"`, "1024 calls"},
 	{"A request to the gateway | 1 MiB", 1 << 20, 0, func(s *sandbox, n int) string {
-		return s.offering("type: commands").post(filled(ping+"*", " ", n)).rest()
+		return s.offering("type: commands").post(filled(ping+"*", n)).rest()
 	}, `"result"`, "1048576 bytes"},
 	// Go allows 4 KiB more, for its own buffers.
 	{"Its headers | 64 KiB", 63 << 10, 72 << 10, func(s *sandbox, n int) string {
@@ -119,7 +119,7 @@ var limitsOfProviders = []limit{
 			if r.Method != "tools/call" {
 				return ""
 			}
-			return filled(says("done")+"*", " ", n-len(envelope(r, "")))
+			return filled(says("done")+"*", n-len(envelope(r, "")))
 		}).call("p__t", "{}")
 	}, "done", "64 MiB"},
 	{"Pages of an upstream's list | 10,000", 10_000, 0, func(s *sandbox, n int) string {
@@ -131,11 +131,11 @@ var limitsOfProviders = []limit{
 		}).settled()
 	}, `"tools":1`, "10000 pages"},
 	{"An OpenAPI description | 64 MiB", 64 << 20, 0, func(s *sandbox, n int) string {
-		s.write("api.json", filled(`{"openapi":"3.0.0","paths":{"/a":{"get":{}}}}*`, " ", n))
+		s.write("api.json", filled(`{"openapi":"3.0.0","paths":{"/a":{"get":{}}}}*`, n))
 		return s.offering("type: openapi, spec_url: api.json, initialListTimeoutMs: 120000, base_url: %q", newAPI(s.t, nil).URL).settled()
 	}, `"tools":1`, "64 MiB"},
 	{"A reply from an API | 1 MiB", 1 << 20, 0, func(s *sandbox, n int) string {
-		server := newAPI(s.t, func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, filled(`{"done":1}*`, " ", n)) })
+		server := newAPI(s.t, func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, filled(`{"done":1}*`, n)) })
 		return s.offering("type: http, endpoints: [{name: a, path: /a}], base_url: %q", server.URL).call("p__a", "{}")
 	}, "done", "1048576 bytes"},
 	// Its braces count.

@@ -44,9 +44,9 @@ func TestEachLimitFromBothSides(t *testing.T) {
 	}
 }
 
-// filled puts as many of a piece in place of the * as bring the text to a size.
-func filled(text, piece string, size int) string {
-	return strings.Replace(text, "*", strings.Repeat(piece, size-len(text)+1), 1)
+// filled puts as many spaces in place of the * as bring the text to a size.
+func filled(text string, size int) string {
+	return strings.Replace(text, "*", strings.Repeat(" ", size-len(text)+1), 1)
 }
 
 // numbered joins n pieces with commas. A # is the piece's number.
@@ -86,10 +86,10 @@ const answered, listed = `{"ok":true,"output"`, "DETERMINISM"
 
 var limitsOfValues = []limit{
 	{"An input | 16 MiB", 16 << 20, 0, func(s *sandbox, n int) string {
-		return s.fed(filled(`{"phone":"202 555 0100"*}`, " ", n), "run", "normalize_phone", "-")
+		return s.fed(filled(`{"phone":"202 555 0100"*}`, n), "run", "normalize_phone", "-")
 	}, answered, "16 MiB"},
 	{"An answer | 64 MiB", 64 << 20, 0, func(s *sandbox, n int) string {
-		return s.fed(filled(`{"slug":"a"*}`, " ", n), "verify", "slugify", `{"text":"a"}`, "-")
+		return s.fed(filled(`{"slug":"a"*}`, n), "verify", "slugify", `{"text":"a"}`, "-")
 	}, answered, "64 MiB"},
 	{"An answer | 64 MiB", 64<<20 - len(`{"x":["",""]}`) - 1, 64<<20 - len(`{"x":["",""]}`) + 1, func(s *sandbox, n int) string {
 		return s.evaluates(`let half = repeat("a", input.n / 2); {x: [half, half]}`, n)
@@ -112,7 +112,7 @@ var limitsOfValues = []limit{
 	}, answered, "ran out of time"},
 	{"A model's reply | 64 MiB", 64 << 20, 0, func(s *sandbox, n int) string {
 		model := newAPI(s.t, func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = fmt.Fprint(w, filled(`{"choices":[{"message":{"content":"{\"category\":\"bug\"}"}}]*}`, " ", n))
+			_, _ = fmt.Fprint(w, filled(`{"choices":[{"message":{"content":"{\"category\":\"bug\"}"}}]*}`, n))
 		})
 		s.write("home/config.yaml", "model: {backend: openai, url: '"+model.URL+"'}")
 		return s.attempt("categorize", categorize)
@@ -129,10 +129,10 @@ var limitsOfValues = []limit{
 
 var limitsOfDefinitions = []limit{
 	{"A definition file or a config | 4 MiB", 4 << 20, 0, func(s *sandbox, n int) string {
-		return s.compiles("a.json", filled(defining("mine", `{"expr":"{}"}`)+"*", " ", n))
+		return s.compiles("a.json", filled(defining("mine", `{"expr":"{}"}`)+"*", n))
 	}, listed, "4 MiB"},
 	{"A definition file or a config | 4 MiB", 4 << 20, 0, func(s *sandbox, n int) string {
-		s.write("home/config.json", filled("{}*", " ", n))
+		s.write("home/config.json", filled("{}*", n))
 		return s.attempt("list")
 	}, listed, "4 MiB"},
 	{"Nesting in that file | 100", 100, 0, func(s *sandbox, n int) string {
@@ -156,7 +156,7 @@ var limitsOfDefinitions = []limit{
 		return s.compiles("a.cue", fmt.Sprintf("_l: list.Range(0, %d, 1)\n", n)+`commands: mine: {description: "\(len([for a in _l for b in _l if a+b < 0 {a}]))", input: {}, output: {}, run: expr: "{}", verify: v: "output != nil"}`)
 	}, listed, "limit of 5s or of 1 GiB"},
 	{"A built registry, a lock file, a file of cases | 64 MiB", 64 << 20, 0, func(s *sandbox, n int) string {
-		s.write("cases.jsonl", filled(`{"input":{"text":"a"},"output":{"slug":"a"}}`+"\n*", " ", n))
+		s.write("cases.jsonl", filled(`{"input":{"text":"a"},"output":{"slug":"a"}}`+"\n*", n))
 		return s.attempt("eval", "slugify", "--cases", "cases.jsonl", "--dry-run")
 	}, "1 case", "64 MiB"},
 	{"A command's name | 64", 64, 0, func(s *sandbox, n int) string {
@@ -190,10 +190,10 @@ var limitsOfDefinitions = []limit{
 
 var limitsOfSupervising = []limit{
 	{"A hook's event | 64 MiB", 64 << 20, 0, func(s *sandbox, n int) string {
-		return s.fed(filled(`{"hook_event_name":"SessionStart","session_id":"r"}*`, " ", n), "hook") + s.read("home/hook-faults.jsonl") + s.attempt("status")
+		return s.fed(filled(`{"hook_event_name":"SessionStart","session_id":"r"}*`, n), "hook") + s.read("home/hook-faults.jsonl") + s.attempt("status")
 	}, "gates off", "64 MiB"},
 	{"An agent's task, report, review or verdict | 256 KiB", 256 << 10, 0, func(s *sandbox, n int) string {
 		worker := s.supervised("r").starts("worker", "", taskOf("T1", skip))
-		return cmp.Or(worker.stops(tagged("report", filled(`{"task":"T1","status":"failed","summary":"It cannot be done."*}`, " ", n))), "let through")
+		return cmp.Or(worker.stops(tagged("report", filled(`{"task":"T1","status":"failed","summary":"It cannot be done."*}`, n))), "let through")
 	}, "let through", "256 KiB"},
 }

@@ -2,10 +2,10 @@ package ground
 
 import (
 	"math/rand/v2"
-"testing"
+	"testing"
 	"unicode/utf8"
 
-"github.com/conductor/conductor/runtime/internal/corpus"
+	"github.com/conductor/conductor/runtime/internal/corpus"
 )
 
 func FuzzWhatIsGroundedLiesInTheSource(f *testing.F) {
