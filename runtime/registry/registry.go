@@ -228,11 +228,14 @@ func (c *Command) Judged() bool {
 	return slices.ContainsFunc(c.Verify, func(r Rule) bool { return r.Judge != "" })
 }
 
+// AllFields stands under Unchecked for the fields of an open output, whose names are not known.
+const AllFields = "*"
+
 // UncheckedAt returns the unchecked field that overlaps a path into the output, or "".
 func (c *Command) UncheckedAt(path []string) string {
 	field := strings.Join(path, ".")
 	for _, name := range slices.Sorted(maps.Keys(c.Unchecked)) {
-		if bare := strings.ReplaceAll(name, "[]", ""); field == "" || strings.HasPrefix(field+".", bare+".") || strings.HasPrefix(bare, field+".") {
+		if bare := strings.ReplaceAll(name, "[]", ""); field == "" || name == AllFields || strings.HasPrefix(field+".", bare+".") || strings.HasPrefix(bare, field+".") {
 			return name
 		}
 	}

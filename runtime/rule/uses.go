@@ -64,16 +64,34 @@ func rewrites(node ast.Node) bool {
 	case *ast.StringNode:
 		return strings.ContainsFunc(n.Value, text.IsWordRune)
 	case *ast.MemberNode:
-		return rewrites(n.Node)
+		_, byName := n.Property.(*ast.StringNode) // an index may be into a text
+		return !byName || rewrites(n.Node)
 	case *ast.PairNode:
 		return rewrites(n.Value)
-	case *ast.SliceNode:
+	case *ast.SliceNode, *ast.IntegerNode, *ast.FloatNode:
 		return true
+	case *ast.UnaryNode:
+		if !isNot(n.Operator) {
+			return true
+		}
+	case *ast.BinaryNode:
+		if slices.Contains([]string{"-", "*", "/", "%", "**", "^", ".."}, n.Operator) || n.Operator == "+" && !endsInSign(n.Left) && !endsInSign(n.Right) {
+			return true
+		}
 	}
 	if name, _, isCall := callOf(node); isCall && !slices.Contains(rearranging, name) {
 		return true
 	}
 	return slices.ContainsFunc(children(node), rewrites)
+}
+
+// endsInSign reports whether a + after or before node has a text of the expression's own between its operands.
+func endsInSign(node ast.Node) bool {
+	if n, joins := node.(*ast.BinaryNode); joins && n.Operator == "+" {
+		node = n.Right
+	}
+	sign, isText := node.(*ast.StringNode)
+	return isText && sign.Value != ""
 }
 
 func pathOf(node ast.Node) []string {

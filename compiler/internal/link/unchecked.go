@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,69 +25,112 @@ func (l *linker) inheritUnchecked(defs []*define.Definition) {
 	}
 }
 
-// doubts follows unchecked values through one pipeline.
+// doubts follows unchecked values through one pipeline. Each map has the reason, by step.
 type doubts struct {
 	*linker
 	rule.Scope
-	// fed has the reason for each step whose input is such a value, which makes all of its output one.
-	fed map[string]string
+	// All the output of a fed step rests on such a value, and of a gated one even whether and how often it ran.
+	fed, gated map[string]string
 }
 
 func (l *linker) traceDoubts(d *define.Definition) {
-	t := doubts{l, l.scopeOf(d), map[string]string{}}
+	t := doubts{l, l.scopeOf(d), map[string]string{}, map[string]string{}}
 	for _, s := range d.Run.Steps {
 		t.Steps = append(t.Steps, rule.Step{Step: s, Output: l.scope[s.Command].Output})
 	}
 	for _, s := range d.Run.Steps { // each comes after those that it needs
 		own := t
 		own.Each = s.Each
-		t.fed[s.As] = cmp.Or(own.reason(s.Input), t.reason(s.Each))
-	}
-	fields, isObject := l.library.Copies(d.Run.Result)
-	if !isObject {
-		for _, name := range d.Output.Object("properties").Keys() {
-			fields = append(fields, rule.Copy{Field: name, Source: d.Run.Result})
+		t.gated[s.As] = cmp.Or(own.reason(s.When), t.reason(s.Each))
+		if t.fed[s.As] = own.reason(s.Input); s.Optional {
+			t.gated[s.As] = cmp.Or(t.gated[s.As], t.fed[s.As])
 		}
 	}
-	for _, f := range fields {
-		if reason := t.reasonFor(f, isObject); reason != "" && d.UncheckedAt([]string{f.Field}) == "" {
-			if d.Unchecked == nil {
-				d.Unchecked = map[string]string{}
-			}
-			d.Unchecked[f.Field] = reason
+	for name, reason := range t.marks(d) {
+		if d.Unchecked == nil {
+			d.Unchecked = map[string]string{}
 		}
+		d.Unchecked[name] = cmp.Or(d.Unchecked[name], reason)
 	}
 }
 
-// reasonFor tells the fields apart where the whole result is one step's output.
-func (t doubts) reasonFor(f rule.Copy, isObject bool) string {
-	if whole, _ := t.library.Copies("{all: (" + f.Source + "\n)}"); !isObject && len(whole) == 1 && len(whole[0].From) > 1 && whole[0].From[0] == "steps" {
-		return t.reasonAt(append(whole[0].From, f.Field))
+// marks returns the parts of a pipeline's result that are unchecked, with the reasons.
+func (t doubts) marks(d *define.Definition) map[string]string {
+	marks := map[string]string{}
+	fields, isObject := t.library.Copies(d.Run.Result)
+	if !isObject { // the whole result is as one field with no name
+		fields, _ = t.library.Copies(`{"": (` + d.Run.Result + "\n)}")
 	}
-	return t.reason(f.Source)
+	for _, f := range fields {
+		reason := t.reason(f.Source)
+		if reason == "" {
+			continue
+		}
+		switch parts := t.partsOf(f); {
+		case parts != nil:
+			maps.Copy(marks, parts)
+		case isObject:
+			marks[f.Field] = reason
+		case d.Output.Get("additionalProperties") != false || d.Output.Has("patternProperties"):
+			marks[registry.AllFields] = reason
+		default:
+			for _, name := range d.Output.Object("properties").Keys() {
+				marks[name] = reason
+			}
+		}
+	}
+	return marks
+}
+
+// partsOf returns the unchecked parts within a value that is copied from a step, or nil if all of it may be.
+func (t doubts) partsOf(f rule.Copy) map[string]string {
+	i := slices.IndexFunc(t.Steps, func(s rule.Step) bool { return len(f.From) > 1 && f.From[0] == "steps" && s.As == f.From[1] })
+	if i < 0 || t.fed[f.From[1]]+t.gated[f.From[1]] != "" || t.Steps[i].Each != "" {
+		return nil
+	}
+	parts, path := map[string]string{}, strings.Join(f.From[2:], ".")
+	for name, reason := range t.scope[t.Steps[i].Command].Unchecked {
+		if covers(name, f.From[2:]) {
+			return nil
+		} else if rest, below := strings.CutPrefix(name, path); path == "" {
+			parts[strings.TrimPrefix(f.Field+"."+name, ".")] = reason
+		} else if below && strings.ContainsAny(rest[:1], ".[") {
+			parts[strings.TrimPrefix(f.Field+rest, ".")] = reason
+		}
+	}
+	return parts
+}
+
+// covers reports whether an unchecked field is at a path, or above it.
+func covers(name string, path []string) bool {
+	return name == registry.AllFields || strings.HasPrefix(strings.Join(path, ".")+".", strings.ReplaceAll(name, "[]", "")+".")
 }
 
 // reason returns why the value of an expression is unchecked, or "".
 func (t doubts) reason(source string) string {
 	for _, read := range t.library.StepReads(source, t.Scope) {
 		path := strings.Split(strings.ReplaceAll(read.Path, "[]", ""), ".")
-		// Whether a step ran, and how often, is no word of its model's.
-		if reason := t.reasonAt(path); reason != "" && (read.Use != rule.Outline || len(path) > 2) {
-			return reason
+		for _, s := range t.Steps {
+			if len(path) == 1 || path[1] == s.As {
+				if reason := t.reasonAt(s, path[min(len(path), 2):], read.Use == rule.Outline); reason != "" {
+					return reason
+				}
+			}
 		}
 	}
 	return ""
 }
 
-func (t doubts) reasonAt(path []string) string {
-	for _, s := range t.Steps {
-		if len(path) > 1 && s.As != path[1] {
-			continue
-		} else if t.fed[s.As] != "" {
-			return t.fed[s.As]
-		}
-		c := t.scope[s.Command]
-		if name := c.UncheckedAt(path[min(len(path), 2):]); name != "" {
+// reasonAt takes a path into a step's output. To look at a value's outline shows nothing of what is within it.
+func (t doubts) reasonAt(s rule.Step, path []string, outline bool) string {
+	if t.gated[s.As] != "" || outline && len(path) == 0 {
+		return t.gated[s.As]
+	} else if t.fed[s.As] != "" {
+		return t.fed[s.As]
+	}
+	c := t.scope[s.Command]
+	for _, name := range slices.Sorted(maps.Keys(c.Unchecked)) {
+		if covers(name, path) || !outline && name == c.UncheckedAt(path) {
 			return c.Unchecked[name]
 		}
 	}
