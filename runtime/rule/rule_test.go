@@ -226,6 +226,14 @@ func TestAPartOfACodeIsNotGrounded(t *testing.T) {
 map(["a 2001:db8::1:5 down", "a fe80:2001:db8::1", "a 2001:db8::1: down", "[2001:db8::1]:443", "host:2001:db8::1"], grounded("2001:db8::1", #)) => [false,false,true,true,true]
 map(["00:1a:2b:3c:4d:5e", "00:1a:2b:3c:4d."], grounded("00:1a:2b:3c:4d", #)) => [false,true]
 grounded("1:2:3:4:5:6:7:8", "from 1:2:3:4:5:6:7:8:443") && grounded("13:55:36", "[10/Oct/2000:13:55:36 -0700]") && grounded("main.go:12", "main.go:12:5") => true
-map(["AB-123-9", "AB-123-X7", "AB-123_2", "an AB-123-related fault", "AB-123-AB-130", "AB-123 - 9 left", "AB-123-9 and AB-123"], grounded("AB-123", #)) => [false,false,false,true,true,true,true]
+map(["AB-123-9", "AB-123-X7", "XY-AB-123", "an AB-123-related fault", "AB-123-AB-130", "AB-123 - 9 left", "AB-123-9 and AB-123"], grounded("AB-123", #)) => [false,false,false,true,true,true,true]
+map([["::1", "fe80::1"], ["2001:db8::", "2001:db8::1"], ["2001:db8:85a3", "2001:db8:85a3::7"], ["00:1A:2B", "00:1A:2B:3C:4D:5E"], ["550e8400-e29b-41d4", "550e8400-e29b-41d4-a716-446655440000"], ["AB-12", "AB-12‑9"], ["INV-2024", "INV-2024-A"]], grounded(#[0], #[1])) | uniq() => [false]
+map([["/etc/conf", "in /usr/local/etc/conf"], ["/tmp/a", "./tmp/a"], ["src/main.go", "src/main.go.bak"], ["/etc/conf", "/etc/conf.BAK"]], grounded(#[0], #[1])) | uniq() => [false]
+map([["INV-001", "INV-001_2025-03-05.pdf"], ["PROJ-123", "PROJ-123-oauth2-login"], ["CVE-2021-44228", "CVE-2021-44228-log4j"], ["::1", "ECONNREFUSED ::1:5432"], ["00:1A:2B:3C:4D:5E", "NIC A:00:1A:2B:3C:4D:5E"]], grounded(#[0], #[1])) | uniq() => [true]
+map([["SKU-100", "SKU-100,25,3"], ["AB-130", "AB-123-AB-130"], ["/api/users", "GET https://example.com/api/users"], ["/api", "example.com/api"], ["COVID-19", "post-COVID-19"], ["14:30:05", "14:30:05:123"]], grounded(#[0], #[1])) | uniq() => [true]
 map(["/etc/app/conf.bak", "/etc/app/conf-old", "see /etc/app/conf.", "see /etc/app/conf.Then go", "/etc/app/conf/a"], grounded("/etc/app/conf", #)) => [false,false,true,true,true]`)
+}
+
+func TestADashAtTheEndMustStandInTheSource(t *testing.T) {
+	expectValues(t, `map(["type O- blood", "type O– blood", "type O-", "type O-.", "type O+ blood", "type O blood", "an O-ring"], grounded("O-", #)) => [true,true,true,true,false,false,false]`)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -162,7 +163,9 @@ func (src *Source) Find(s string) (text.Span, bool) {
 		return unicode.IsDigit(end) && (src.inNumber()(point) || phoneLike && src.inPlainPhone()(point))
 	}
 	fits := func(span text.Span) bool {
-		return !cuts(text.RuneAt(s, 0), span.Start) && !cuts(text.RuneBefore(s, len(s)), span.End) && !cutsCode(s, src.Text, span)
+		// After a code, a comma starts the next cell of a row.
+		inRow := text.RuneAt(src.Text, span.End) == ',' && unicode.IsLetter(text.RuneAt(s, 0)) && strings.ContainsAny(s, "-_") && !strings.Contains(s, " ")
+		return !cuts(text.RuneAt(s, 0), span.Start) && (inRow || !cuts(text.RuneBefore(s, len(s)), span.End)) && !cutsCode(s, src.Text, span)
 	}
 	if span, ok := src.plain().find(wanted, fits); ok {
 		return span, true
@@ -181,6 +184,15 @@ func (src *Source) verbatimURL(url string, wanted *stream) (text.Span, bool) {
 func (src *Source) findRespelled(s string, wanted *stream, fits func(text.Span) bool) (text.Span, bool) {
 	if src.wraps() {
 		if span, ok := src.unwrapped().find(wanted, fits); ok {
+			return span, true
+		}
+	}
+	// A dash between a word and a space is no token of the source, so the one in "type O- blood" is looked for in its text.
+	if text.IsDash(text.RuneBefore(s, len(s))) {
+		if span, ok := src.plain().find(newStream(text.Tokens(s+" ")), func(span text.Span) bool {
+			dash := text.RuneAt(src.Text, span.End)
+			return text.IsDash(dash) && unicode.IsSpace(text.RuneAt(src.Text, span.End+utf8.RuneLen(dash))) && fits(span)
+		}); ok {
 			return span, true
 		}
 	}
