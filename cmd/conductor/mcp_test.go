@@ -204,4 +204,5 @@ func TestAPlainCallGetsWhatTheLibraryGives(t *testing.T) {
 	c.expect(strings.Replace(call(2, "slugify", `{"text":"a"}`), `"id":2`, `"id":true`, 1), `"code":-32600`)
 	c.send(call(3, "categorize", categorize))
 	c.expect(call(3, "slugify", `{"text":"a"}`), `"id":null`, "still running")
+	c.expect(notification("cancelled", `{"requestId":3}`)+"\n"+call(3, "slugify", `{"text":"a"}`), `"id":3`, `"slug":"a"`)
 }

@@ -130,8 +130,8 @@ func (c *connection) dispatch(ctx context.Context, line []byte) {
 	case err != nil:
 		c.refuse(wire.SkeletonOf(line).ID(), mcp.PARSE_ERROR, err.Error())
 	case m.method == string(mcp.MethodNotificationCancelled):
-		if cancel, ok := c.cancels.Load(m.cancels); ok {
-			cancel.(context.CancelCauseFunc)(errCancelled)
+		if cancel, ok := c.cancels.LoadAndDelete(m.cancels); ok {
+			(*cancel.(*context.CancelCauseFunc))(errCancelled)
 		}
 	case m.method != "" && m.id != "" && c.inFlight(m.id):
 		c.refuse(nil, mcp.INVALID_REQUEST, "a request with this id is still running; give each its own")
@@ -159,14 +159,14 @@ func (c *connection) inFlight(id string) bool {
 // prepare notes the request before it runs, so that a cancellation on the next line finds it.
 func (c *connection) prepare(ctx context.Context, m message, group *sync.WaitGroup, done func()) (run func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	c.cancels.Store(m.id, cancel)
+	c.cancels.Store(m.id, &cancel)
 	group.Add(1)
 	return func() {
 		defer group.Done()
 		defer done()
 		defer cancel(nil)
 		reply := c.answer(ctx, m)
-		if c.cancels.Delete(m.id); !errors.Is(context.Cause(ctx), errCancelled) {
+		if c.cancels.CompareAndDelete(m.id, &cancel); !errors.Is(context.Cause(ctx), errCancelled) {
 			c.write(reply)
 		}
 	}
