@@ -130,6 +130,14 @@ var limitsOfProviders = []limit{
 			return ""
 		}).settled()
 	}, `"tools":1`, "10000 pages"},
+	{"Pages of an upstream's list | 10,000, of 64 MiB", 64, 0, func(s *sandbox, n int) string {
+		return s.scripted(func(r rpc) string {
+			if page, _ := strconv.Atoi(r.Params.Cursor); page < n {
+				return filled(fmt.Sprintf(`{"tools":[],"nextCursor":"%d"*}`, page+1), 1<<20)
+			}
+			return ""
+		}).settled()
+	}, `"tools":1`, "64 MiB"},
 	{"An OpenAPI description | 64 MiB", 64 << 20, 0, func(s *sandbox, n int) string {
 		s.write("api.json", filled(`{"openapi":"3.0.0","paths":{"/a":{"get":{}}}}*`, n))
 		return s.offering("type: openapi, spec_url: api.json, initialListTimeoutMs: 120000, base_url: %q", newAPI(s.t, nil).URL).settled()

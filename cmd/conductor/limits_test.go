@@ -159,6 +159,15 @@ var limitsOfDefinitions = []limit{
 		s.write("cases.jsonl", filled(`{"input":{"text":"a"},"output":{"slug":"a"}}`+"\n*", n))
 		return s.attempt("eval", "slugify", "--cases", "cases.jsonl", "--dry-run")
 	}, "1 case", "64 MiB"},
+	{"A built registry, a lock file, a file of cases | 64 MiB", 64 << 20, 0, func(s *sandbox, n int) string {
+		s.write("registry.json", filled(`{"format":"conductor-registry","version":1}*`, n))
+		return s.attempt("list", "--defs", "registry.json")
+	}, listed, "64 MiB"},
+	{"A built registry, a lock file, a file of cases | 64 MiB", 64 << 20, 0, func(s *sandbox, n int) string {
+		s.write("conductor.yaml", team+"providers: [{name: c, type: commands}]")
+		s.write("conductor.lock", filled(`{"format":"conductor-lock","version":1,"providers":{}}*`, n))
+		return s.attempt("validate")
+	}, "✔", "64 MiB"},
 	{"A command's name | 64", 64, 0, func(s *sandbox, n int) string {
 		return s.compiles("a.json", defining(strings.Repeat("z", n), `{"expr":"{}"}`))
 	}, listed, "up to 64"},
