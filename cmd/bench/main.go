@@ -49,7 +49,7 @@ func main() {
 	flag.IntVar(&s.size, "size", 10_000_000, "the bytes of a large input")
 	flag.StringVar(&s.key, "key", "", "the bearer token for a URL")
 	flag.StringVar(&s.stdin, "stdin", os.DevNull, "the input of a process")
-	flag.StringVar(&s.only, "only", "", "the one command to call")
+	flag.StringVar(&s.only, "only", "", "the one command to call: "+strings.Join(slices.Sorted(maps.Keys(workloads)), ", "))
 	flag.Usage = func() { _, _ = os.Stderr.WriteString(usage); flag.PrintDefaults() }
 	flag.Parse()
 	measure := measures[flag.Arg(0)]
