@@ -37,4 +37,7 @@ linters:
       # Word lists of other languages look like slips.
       - {path: runtime/internal/, linters: [misspell]}
 formatters:
-  enable: [gofmt]
+  enable: [gci, gofmt]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]

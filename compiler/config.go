@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	jsonschema "github.com/conductor/conductor/compiler/internal/schema"
-
 	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/compiler/internal/load"
+	jsonschema "github.com/conductor/conductor/compiler/internal/schema"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -90,7 +91,7 @@ func (t *trial) explainFields(answer value.Value) {
 
 func (c *command) reasonUnchecked(path string) string {
 	for _, name := range c.unchecked {
-		if (rule.Read{Path: "output." + strings.ReplaceAll(name, "[]", ""), Use: rule.Whole}).Covers(strings.ReplaceAll(path, "[]", "")) {
+		if name == registry.AllFields || (rule.Read{Path: "output." + strings.ReplaceAll(name, "[]", ""), Use: rule.Whole}).Covers(strings.ReplaceAll(path, "[]", "")) {
 			return c.Unchecked[name]
 		}
 	}

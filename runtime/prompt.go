@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/value"
 )

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"

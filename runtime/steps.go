@@ -9,10 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"golang.org/x/sync/errgroup"
 
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 )

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/conductor/conductor/runtime/registry"
 )
 

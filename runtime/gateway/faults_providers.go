@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/conductor/conductor/runtime/internal/remote"
 	"github.com/conductor/conductor/runtime/internal/rest"
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/registry"
 )
 

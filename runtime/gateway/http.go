@@ -10,10 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/google/uuid"
 
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/wire"
 )
 

@@ -12,15 +12,14 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/graphql"
-	"github.com/conductor/conductor/runtime/internal/openapi"
-	"github.com/conductor/conductor/runtime/internal/rest"
-	"github.com/conductor/conductor/runtime/internal/sandbox"
-	"github.com/conductor/conductor/runtime/internal/toolset"
-
 	"github.com/conductor/conductor/runtime/internal/offer"
+	"github.com/conductor/conductor/runtime/internal/openapi"
 	"github.com/conductor/conductor/runtime/internal/process"
 	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/remote"
+	"github.com/conductor/conductor/runtime/internal/rest"
+	"github.com/conductor/conductor/runtime/internal/sandbox"
+	"github.com/conductor/conductor/runtime/internal/toolset"
 	"github.com/conductor/conductor/runtime/internal/upstream"
 	"github.com/conductor/conductor/runtime/provider"
 )

@@ -7,11 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/dlclark/regexp2/v2"
 
 	"github.com/conductor/conductor/runtime/internal/pattern"
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/types"
 	"github.com/conductor/conductor/runtime/value"
 )

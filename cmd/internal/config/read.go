@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/ledger"
-
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/value"
 )
 

@@ -13,6 +13,7 @@ import (
 	"github.com/conductor/conductor/compiler/internal/examples"
 	"github.com/conductor/conductor/compiler/internal/mutate"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -114,7 +115,7 @@ func (t *audit) corruptOutput(ctx context.Context, good examples.Pair) error {
 
 func (t *audit) unchecked(field string) bool {
 	for name := range t.def.Unchecked {
-		if (rule.Read{Path: strings.ReplaceAll(name, "[]", ""), Use: rule.Whole}).Covers(strings.ReplaceAll(field, "[]", "")) {
+		if name == registry.AllFields || (rule.Read{Path: strings.ReplaceAll(name, "[]", ""), Use: rule.Whole}).Covers(strings.ReplaceAll(field, "[]", "")) {
 			return true
 		}
 	}

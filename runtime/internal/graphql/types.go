@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/conductor/conductor/runtime/internal/toolset"
 	"github.com/conductor/conductor/runtime/value"
 )

@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/conductor/conductor/runtime/internal/pattern"
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/value"
 )
 

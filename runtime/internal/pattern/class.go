@@ -6,10 +6,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // Class is a pattern of one character class, alone or with a +. It is the commonest

@@ -13,11 +13,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/conductor/conductor/runtime/internal/remote"
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/toolset"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"

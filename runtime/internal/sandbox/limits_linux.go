@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"golang.org/x/sys/unix"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 )
 
 // restrain limits the sandbox's first process before it starts the program, and has the whole watched.

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/conductor/conductor/runtime/internal/toolset"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/value"

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/conductor/conductor/runtime/internal/text"
 )
 
 // literal returns a word without its quotes, and reports whether nothing in it is expanded.

@@ -14,13 +14,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/tmaxmax/go-sse"
 
 	"github.com/conductor/conductor/runtime/internal/remote"
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/wire"
 )
 

@@ -10,9 +10,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/conductor/conductor/runtime/internal/schema"
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/value"
 )

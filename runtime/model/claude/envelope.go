@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-
 	"github.com/conductor/conductor/runtime/model"
 )
 
