@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"io"
 	"maps"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -16,6 +18,11 @@ func (g *served) open(key string) string {
 	proxy := httptest.NewServer(&httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(target)
 		r.Out.Header.Set("Authorization", "Bearer "+key)
+		// net/http closes a request's body when the reply begins, and a proxy that is still reading it then cuts the reply short.
+		if r.Out.Body != nil {
+			body, _ := io.ReadAll(r.Out.Body)
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
 	}})
 	g.t.Cleanup(func() { proxy.CloseClientConnections(); proxy.Close() })
 	return proxy.URL
