@@ -90,8 +90,9 @@ func (t *trial) explainFields(answer value.Value) {
 }
 
 func (c *command) reasonUnchecked(path string) string {
+	field := strings.TrimPrefix(path[len("output"):], ".")
 	for _, name := range c.unchecked {
-		if name == registry.AllFields || (rule.Read{Path: "output." + strings.ReplaceAll(name, "[]", ""), Use: rule.Whole}).Covers(strings.ReplaceAll(path, "[]", "")) {
+		if registry.Covers(name, field) {
 			return c.Unchecked[name]
 		}
 	}

@@ -231,11 +231,17 @@ func (c *Command) Judged() bool {
 // AllFields stands under Unchecked for the fields of an open output, whose names are not known.
 const AllFields = "*"
 
+// Covers reports whether a name under Unchecked stands for a field of the output, or for one above it.
+func Covers(name, field string) bool {
+	rest, below := strings.CutPrefix(strings.ReplaceAll(field, "[]", ""), strings.ReplaceAll(name, "[]", ""))
+	return name == AllFields || below && (rest == "" || strings.ContainsAny(rest[:1], ".["))
+}
+
 // UncheckedAt returns the unchecked field that overlaps a path into the output, or "".
 func (c *Command) UncheckedAt(path []string) string {
 	field := strings.Join(path, ".")
 	for _, name := range slices.Sorted(maps.Keys(c.Unchecked)) {
-		if bare := strings.ReplaceAll(name, "[]", ""); field == "" || name == AllFields || strings.HasPrefix(field+".", bare+".") || strings.HasPrefix(bare, field+".") {
+		if field == "" || Covers(name, field) || strings.HasPrefix(strings.ReplaceAll(name, "[]", ""), field+".") {
 			return name
 		}
 	}

@@ -115,7 +115,7 @@ func (t *audit) corruptOutput(ctx context.Context, good examples.Pair) error {
 
 func (t *audit) unchecked(field string) bool {
 	for name := range t.def.Unchecked {
-		if name == registry.AllFields || (rule.Read{Path: strings.ReplaceAll(name, "[]", ""), Use: rule.Whole}).Covers(strings.ReplaceAll(field, "[]", "")) {
+		if registry.Covers(name, field) {
 			return true
 		}
 	}

@@ -90,7 +90,7 @@ func (t doubts) partsOf(f rule.Copy) map[string]string {
 	}
 	parts, path := map[string]string{}, strings.Join(f.From[2:], ".")
 	for name, reason := range t.scope[t.Steps[i].Command].Unchecked {
-		if covers(name, f.From[2:]) {
+		if registry.Covers(name, path) {
 			return nil
 		} else if rest, below := strings.CutPrefix(name, path); path == "" {
 			parts[strings.TrimPrefix(f.Field+"."+name, ".")] = reason
@@ -99,11 +99,6 @@ func (t doubts) partsOf(f rule.Copy) map[string]string {
 		}
 	}
 	return parts
-}
-
-// covers reports whether an unchecked field is at a path, or above it.
-func covers(name string, path []string) bool {
-	return name == registry.AllFields || strings.HasPrefix(strings.Join(path, ".")+".", strings.ReplaceAll(name, "[]", "")+".")
 }
 
 // reason returns why the value of an expression is unchecked, or "".
@@ -130,7 +125,7 @@ func (t doubts) reasonAt(s rule.Step, path []string, outline bool) string {
 	}
 	c := t.scope[s.Command]
 	for _, name := range slices.Sorted(maps.Keys(c.Unchecked)) {
-		if covers(name, path) || !outline && name == c.UncheckedAt(path) {
+		if registry.Covers(name, strings.Join(path, ".")) || !outline && name == c.UncheckedAt(path) {
 			return c.Unchecked[name]
 		}
 	}
