@@ -66,9 +66,13 @@ func (q *inquiry) check(claim *CheckedClaim) {
 		case "claim":
 			q.claim(&c)
 		}
-		claim.Quoted = claim.Quoted || slices.ContainsFunc(c.returned, func(t string) bool { return occurrences(t, claim.Quote) > 0 })
+		claim.Quoted = claim.Quoted || anyQuotes(c.returned, claim.Quote)
 		claim.Citations = append(claim.Citations, c)
 	}
+}
+
+func anyQuotes(texts []string, quote string) bool {
+	return slices.ContainsFunc(texts, func(t string) bool { return occurrences(t, quote) > 0 })
 }
 
 var colours = text.Pattern(`\x1b\[[0-9;]*[mK]`)

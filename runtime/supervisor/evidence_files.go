@@ -48,13 +48,10 @@ func (q *inquiry) file(c *Citation, quote string) {
 			fresh = ever
 		}
 	}
-	quotes := func(texts []string) bool {
-		return slices.ContainsFunc(texts, func(t string) bool { return occurrences(t, quote) > 0 })
-	}
 	var covered bool
 	c.returned, covered = linesOf(fresh, from, to)
 	earlier, wasCovered := linesOf(ever, from, to)
-	c.Stale = !covered && wasCovered || !quotes(c.returned) && quotes(earlier)
+	c.Stale = !covered && wasCovered || !anyQuotes(c.returned, quote) && anyQuotes(earlier, quote)
 	c.Stale = c.Stale || covered && q.changedUnseen(path, all[0].Row, from, to, quote, c.returned)
 	if c.Outside = !covered && !wasCovered; c.Outside {
 		var ranges []string
@@ -76,7 +73,7 @@ func (q *inquiry) changedUnseen(path string, seen int64, from, to int, quote str
 	switch text := q.secrets().Output(now.Text); {
 	case !found || !utf8.ValidString(now.Text):
 		return doubtful
-	case slices.ContainsFunc(returned, func(t string) bool { return occurrences(t, quote) > 0 }) && occurrences(text, quote) == 0:
+	case anyQuotes(returned, quote) && occurrences(text, quote) == 0:
 		return true
 	default:
 		return doubtful && slices.ContainsFunc(returned, func(t string) bool { return !strings.Contains(collapsed(text), collapsed(t)) })

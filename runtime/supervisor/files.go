@@ -85,7 +85,7 @@ func (h *hook) addMatches(output string, searched []string, dir string, numbered
 		name, rest, named := strings.Cut(line, ":")
 		path, s := only, span{Text: line}
 		m := numberedMatch().FindStringSubmatch(line)
-		if around := contextLine().FindStringSubmatch(line); around != nil && found[pathOf(around[1])] != nil || around != nil && isFile(pathOf(around[1])) {
+		if around := contextLine().FindStringSubmatch(line); around != nil && (found[pathOf(around[1])] != nil || isFile(pathOf(around[1]))) {
 			m = around
 		}
 		if numbered && m != nil && (m[1] == "" || pathOf(m[1]) != "") {
@@ -101,7 +101,8 @@ func (h *hook) addMatches(output string, searched []string, dir string, numbered
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(found)) {
-		if whole, _ := partOf(shell.View{Path: path, From: 1}); !alone {
+		if !alone {
+			whole, _ := partOf(shell.View{Path: path, From: 1})
 			lines := strings.Split(h.secrets().Output(whole.Text), "\n")
 			found[path] = slices.DeleteFunc(found[path], func(s span) bool {
 				return s.Text == "" || s.From > len(lines) || s.From > 0 && lines[s.From-1] != s.Text || s.From == 0 && !slices.Contains(lines, s.Text)

@@ -26,12 +26,11 @@ func Inbox(ctx context.Context, store *ledger.Ledger) (questions, unverified []I
 			return nil, nil, err
 		}
 		for _, e := range slices.Backward(events) {
-			later, err := store.Events(ctx, ledger.EventFilter{Run: e.Run, Agents: []string{e.Agent}, Kinds: []string{reported, ended}, After: e.Row, Limit: 1})
-			open := len(later) == 0
-			if kind == asked && err == nil {
-				open, err = isOpen(ctx, store, e)
+			waits := stands
+			if kind == asked {
+				waits = isOpen
 			}
-			if err != nil {
+			if open, err := waits(ctx, store, e); err != nil {
 				return nil, nil, err
 			} else if d := dataOf[textData](e); open {
 				*items = append(*items, Item{e.Time, e.Run, e.Agent, e.Name, d.Question + d.Text})
@@ -39,4 +38,10 @@ func Inbox(ctx context.Context, store *ledger.Ledger) (questions, unverified []I
 		}
 	}
 	return questions, unverified, nil
+}
+
+// stands reports whether an agent has said no more since an unverified result.
+func stands(ctx context.Context, store *ledger.Ledger, result ledger.Event) (bool, error) {
+	later, err := store.Events(ctx, ledger.EventFilter{Run: result.Run, Agents: []string{result.Agent}, Kinds: []string{reported, ended}, After: result.Row, Limit: 1})
+	return len(later) == 0, err
 }

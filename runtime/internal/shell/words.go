@@ -93,7 +93,7 @@ func (c *Command) files(word string) []string {
 // wrappers has, for each, its short options that take a value.
 var wrappers = map[string]string{"env": "u", "command": "", "builtin": "", "nice": "n", "nohup": "", "time": "f", "timeout": "ks", "stdbuf": "ioe"}
 
-var assignment = text.Pattern(`^([A-Za-z_]\w*)=`)
+var assignment = text.Pattern(`^[A-Za-z_]\w*=`)
 
 func (c *Command) unwrap() {
 	for {
@@ -104,8 +104,8 @@ func (c *Command) unwrap() {
 		}
 		rest := c.Words[1:]
 		for len(rest) > 0 && (strings.HasPrefix(rest[0], "-") || assignment().MatchString(rest[0])) {
-			switch m := assignment().FindStringSubmatch(rest[0]); {
-			case m != nil:
+			switch {
+			case assignment().MatchString(rest[0]):
 				c.Variables = append(c.Variables, rest[0])
 			case len(rest[0]) == 2 && strings.Contains(valued, rest[0][1:]) && len(rest) > 1:
 				rest = rest[1:]
