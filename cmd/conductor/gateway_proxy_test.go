@@ -136,6 +136,11 @@ func TestNames(t *testing.T) {
 	names := func() []string {
 		return regexp.MustCompile(`"name":"[^"]+"`).FindAllString(p.ask("tools/list", ""), -1)
 	}
+	// The log has it a moment before the new list is served.
+	awaitHeldBack := func(reason string) {
+		g.awaitLog("held back "+reason, 1)
+		g.eventually("the health has "+reason, func() bool { return strings.Contains(g.health("key-ada"), reason) })
+	}
 	before := names()
 	for _, name := range before {
 		if len(name) > len(`"name":""`)+64 {
@@ -145,14 +150,14 @@ func TestNames(t *testing.T) {
 		}
 	}
 	g.reload(team + "providers:" + child("first", "older", "prefix: false") + child("up", "older") + child("rival", "older", "prefix: false", "env: {WHO: rival}"))
-	g.awaitLog("held back echo: its name collides with those of first", 1)
+	awaitHeldBack("echo: its name collides with those of first")
 	if after := names(); fmt.Sprint(after) != fmt.Sprint(before) {
 		t.Errorf("another provider changed the names to %v", after)
 	}
 	mustLack(t, p.text("env", "{}"), "WHO=rival")
 	p.call("grow", `{"name":"up__"}`)
 	p.call("grow", `{"name":"conductor__"}`)
-	g.awaitLog("held back conductor__added1", 1)
+	awaitHeldBack("conductor__added1")
 	mustHold(t, g.health("key-ada"), `"degraded":true`, "up__added0: its name collides")
 }
 

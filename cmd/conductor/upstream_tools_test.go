@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -41,6 +42,15 @@ func inputRequired(state string, questions ...string) string {
 	return fmt.Sprintf(`{"resultType":"input_required","requestState":%q,"inputRequests":{%s}}`, state, strings.Join(members, ","))
 }
 
+// records are made once, since each page needs them.
+var records = sync.OnceValue(func() (all []string) {
+	many, _ := strconv.Atoi(os.Getenv("TOOLS"))
+	for i := range many {
+		all = append(all, fmt.Sprintf(`{"name":"record_%d","description":"Read the record %[1]d of the archive, with its history.%s","inputSchema":{"type":"object","properties":{"id":{"type":"string","description":"The id of the record."}}}}`, i, os.Getenv("PADDING")))
+	}
+	return all
+})
+
 // tools gives pages of 25, with $TOOLS more tools of a usual size.
 func (r *request) tools() string {
 	var all []string
@@ -56,10 +66,7 @@ func (r *request) tools() string {
 		}
 		all = append(all, fmt.Sprintf(`{"name":%q,"description":"It does %[1]s.","inputSchema":%s%s}`, name, schema, more))
 	}
-	many, _ := strconv.Atoi(os.Getenv("TOOLS"))
-	for i := range many {
-		all = append(all, fmt.Sprintf(`{"name":"record_%d","description":"Read the record %[1]d of the archive, with its history.%s","inputSchema":{"type":"object","properties":{"id":{"type":"string","description":"The id of the record."}}}}`, i, os.Getenv("PADDING")))
-	}
+	all = append(all, records()...)
 	from, _ := strconv.Atoi(r.Params.Cursor)
 	if to := from + 25; to < len(all) {
 		return fmt.Sprintf(`{"tools":[%s],"nextCursor":"%d"}`, strings.Join(all[from:to], ","), to)
