@@ -105,6 +105,8 @@ func (r *configReader) setting(n *load.Node, path string, schema *value.Object) 
 	switch wanted := schema.Text("type"); {
 	case n.Kind == load.Broken:
 		r.faulty = append(r.faulty, path)
+	case n.IsNull() && schema.Has("x-restricts"): // read as absent, it would allow more than was meant
+		r.fault(n.Pos, path, "bad-value", "this key has no value; write [] to allow nothing, or remove it")
 	case n.IsNull():
 	case schema.Has("x-schema"):
 		if converted := jsonschema.NewConverter(&r.diags).Convert(n, path); converted != nil {
