@@ -297,3 +297,29 @@ func TestAnErrorThatSpeaksOfASessionIsNoReasonToSendAgain(t *testing.T) {
 		t.Errorf("it was sent %d times", calls.Load())
 	}
 }
+
+func TestAnEmptyListGrantsNothing(t *testing.T) {
+	t.Parallel()
+	config := "users:" + user("ada", "all") + user("bob", "none") + `
+groups: [{name: all, providers: ['*']}, {name: none, providers: ['*'], allow_tools: []}]
+server: {allowedOrigins: []}
+providers:
+- {name: cmd, type: commands}` + child("open", "older") + child("shut", "older", "allow_tools: []")
+	g := gatewayOf(t, config)
+	for name, closed := range map[string]string{"ada": "shut", "bob": "open"} {
+		p := g.as(name, "older")
+		mustLack(t, p.ask("tools/list", "")+p.ask("prompts/list", ""), closed+"__")
+		mustHold(t, p.call(closed+"__echo", "{}"), "not found")
+		mustHold(t, p.call("conductor__call_tool", `{"name":"`+closed+`__echo"}`), "not found")
+	}
+	mustHold(t, g.as("ada", "older").call("open__echo", "{}"), "tools/call")
+	bob := g.as("bob", "older")
+	mustLack(t, bob.ask("resources/list", "")+bob.ask("tools/list", ""), "test://", "conductor__route")
+	mustHold(t, bob.ask("resources/read", `"uri":"test://static-text"`), "not found")
+	mustLack(t, bob.text("conductor__list_providers", "{}"), "open")
+	mustHold(t, bob.post("{}", "Origin", "http://localhost").rest(), "403 ")
+
+	// What is left of a YAML list whose last line was deleted.
+	g.write("blank.yaml", strings.Replace(config, "allow_tools: []", "allow_tools: null", 1))
+	mustHold(t, g.attempt("validate", "blank.yaml"), "invalid", "groups.1.allow_tools")
+}

@@ -67,6 +67,7 @@ type User struct {
 
 // Filter chooses tools by patterns, in which * is the only wildcard.
 type Filter struct {
+	// AllowTools allows all tools if it is nil, and none if it is empty.
 	AllowTools   []string `json:"allow_tools"`
 	ExcludeTools []string `json:"exclude_tools"`
 }

@@ -8,10 +8,12 @@ import (
 
 // permits goes by the name for tools and prompts. Resources have none to go by, so only a pattern for the whole provider reaches them.
 func (f Filter) permits(k kind, providerName, name string) bool {
+	allowsAll := f.AllowTools == nil // an empty list allows nothing
 	if k > prompts {
-		return (len(f.AllowTools) == 0 || anyCovers(f.AllowTools, providerName)) && !anyCovers(f.ExcludeTools, providerName)
+		return (allowsAll || anyCovers(f.AllowTools, providerName)) && !anyCovers(f.ExcludeTools, providerName)
 	}
-	return (len(f.AllowTools) == 0 || anyMatches(f.AllowTools, providerName, name)) && !anyMatches(f.ExcludeTools, providerName, name)
+	allowed := allowsAll || anyMatches(f.AllowTools, providerName, name)
+	return allowed && !anyMatches(f.ExcludeTools, providerName, name)
 }
 
 func anyCovers(patterns []string, providerName string) bool {
@@ -21,7 +23,12 @@ func anyCovers(patterns []string, providerName string) bool {
 	})
 }
 
-func (f Filter) isEmpty() bool { return len(f.AllowTools)+len(f.ExcludeTools) == 0 }
+func (f Filter) hidesNothing() bool { return f.AllowTools == nil && len(f.ExcludeTools) == 0 }
+
+// hidesAll reports whether not even the provider's name is to be known.
+func (f Filter) hidesAll(providerName string) bool {
+	return f.AllowTools != nil && len(f.AllowTools) == 0 || anyCovers(f.ExcludeTools, providerName)
+}
 
 // anyMatches also tries a pattern that has the separator on the name with its prefix.
 func anyMatches(patterns []string, providerName, name string) bool {

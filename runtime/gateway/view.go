@@ -53,7 +53,8 @@ func (s *state) viewOf(p *principal) *view {
 	}
 	for _, o := range s.offers {
 		v.add(o, slices.DeleteFunc(slices.Clone(groups), func(g Group) bool {
-			return !slices.Contains(g.Providers, o.Name) && !slices.Contains(g.Providers, "*") || anyCovers(g.ExcludeTools, o.Name)
+			named := slices.Contains(g.Providers, o.Name) || slices.Contains(g.Providers, "*")
+			return !named || g.hidesAll(o.Name)
 		}))
 	}
 	v.own, v.search = sync.OnceValue(v.ownTools), sync.OnceValue(v.searchIndex)
@@ -80,7 +81,8 @@ func (v *view) add(o *offering, groups []Group) {
 			v.held[r.listed] = r
 		}
 	}
-	if v.granted = append(v.granted, o); o.isEmpty() && slices.ContainsFunc(groups, func(g Group) bool { return g.isEmpty() }) {
+	v.granted = append(v.granted, o)
+	if o.hidesNothing() && slices.ContainsFunc(groups, Group.hidesNothing) {
 		v.whole = append(v.whole, o)
 	}
 	if o.catalog.Readable && o.permits(resources, o.Name, "") && permitted(resources, "") {
