@@ -1,9 +1,11 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -96,4 +98,50 @@ func TestGraphQL(t *testing.T) {
 	if mustHold(t, p.text("all__count", `{"filter":{"any":[{"shelf":"LOST"}]}}`), "invalid arguments"); a.heard() != "" {
 		t.Error("a refused call was sent")
 	}
+}
+
+// Its mutations are grouped under names that say nothing of it.
+const groupedSchema = `
+type Query { book: Book, find: Found }
+type Mutation { admin: Admin!, add: Added!, latest: Book!, note: Note! }
+type Admin { wipe: Boolean!, cache: Cache! }
+type Cache { purge(all: Boolean = true): Boolean! }
+type Added { book: Book!, undo: Boolean! }
+type Book { title: String! }
+type Note { text: String! }
+union Found = Note`
+
+func TestAGraphQLCallRunsNoMutationThatItDidNotName(t *testing.T) {
+	t.Parallel()
+	introspection, err := graphql.MustParseSchema(groupedSchema, nil).ToJSON()
+	if err != nil {
+		t.Fatal(err)
+	}
+	sent := make(chan string, 1)
+	a := newAPI(t, func(w http.ResponseWriter, r *http.Request) {
+		var body struct{ Query string }
+		_ = json.NewDecoder(r.Body).Decode(&body)
+		if !strings.Contains(body.Query, "__schema") {
+			sent <- strings.Join(strings.Fields(body.Query), " ")
+		}
+		_, _ = fmt.Fprintf(w, `{"data":%s}`, introspection)
+	})
+	p := gatewayOf(t, team+"providers: [{name: g, type: graphql, endpoint: '"+a.URL+"'}]").as("ada", "older")
+	for _, c := range []struct{ tool, selection, want string }{
+		{"admin", "", "__typename"},
+		{"admin", "cache", "cache { __typename }"},
+		{"admin", "... on Admin { cache }", "... on Admin { cache { __typename } }"},
+		{"admin", "cache { purge }", "cache { purge }"},
+		{"add", "", "__typename"},
+		{"add", "book", "book { title }"},
+		{"latest", "", "title"},
+		{"note", "", "text"},
+	} {
+		mustLack(t, p.call("g__"+c.tool, `{"select":`+quoted(c.selection)+`}`), "isError")
+		if got, want := <-sent, "mutation { "+c.tool+" { "+c.want+" } }"; got != want {
+			t.Errorf("select %q sent %s, want %s", c.selection, got, want)
+		}
+	}
+	mustHold(t, p.ask("tools/list", ""), "only __typename, unless select names",
+		"Admin has wipe: Boolean!, cache: Cache!. Cache has purge(all: Boolean): Boolean!.")
 }

@@ -123,9 +123,8 @@ func (c client) tool(s *typeSystem, operation string, f field) toolset.Tool {
 		t.Input.Object("properties").Set(selectKey, value.NewObject("type", "string", "description",
 			"The fields to return, in GraphQL's syntax, in place of the usual ones. "+gives.Name+" has "+s.outline(gives)+"."))
 	}
-	// The fields of such a type are mutations themselves, so none may be chosen unasked.
-	if operation == "mutation" && !gives.isLeaf() && gives.isNamespace() {
-		usual = "{ __typename }"
+	if !gives.isLeaf() && !s.readable[gives] {
+		t.Description += "\n\n" + s.choices(gives)
 	}
 	t.Run = func(ctx context.Context, arguments *value.Object) (_ json.RawMessage, err error) {
 		selection := usual

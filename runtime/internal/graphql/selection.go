@@ -14,7 +14,11 @@ import (
 )
 
 // usual returns the selection for a caller who gives none: as many levels as stay small, of the fields that take no argument.
+// All that is below a readable type is readable too.
 func (s *typeSystem) usual(t *namedType) (selection string) {
+	if !s.readable[t] {
+		return "__typename"
+	}
 	const deepest, mostFields = 3, 60
 	for depth := 1; depth <= deepest; depth++ {
 		room := mostFields
@@ -75,7 +79,7 @@ func (s *typeSystem) check(t *namedType, set ast.SelectionSet) error {
 			err = s.check(s.named(cmp.Or(selection.TypeCondition, t.Name)), selection.SelectionSet)
 		case *ast.Field:
 			if i := slices.Index(t.fieldNames(), selection.Name); i >= 0 {
-				err = s.check(s.of(t.Fields[i].Type), selection.SelectionSet)
+				err = s.checkField(s.of(t.Fields[i].Type), selection)
 			} else if selection.Name != "__typename" {
 				err = toolset.Invalidf("select: %s has no field %q%s", t.Name, selection.Name, cmp.Or(registry.Suggest(selection.Name, t.fieldNames()), "; it has "+s.outline(t)))
 			}
@@ -89,11 +93,60 @@ func (s *typeSystem) check(t *namedType, set ast.SelectionSet) error {
 	return nil
 }
 
+// checkField gives an object that is named without its fields the usual ones.
+func (s *typeSystem) checkField(t *namedType, f *ast.Field) error {
+	if t.isLeaf() || len(f.SelectionSet) > 0 {
+		return s.check(t, f.SelectionSet)
+	}
+	doc, err := parser.ParseQuery(&ast.Source{Input: "{" + s.usual(t) + "}"})
+	if err != nil {
+		return toolset.Invalidf("select must name the fields of %s, as in: %[1]s { id }", f.Name)
+	}
+	f.SelectionSet = doc.Operations[0].SelectionSet
+	return nil
+}
+
+// choices tells a model what it can select of a type that is not readable, and of those of that kind below it.
+func (s *typeSystem) choices(t *namedType) string {
+	const mostTypes = 10
+	text := "It returns only __typename, unless select names the fields that you want. " +
+		"A field that is itself a mutation runs when you name it."
+	types := []*namedType{t}
+	note := func(inner *namedType) {
+		if !inner.isLeaf() && !s.readable[inner] && !s.isRoot(inner) && !slices.Contains(types, inner) {
+			types = append(types, inner)
+		}
+	}
+	for i := 0; i < min(len(types), mostTypes); i++ {
+		var parts []string
+		for _, f := range types[i].Fields[:min(len(types[i].Fields), mostOutlined)] {
+			parts = append(parts, f.signature())
+			note(s.of(f.Type))
+		}
+		for _, possible := range types[i].PossibleTypes[:min(len(types[i].PossibleTypes), mostOutlined)] {
+			parts = append(parts, "... on "+possible.Name)
+			note(s.named(possible.Name))
+		}
+		text += " " + types[i].Name + " has " + strings.Join(parts, ", ") + "."
+	}
+	return text
+}
+
+func (f field) signature() string {
+	var arguments []string
+	for _, arg := range f.Args {
+		arguments = append(arguments, arg.Name+": "+arg.Type.String())
+	}
+	return f.Name + parenthesized(arguments) + ": " + f.Type.String()
+}
+
+// A type's description names this many fields at most.
+const mostOutlined = 80
+
 // outline lists a type's fields for a model, with the types of those that have fields in turn.
 func (s *typeSystem) outline(t *namedType) string {
-	const most = 80
 	names := []string{"__typename"}
-	for _, f := range t.Fields[:min(len(t.Fields), most)] {
+	for _, f := range t.Fields[:min(len(t.Fields), mostOutlined)] {
 		if s.of(f.Type).isLeaf() {
 			names = append(names, f.Name)
 		} else {

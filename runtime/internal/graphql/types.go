@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/toolset"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 const introspection = `query IntrospectionQuery { __schema { queryType { name } mutationType { name } types { kind name description
-	fields(includeDeprecated: true) { name description isDeprecated args { ...Input } type { ...Type } } inputFields { ...Input } enumValues(includeDeprecated: true) { name } } } }
+	fields(includeDeprecated: true) { name description isDeprecated args { ...Input } type { ...Type } } inputFields { ...Input } enumValues(includeDeprecated: true) { name }
+	possibleTypes { name } } } }
 fragment Input on __InputValue { name description defaultValue type { ...Type } }
 fragment Type on __Type { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name } } } } } } } }`
 
@@ -21,18 +21,37 @@ type typeSystem struct {
 	QueryType, MutationType struct{ Name string }
 	Types                   []*namedType
 	byName                  map[string]*namedType
+	// readable has the types that a query can return, whose fields therefore change nothing.
+	// Nothing in a schema tells any other type's fields from mutations that it groups.
+	readable map[*namedType]bool
 }
 
 // readTypes returns nil unless data is a schema.
 func readTypes(data []byte) *typeSystem {
-	s := &typeSystem{byName: map[string]*namedType{}}
+	s := &typeSystem{byName: map[string]*namedType{}, readable: map[*namedType]bool{}}
 	if json.Unmarshal(data, s) != nil || s.QueryType.Name == "" || slices.Contains(s.Types, nil) {
 		return nil
 	}
 	for _, t := range s.Types {
 		s.byName[t.Name] = t
 	}
+	for _, f := range s.named(s.QueryType.Name).Fields {
+		s.markReadable(s.of(f.Type))
+	}
 	return s
+}
+
+func (s *typeSystem) markReadable(t *namedType) {
+	if s.readable[t] || s.isRoot(t) {
+		return
+	}
+	s.readable[t] = true
+	for _, f := range t.Fields {
+		s.markReadable(s.of(f.Type))
+	}
+	for _, possible := range t.PossibleTypes {
+		s.markReadable(s.named(possible.Name))
+	}
 }
 
 type namedType struct {
@@ -40,6 +59,7 @@ type namedType struct {
 	Fields                  []field
 	InputFields             []input
 	EnumValues              []struct{ Name string }
+	PossibleTypes           []struct{ Name string }
 }
 
 type field struct {
@@ -81,14 +101,6 @@ func (s *typeSystem) isRoot(t *namedType) bool {
 }
 
 func (t *namedType) isLeaf() bool { return t.Kind == "SCALAR" || t.Kind == "ENUM" }
-
-var namespaceName = text.Pattern(`(?:Mutations?|Ops|Operations|Actions|Commands)$`)
-
-// isNamespace guesses whether a type groups mutations, which introspection does not tell.
-func (t *namedType) isNamespace() bool {
-	return namespaceName().MatchString(t.Name) ||
-		!slices.Contains(t.fieldNames(), "id") && slices.ContainsFunc(t.Fields, func(f field) bool { return slices.ContainsFunc(f.Args, input.required) })
-}
 
 func (t *namedType) fieldNames() []string {
 	var names []string
