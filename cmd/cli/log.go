@@ -184,7 +184,7 @@ func (l *logging) printRecords(all []logged) error {
 	records := make([]any, len(all))
 	for i, one := range all {
 		if records[i] = one.record; l.follow {
-			if err := jsonEncoder(os.Stdout).Encode(one.record); err != nil {
+			if err := printIndented(one.record, ""); err != nil {
 				return err
 			}
 		}

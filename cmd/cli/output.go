@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -24,11 +25,22 @@ func jsonEncoder(w io.Writer) *json.Encoder {
 
 // printJSON indents for a terminal, and gives a program one line.
 func printJSON(v any) error {
-	enc := jsonEncoder(os.Stdout)
 	if isTerminal(os.Stdout) {
-		enc.SetIndent("", "  ")
+		return printIndented(v, "  ")
 	}
-	return enc.Encode(v)
+	return printIndented(v, "")
+}
+
+// printIndented escapes what could act on a terminal, which may be at the end of a pipe too.
+func printIndented(v any, indent string) error {
+	var out strings.Builder
+	enc := jsonEncoder(&out)
+	enc.SetIndent("", indent)
+	if err := enc.Encode(v); err != nil {
+		return err
+	}
+	_, err := os.Stdout.WriteString(value.Inert(out.String()))
+	return err
 }
 
 // printedResult has via as command too, which is the TypeScript conductor's name for it.
@@ -64,9 +76,9 @@ func printTable(rows [][]string) error {
 	return err
 }
 
-// oneLine also keeps a definition's control characters from acting on the terminal.
+// oneLine also spells out the characters that would not show, or that act on a terminal.
 func oneLine(s string) string {
-	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	return value.Visible(strings.Join(strings.Fields(s), " "))
 }
 
 // summary returns the first sentence of a description.

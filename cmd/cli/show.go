@@ -8,6 +8,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/manual"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 func (a *app) show() *cobra.Command {
@@ -26,7 +27,7 @@ func (a *app) show() *cobra.Command {
 					ModelCalls  runtime.ModelCalls `json:"modelCalls"`
 				}{c, rt.Determinism(c.Name), rt.ModelCalls(c.Name)})
 			}
-			_, err = fmt.Print(manual.Contract(c, rt.Determinism(c.Name), rt.ModelCalls(c.Name)))
+			_, err = fmt.Print(value.Inert(manual.Contract(c, rt.Determinism(c.Name), rt.ModelCalls(c.Name))))
 			return err
 		},
 	}

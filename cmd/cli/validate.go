@@ -11,6 +11,7 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // validate prints what the TypeScript gateway's does, with a place after each message.
@@ -64,7 +65,7 @@ func printValidity(errors, warnings []string) (err error) {
 		err = errFailed
 	}
 	for _, text := range errors {
-		fmt.Println("  error:", text)
+		fmt.Println("  error:", value.Inert(text))
 	}
 	if warnings != nil {
 		fmt.Printf("%s:\n", counted(len(warnings), "warning"))

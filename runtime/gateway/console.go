@@ -11,6 +11,7 @@ import (
 	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 const timeLayout = "2006-01-02T15:04:05.000Z"
@@ -26,7 +27,8 @@ type console struct {
 func (c *console) Write(line []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.out.Write(line)
+	_, err := io.WriteString(c.out, value.Inert(string(line)))
+	return len(line), err
 }
 
 func (c *console) logger(level slog.Level) *slog.Logger {
@@ -55,7 +57,8 @@ func (c *console) audit(call ledger.Call) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.serial++
-	_, _ = fmt.Fprintf(c.out, `{"kind":"audit","id":%d,"ts":"%s","user":%s,"provider":%s,"tool":%s,"args":%s,"status":"%s","durationMs":%d,"error":%s,"requestId":%s}`+"\n",
+	line := fmt.Sprintf(`{"kind":"audit","id":%d,"ts":"%s","user":%s,"provider":%s,"tool":%s,"args":%s,"status":"%s","durationMs":%d,"error":%s,"requestId":%s}`+"\n",
 		c.serial, call.Time.UTC().Format(timeLayout), wire.Quote(call.User), wire.Quote(call.Provider), wire.Quote(call.Tool), wire.Quote(call.Args),
 		status, call.Duration.Milliseconds(), reason, wire.Quote(call.RequestID))
+	_, _ = io.WriteString(c.out, value.Inert(line))
 }

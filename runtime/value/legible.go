@@ -15,9 +15,28 @@ func Legible(data []byte) string {
 	if json.Indent(&indented, data, "", "  ") == nil {
 		data = indented.Bytes()
 	}
+	return Visible(string(data))
+}
+
+// Visible spells out the characters that would not show or that act on a terminal, apart from line feeds.
+func Visible(text string) string {
+	return spellOut(text, func(r rune) bool {
+		return !unicode.IsPrint(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	})
+}
+
+// Inert spells out control and direction characters alone, apart from line feeds. JSON keeps its meaning.
+func Inert(text string) string {
+	return spellOut(text, func(r rune) bool {
+		return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+	})
+}
+
+func spellOut(text string, chosen func(rune) bool) string {
 	var out strings.Builder
-	for _, r := range string(data) {
-		if r == '\n' || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+	out.Grow(len(text))
+	for _, r := range text {
+		if r == '\n' || !chosen(r) {
 			out.WriteRune(r)
 			continue
 		}
