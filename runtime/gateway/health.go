@@ -31,7 +31,7 @@ func (v *visit) serveHealth() {
 	if store := v.options.Ledger; v.unaudited.Load() && store.Shared() && store.Ready() == nil {
 		v.unaudited.Store(false)
 	}
-	if v.unaudited.Load() {
+	if v.unaudited.Load() || v.options.Ledger.InPlace() != nil {
 		health.OK, health.Degraded = false, true
 	}
 	writeJSON(v.w, http.StatusOK, wire.JSON(health))

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // ApprovalState is how far an approval has come.
@@ -29,18 +33,56 @@ type Approval struct {
 	Time  time.Time     `json:"ts"`
 	// Expires is when the question ends. A decision lasts as long again as the question could.
 	Expires time.Time `json:"expires"`
-	// Digest stands for the user, the tool and the exact arguments.
+	// Digest stands for the user, the tool, the exact arguments and all else that decides what is sent.
 	Digest string `json:"-"`
 	UserID string `json:"-"`
 	User   string `json:"user"`
 	Tool   string `json:"tool"`
-	// Args is JSON with its secrets masked.
+	// Args is JSON. It and Sends are as an approver needs them while it is pending, and as the audit has them after.
 	Args string `json:"args"`
+	// Sends has the calls of tools that a command may make.
+	Sends []Send `json:"sends,omitempty"`
 	// Admin is set if the caller may not give it.
 	Admin     bool      `json:"admin"`
 	RequestID string    `json:"requestId"`
 	Decision  *Decision `json:"decision,omitempty"`
 }
+
+// Send is a command's call of a tool.
+type Send struct {
+	Tool string `json:"tool"`
+	// Args is JSON. If it depends on a step that has yet to run, Expression stands in its place.
+	Args       string `json:"args,omitempty"`
+	Expression string `json:"expression,omitempty"`
+	// Via has the steps and fallbacks that lead to it, in words.
+	Via []string `json:"via,omitempty"`
+}
+
+// Details is what an approver reads in place of an approval's Args and Sends. It is erased with the decision.
+type Details struct {
+	Args  string
+	Sends []Send
+}
+
+// Describe words what the approval is for, with nothing that can act on a terminal.
+func (d Details) Describe() string {
+	text := value.Legible([]byte(d.Args))
+	for _, s := range d.Sends {
+		text += "\n\nIt sends to " + value.Visible(s.Tool)
+		for _, via := range s.Via {
+			text += "\n  " + value.Visible(strings.ReplaceAll(via, "\n", " "))
+		}
+		if s.Expression != "" {
+			text += "\narguments that are not known yet: " + value.Visible(s.Expression)
+		} else {
+			text += "\n" + value.Legible([]byte(s.Args))
+		}
+	}
+	return text
+}
+
+// Details returns the approval's Args and Sends.
+func (a Approval) Details() Details { return Details{a.Args, a.Sends} }
 
 // Decision is the answer to an Approval.
 type Decision struct {
@@ -55,11 +97,43 @@ type Decision struct {
 
 // Ask stores an approval as pending, and returns it with its id.
 func (l *Ledger) Ask(ctx context.Context, a Approval, lifetime time.Duration) (Approval, error) {
+	return l.AskShowing(ctx, a, a.Details(), lifetime)
+}
+
+// AskShowing is Ask with details that are kept only while the approval is pending.
+func (l *Ledger) AskShowing(ctx context.Context, a Approval, shown Details, lifetime time.Duration) (Approval, error) {
 	a.ID, a.State, a.Time = newID(), Pending, time.Now()
 	a.Expires = a.Time.Add(lifetime)
-	_, err := l.exec(ctx, "INSERT INTO approvals (id, time_us, expires_us, digest, user_id, user_name, tool, args, admin, request_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		a.ID, a.Time.UnixMicro(), a.Expires.UnixMicro(), a.Digest, a.UserID, a.User, a.Tool, a.Args, a.Admin, a.RequestID)
+	keptSends, _ := json.Marshal(a.Sends) // strings always encode
+	shownSends, _ := json.Marshal(shown.Sends)
+	err := l.durably(ctx, func(exec execute) error {
+		_, err := exec("INSERT INTO approvals "+
+			"(id, time_us, expires_us, digest, user_id, user_name, tool, args, sends, admin, request_id) "+
+			"VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", a.ID, a.Time.UnixMicro(), a.Expires.UnixMicro(),
+			a.Digest, a.UserID, a.User, a.Tool, a.Args, string(keptSends), a.Admin, a.RequestID)
+		if err != nil || shown.Args == a.Args && string(shownSends) == string(keptSends) {
+			return err
+		}
+		_, err = exec("INSERT INTO pending_details VALUES (?, ?, ?)", a.ID, shown.Args, string(shownSends))
+		return err
+	})
+	a.Args, a.Sends = shown.Args, shown.Sends
 	return a, err
+}
+
+// EraseDetails deletes the details of the approvals that have been decided or have expired.
+func (l *Ledger) EraseDetails(ctx context.Context) error {
+	erased, err := l.deleteDetails(ctx)
+	if err != nil || erased == 0 || l.Shared() {
+		return err
+	}
+	return l.emptyLog(ctx, time.Second)
+}
+
+func (l *Ledger) deleteDetails(ctx context.Context) (int64, error) {
+	return l.exec(ctx, "DELETE FROM pending_details WHERE NOT EXISTS (SELECT 1 FROM approvals AS a "+
+		"WHERE a.id = pending_details.approval AND a.expires_us > ? "+
+		"AND NOT EXISTS (SELECT 1 FROM decisions AS d WHERE d.approval = a.id))", time.Now().UnixMicro())
 }
 
 // ErrNotPending is the error for a decision that comes too late, or on nothing.
@@ -68,18 +142,39 @@ var ErrNotPending = errors.New("no such approval is pending")
 // Decide answers a pending approval. Of several answers at once, one counts.
 func (l *Ledger) Decide(ctx context.Context, id string, d Decision) error {
 	now := time.Now().UnixMicro()
-	added, err := l.exec(ctx, "INSERT INTO decisions (approval, time_us, granted, decided_by, via, proof) SELECT id, CAST(? AS BIGINT), CAST(? AS BOOLEAN), CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS TEXT) "+
-		"FROM approvals WHERE id = ? AND expires_us > ? ON CONFLICT DO NOTHING", now, d.Granted, d.By, d.Via, d.Proof, id, now)
-	if err == nil && added == 0 {
+	var added int64
+	err := l.durably(ctx, func(exec execute) (err error) {
+		added, err = exec("INSERT INTO decisions (approval, time_us, granted, decided_by, via, proof) "+
+			"SELECT id, CAST(? AS BIGINT), CAST(? AS BOOLEAN), CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS TEXT) "+
+			"FROM approvals WHERE id = ? AND expires_us > ? ON CONFLICT DO NOTHING",
+			now, d.Granted, d.By, d.Via, d.Proof, id, now)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	_ = l.EraseDetails(ctx) // the decision stands, and no one is shown them any more
+	if added == 0 {
 		return ErrNotPending
 	}
-	return err
+	return nil
 }
 
-// Use spends a decision, and reports whether this request was the one to do so.
+// Use spends a decision, and reports whether this request was the one to do so. A power cut does not undo it.
 func (l *Ledger) Use(ctx context.Context, id, requestID string) (bool, error) {
-	added, err := l.exec(ctx, "INSERT INTO uses (approval, time_us, request_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", id, time.Now().UnixMicro(), requestID)
-	return added == 1, err
+	var added int64
+	err := l.durably(ctx, func(exec execute) (err error) {
+		added, err = exec("INSERT INTO uses (approval, time_us, request_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+			id, time.Now().UnixMicro(), requestID)
+		return err
+	})
+	return added == 1 && err == nil, err
+}
+
+// Restore undoes a request's Use, for a call that is sure not to have been sent.
+func (l *Ledger) Restore(ctx context.Context, id, requestID string) error {
+	_, err := l.exec(ctx, "DELETE FROM uses WHERE approval = ? AND request_id = ?", id, requestID)
+	return err
 }
 
 // ApprovalFilter selects approvals. Its zero value selects all.
@@ -112,16 +207,30 @@ func (l *Ledger) Approvals(ctx context.Context, f ApprovalFilter) ([]Approval, e
 		var d Decision
 		var at, expires, decided int64
 		var used bool
-		err := rows.Scan(&a.ID, &at, &expires, &a.Digest, &a.UserID, &a.User, &a.Tool, &a.Args, &a.Admin, &a.RequestID, &decided, &d.Granted, &d.By, &d.Via, &d.Proof, &used)
-		if a.Time, a.Expires, d.Time = time.UnixMicro(at).UTC(), time.UnixMicro(expires).UTC(), time.UnixMicro(decided).UTC(); decided > 0 {
+		var sends []byte
+		var shownArgs, shownSends sql.NullString
+		err := rows.Scan(&a.ID, &at, &expires, &a.Digest, &a.UserID, &a.User, &a.Tool, &a.Args, &sends, &a.Admin,
+			&a.RequestID, &decided, &d.Granted, &d.By, &d.Via, &d.Proof, &used, &shownArgs, &shownSends)
+		if err != nil {
+			return err
+		}
+		a.Time, a.Expires = time.UnixMicro(at).UTC(), time.UnixMicro(expires).UTC()
+		if decided > 0 {
+			d.Time = time.UnixMicro(decided).UTC()
 			a.Decision = &d
 		}
 		a.State = a.stateAt(now, used)
+		if a.State == Pending && shownArgs.Valid {
+			a.Args, sends = shownArgs.String, []byte(shownSends.String)
+		}
+		err = json.Unmarshal(sends, &a.Sends)
 		all = append(all, a)
 		return err
-	}, "SELECT a.id, a.time_us, "+expiry+", a.digest, a.user_id, a.user_name, a.tool, a.args, a.admin, a.request_id, coalesce(d.time_us, 0), coalesce(d.granted, false), "+
-		"coalesce(d.decided_by, ''), coalesce(d.via, ''), coalesce(d.proof, ''), u.approval IS NOT NULL "+
-		"FROM approvals AS a LEFT JOIN decisions AS d ON d.approval = a.id LEFT JOIN uses AS u ON u.approval = a.id WHERE "+q.String()+
+	}, "SELECT a.id, a.time_us, "+expiry+", a.digest, a.user_id, a.user_name, a.tool, a.args, a.sends, a.admin, "+
+		"a.request_id, coalesce(d.time_us, 0), coalesce(d.granted, false), coalesce(d.decided_by, ''), "+
+		"coalesce(d.via, ''), coalesce(d.proof, ''), u.approval IS NOT NULL, p.args, p.sends "+
+		"FROM approvals AS a LEFT JOIN decisions AS d ON d.approval = a.id LEFT JOIN uses AS u ON u.approval = a.id "+
+		"LEFT JOIN pending_details AS p ON p.approval = a.id WHERE "+q.String()+
 		" ORDER BY a.time_us DESC, a.id LIMIT ?", append(q.args, cmp.Or(f.Limit, math.MaxInt32))...)
 	slices.Reverse(all)
 	return all, err

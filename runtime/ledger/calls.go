@@ -17,7 +17,7 @@ const (
 	Failure Status = "error"
 	// Denied is a call that the gateway refused, and did not send.
 	Denied Status = "denied"
-	// Unknown is a call that was sent, and whose outcome has not been recorded.
+	// Unknown is a call that may have run. With an Error, no answer came; without, no end has been recorded.
 	Unknown Status = "unknown"
 )
 
@@ -105,7 +105,9 @@ type CallFilter struct {
 func (l *Ledger) Calls(ctx context.Context, f CallFilter) ([]Call, error) {
 	var q query
 	q.where("id > ?", f.After)
-	q.where("(status <> 'unknown' OR NOT EXISTS (SELECT 1 FROM calls AS later WHERE later.call_key = calls.call_key AND later.call_key <> '' AND later.status <> 'unknown'))")
+	q.where("(status <> 'unknown' OR error <> '' OR NOT EXISTS (SELECT 1 FROM calls AS later " +
+		"WHERE later.call_key = calls.call_key AND later.call_key <> '' " +
+		"AND (later.status <> 'unknown' OR later.error <> '')))")
 	for column, wanted := range map[string]string{"user_name": f.User, "provider": f.Provider, "request_id": f.RequestID, "status": string(f.Status)} {
 		if wanted != "" {
 			q.where(column+" = ?", wanted)

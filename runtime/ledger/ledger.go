@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -25,6 +26,7 @@ type Ledger struct {
 
 	opening sync.Mutex
 	db      *sql.DB
+	files   atomic.Pointer[openFiles] // nil for a server
 
 	writing sync.Mutex
 	warned  bool
@@ -130,5 +132,8 @@ func (l *Ledger) Close() error {
 	}
 	db := l.db
 	l.db = nil
+	if files := l.files.Swap(nil); files != nil {
+		return errors.Join(files.close(), db.Close())
+	}
 	return db.Close()
 }

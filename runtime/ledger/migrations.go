@@ -103,7 +103,15 @@ CREATE TABLE events (
 CREATE INDEX events_by_agent ON events (run, agent, kind, id);
 CREATE INDEX events_by_name ON events (run, kind, name, id);
 CREATE INDEX events_by_ref ON events (run, ref) WHERE ref <> '';
-CREATE INDEX events_notable ON events (kind, id) WHERE notable;`,
+CREATE INDEX events_notable ON events (kind, id) WHERE notable;`, `
+DROP INDEX calls_outcomes;
+CREATE INDEX calls_outcomes ON calls (call_key) WHERE call_key <> '' AND (status <> 'unknown' OR error <> '');
+ALTER TABLE approvals ADD COLUMN sends TEXT NOT NULL DEFAULT 'null';
+CREATE TABLE pending_details (
+	approval TEXT PRIMARY KEY,
+	args     TEXT NOT NULL,
+	sends    TEXT NOT NULL
+);`,
 }
 
 var errNewer = errors.New("a newer conductor wrote it")

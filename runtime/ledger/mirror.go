@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 )
 
+const mirrorFile = "telemetry.jsonl"
+
 // At this size the mirror becomes telemetry.jsonl.1, in place of the one before.
 const mirrorSize = 32 << 20
 
@@ -59,7 +61,7 @@ func (l *Ledger) mirror(attempts []Attempt) error {
 	if lines.Len() == 0 {
 		return nil
 	}
-	path := filepath.Join(l.home, "telemetry.jsonl")
+	path := filepath.Join(l.home, mirrorFile)
 	if err := l.locked(func() error { return appendRotating(path, lines.Bytes()) }); err != nil {
 		return fmt.Errorf("cannot write %s: %w; set CONDUCTOR_HOME to a folder that you can write", path, err)
 	}

@@ -89,5 +89,8 @@ func (l *Ledger) insert(table, columns string, count int, row func(i int) []any)
 	if l.Shared() {
 		insert = insertPostgres
 	}
-	return l.explain(insert(db, table, columns, count, func(i int) []any { return storable(row(i)) }))
+	if err := insert(db, table, columns, count, func(i int) []any { return storable(row(i)) }); err != nil {
+		return l.explain(err)
+	}
+	return l.InPlace() // the insert may have waited for long
 }

@@ -16,17 +16,13 @@ import (
 )
 
 func openSQLite(path string) (*sql.DB, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
 	// SQLite would make the file readable by all, and gives its log the same
 	// mode. An existing file is left alone: closing it would drop this process's locks.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	}
 	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()), "synchronous(NORMAL)"},
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()), "synchronous(NORMAL)", "secure_delete(ON)"},
 		"_txlock": {"immediate"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", source.String())
@@ -118,6 +114,10 @@ func sqliteAdvice(err error) string {
 	switch {
 	case errors.Is(err, errNewer):
 		next = "upgrade conductor, or set CONDUCTOR_HOME to another folder"
+	case errors.Is(err, errMoved):
+		next = "start this program again, which then uses the file that is there, or a new one"
+	case errors.Is(err, errLogInUse):
+		next = "end the program that reads it, and try again"
 	case code == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
 		next = "it is damaged; move it aside, and a new one is started"
 	case code == sqlite3.SQLITE_BUSY, errors.Is(err, context.DeadlineExceeded):

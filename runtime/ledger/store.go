@@ -38,15 +38,31 @@ func (l *Ledger) open() (*sql.DB, error) {
 	defer l.opening.Unlock()
 	switch {
 	case l.db != nil:
+		return l.db, l.InPlace()
 	case address != "":
 		l.db, err = openPostgres(address)
 	default:
-		err = l.locked(func() (err error) {
-			l.db, err = openSQLite(l.Path())
-			return err
-		})
+		err = l.locked(l.openFile)
 	}
 	return l.db, l.explain(err)
+}
+
+func (l *Ledger) openFile() error {
+	path, err := filepath.Abs(l.Path())
+	if err != nil {
+		return err
+	}
+	db, err := openSQLite(path)
+	if err != nil {
+		return err
+	}
+	files, err := watchFiles(db, path)
+	if err != nil {
+		return errors.Join(err, db.Close())
+	}
+	l.db = db
+	l.files.Store(files)
+	return nil
 }
 
 // locked runs f while no other process sets up the store or writes the mirror.
