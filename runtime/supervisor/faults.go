@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/internal/wire"
+	"github.com/conductor/conductor/runtime/ledger"
 )
 
 // Fault is a failure of the hook. They are kept in a file of their own, since the ledger may be what failed.
@@ -28,7 +29,7 @@ type Fault struct {
 const noAgent = "-"
 
 // FaultFile returns where the faults of a state folder are.
-func FaultFile(home string) string { return filepath.Join(home, "hook-faults.jsonl") }
+func FaultFile(home string) string { return filepath.Join(home, ledger.FaultFile) }
 
 func (h *hook) noteFault(agent string, err error) {
 	line := wire.JSON(Fault{time.Now().UTC(), cmp.Or(h.Session, os.Getenv("CLAUDE_CODE_SESSION_ID")), agent, h.Event, h.keep(err.Error(), longestName)})
