@@ -79,10 +79,14 @@ func (l *Ledger) commitCalls() {
 		if batch == nil {
 			return
 		}
-		batch.err = l.insert("calls", callColumns, len(batch.calls), func(i int) []any {
+		row := func(i int) []any {
 			c := &batch.calls[i]
 			return []any{c.Key, c.Time.UnixMicro(), c.RequestID, c.User, c.Provider, c.Method, c.Tool, c.Args, string(c.Status), c.Duration.Microseconds(), c.Error, c.Approval}
-		})
+		}
+		batch.err = l.insert("calls", callColumns, len(batch.calls), row)
+		for l.waitsForPruning(batch.err) {
+			batch.err = l.insert("calls", callColumns, len(batch.calls), row)
+		}
 		close(batch.done)
 	}
 }

@@ -98,7 +98,8 @@ func TestPruneLeavesNoTrace(t *testing.T) {
 			l.flush()
 		}
 		must(0, l.Append(Event{Time: old, Run: "bygone"}, Event{Time: old, Run: "long"}, Event{Time: now, Run: "long"}))
-		faults := fmt.Sprintf("{\"ts\":%[1]q,\"run\":\"bygone\"}\n{\"ts\":%[1]q,\"run\":\"long\"}\n", old.Format(time.RFC3339))
+		const fault = `{"ts":"2020-01-01T00:00:00Z","run":%q}` + "\n"
+		faults := fmt.Sprintf(fault+fault, "bygone", "long")
 		must(0, os.WriteFile(filepath.Join(l.home, FaultFile), []byte(faults), 0o600))
 
 		must(open().Prune(ctx, now.Add(-time.Minute)))
@@ -114,6 +115,25 @@ func TestPruneLeavesNoTrace(t *testing.T) {
 			t.Errorf("what should stay is in %s", kept)
 		}
 	})
+}
+
+func TestACallWaitsForARewriteHoweverLong(t *testing.T) {
+	l := Open(t.TempDir(), nil)
+	pruner := Open(l.home, nil)
+	defer func() { _, _ = l.Close(), pruner.Close() }()
+	must(l.open()).SetMaxOpenConns(2) // one beside the keeper, which then has no patience at all
+	must(l.exec(t.Context(), "PRAGMA busy_timeout = 0"))
+	writing := must(must(pruner.open()).Begin())
+	if err := l.Audit(Call{}); err == nil {
+		t.Fatal("the store was not locked")
+	}
+	lock := pruner.rewriteLock()
+	must(0, lock.Lock())
+	defer func() { _ = lock.Unlock() }()
+	time.AfterFunc(50*time.Millisecond, func() { _ = writing.Rollback() })
+	if err := l.Audit(Call{}); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestTheFirstFormatIsMigratedOnEachStore(t *testing.T) {

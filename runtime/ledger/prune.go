@@ -11,6 +11,9 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/gofrs/flock"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Pruned counts what Prune deleted.
@@ -60,10 +63,28 @@ func (l *Ledger) eraseDeleted(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	lock := l.rewriteLock()
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return l.explain(err)
+	}
+	defer func() { _ = lock.Unlock() }()
 	if _, err := db.ExecContext(ctx, "VACUUM"); err != nil {
 		return l.explain(err)
 	}
 	return l.emptyLog(ctx, patience)
+}
+
+func (l *Ledger) rewriteLock() *flock.Flock { return flock.New(filepath.Join(l.home, "prune.lock")) }
+
+// waitsForPruning reports whether a write failed only because the file is being written anew, which can take long.
+func (l *Ledger) waitsForPruning(err error) bool {
+	if sqliteCode(err) != sqlite3.SQLITE_BUSY {
+		return false
+	}
+	lock := l.rewriteLock()
+	defer func() { _ = lock.Unlock() }()
+	free, err := lock.TryRLock()
+	return err == nil && !free
 }
 
 // dated is a line of a file beside the store.

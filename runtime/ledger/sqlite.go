@@ -22,7 +22,9 @@ func openSQLite(path string) (*sql.DB, error) {
 		_ = file.Close()
 	}
 	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()), "synchronous(NORMAL)", "secure_delete(ON)"},
+		"_pragma": {
+			fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()), "synchronous(NORMAL)", "secure_delete(ON)",
+		},
 		"_txlock": {"immediate"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", source.String())
@@ -105,11 +107,17 @@ func (l *Ledger) insertSQLite(db *sql.DB, table, columns string, count int, row 
 	return tx.Commit()
 }
 
-func sqliteAdvice(err error) string {
-	code := 0
-	if failure := (*sqlite.Error)(nil); errors.As(err, &failure) {
-		code = failure.Code() & 0xFF
+// sqliteCode returns 0 for an error that is not SQLite's.
+func sqliteCode(err error) int {
+	var failure *sqlite.Error
+	if errors.As(err, &failure) {
+		return failure.Code() & 0xFF
 	}
+	return 0
+}
+
+func sqliteAdvice(err error) string {
+	code := sqliteCode(err)
 	next := "set CONDUCTOR_HOME to a folder that you can write"
 	switch {
 	case errors.Is(err, errNewer):
