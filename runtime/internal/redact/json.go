@@ -2,71 +2,246 @@ package redact
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/wire"
 )
 
 // JSON returns data with its secrets masked, cut to mostKept. fields are further
 // keys whose values are secret. It also returns what was under such keys, for an error may repeat it.
 func (s Secrets) JSON(data json.RawMessage, fields []string) (shown string, hidden []string) {
-	shown, hidden = masked(data, fields, mostKept, s.mask)
-	return Cut(shown), hidden
+	w := &writer{fields: fields, limit: mostKept, isSecret: mayBeSecret, mask: plainMask, lists: true}
+	w.text = s.maskStart
+	w.write(parse(data))
+	return Cut(w.out.String()), w.hidden
 }
 
-// Whole is JSON for a person who must see all that will be sent. Nothing is cut, and no text is masked on a guess.
+// Whole is JSON with nothing cut.
 func (s Secrets) Whole(data json.RawMessage, fields []string) string {
-	shown, _ := masked(data, fields, math.MaxInt, s.Known)
-	return shown
+	w := &writer{fields: fields, limit: math.MaxInt, isSecret: mayBeSecret, mask: plainMask, lists: true}
+	w.text = func(t string) string { return s.maskGuessed(s.Known(t)) }
+	w.write(parse(data))
+	return w.out.String()
 }
 
-func masked(data json.RawMessage, fields []string, limit int, mask func(string) string) (shown string, hidden []string) {
-	const mostHidden = 100
-	var out bytes.Buffer
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	secretAt := -1 // the depth of the key whose value is being passed over
-	for {
-		kind, count := dec.StackIndex(dec.StackDepth())
-		token, err := dec.ReadToken()
-		if err != nil {
-			return out.String(), hidden
+// Patterns for an approver have no room for the signs of a shell, so that no command can hide in a match.
+var sureShapes = text.Pattern(`(-----BEGIN [A-Z ]*PRIVATE KEY-----\s)((?:[A-Za-z0-9+/=]{16,}\s+)+)|` +
+	`(\b[Bb]earer |\bBasic )([\w.~+/=-]{8,})|(://[\w.%-]*:)([\w.~%+=!*-]+)@|()(` + keyShapes + `)`)
+
+// ForApprover is Whole for a person who must see all that decides what happens. It masks only what is
+// sure to be a credential, and each with a fingerprint, so that two different calls never read the same.
+func (s Secrets) ForApprover(data json.RawMessage, fields []string) (shown string, hidden []string) {
+	w := &writer{fields: fields, limit: math.MaxInt, mask: fingerprint}
+	w.isSecret = func(name string, n node) bool { return n.kind == '"' && n.text != "" && namesPassword(name) }
+	w.text = func(t string) string {
+		t = s.replaceKeys(s.replaceKnown(t, fingerprint), fingerprint)
+		return sureShapes().ReplaceAllStringFunc(t, fingerprintShape)
+	}
+	w.write(parse(data))
+	return w.out.String(), w.hidden
+}
+
+func fingerprintShape(match string) string {
+	parts := sureShapes().FindStringSubmatch(match)
+	for i := 1; i < len(parts); i += 2 {
+		lead, secret := parts[i], parts[i+1]
+		if secret != "" && (strings.HasPrefix(lead, "://") || looksRandom(strings.Fields(secret)[0])) {
+			return lead + fingerprint(secret) + match[len(lead)+len(secret):]
 		}
-		isKey, closes := kind == '{' && count%2 == 0, token.Kind() == '}' || token.Kind() == ']'
-		if secretAt >= 0 {
-			if (token.Kind() == '"' && !isKey || token.Kind() == '0') && len(hidden) < mostHidden {
-				hidden = append(hidden, token.String())
-			}
-			if dec.StackDepth() == secretAt {
-				secretAt = -1
-			}
-			continue
+	}
+	return match
+}
+
+func fingerprint(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return fmt.Sprintf("[REDACTED %x]", sum[:4])
+}
+
+func mayBeSecret(name string, n node) bool {
+	if n.kind == 't' || n.kind == 'f' || n.kind == 'n' {
+		return false
+	}
+	return IsSecretName(name) || n.kind == '"' && looksRandom(n.text) && mayNameSecret(name)
+}
+
+// node is a JSON value with its members in order, repeated ones too.
+type node struct {
+	kind      jsontext.Kind
+	key, text string
+	members   []node
+}
+
+func newDecoder(data []byte) *jsontext.Decoder {
+	options := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+	return jsontext.NewDecoder(bytes.NewBuffer(data), options...)
+}
+
+func parse(data []byte) node { return readNode(newDecoder(data)) }
+
+// readNode gives the kind 0 where the JSON ends too soon or is faulty.
+func readNode(dec *jsontext.Decoder) node {
+	token, err := dec.ReadToken()
+	if err != nil {
+		return node{}
+	}
+	n := node{kind: token.Kind(), text: token.String()}
+	for n.kind == '{' || n.kind == '[' {
+		member := readNode(dec)
+		if n.kind == '{' && member.kind == '"' {
+			key := member.text
+			member = readNode(dec)
+			member.key = key
 		}
-		word := token.String()
-		if isKey && !closes && (IsSecretName(word) || slices.ContainsFunc(fields, func(field string) bool { return strings.EqualFold(field, word) })) {
-			secretAt = dec.StackDepth()
+		if member.kind == 0 || member.kind == '}' || member.kind == ']' {
+			break
 		}
-		if out.Len() > limit {
-			continue
+		n.members = append(n.members, member)
+	}
+	return n
+}
+
+// writer writes JSON with its secrets masked.
+type writer struct {
+	fields   []string
+	isSecret func(name string, n node) bool
+	// lists has an element taken for the name of the next, as in a program's arguments.
+	lists bool
+	// text masks within a string, and mask stands for a whole value.
+	text, mask func(string) string
+	limit      int
+
+	out    strings.Builder
+	hidden []string
+}
+
+// put stops at the limit, while the search for what is hidden goes on.
+func (w *writer) put(part string) {
+	if w.out.Len() <= w.limit {
+		w.out.WriteString(part)
+	}
+}
+
+func (w *writer) putString(t string) {
+	if w.out.Len() <= w.limit {
+		w.out.Write(wire.Quote(w.text(t)))
+	}
+}
+
+func (w *writer) write(n node) {
+	switch n.kind {
+	case '"':
+		w.putString(n.text)
+	case '{':
+		w.writeObject(n.members)
+	case '[':
+		w.writeList(n.members)
+	default:
+		w.put(n.text)
+	}
+}
+
+var (
+	pairNames  = wordSet("name key header field variable parameterkey parametername")
+	pairValues = wordSet("value values val parametervalue")
+)
+
+func (w *writer) writeObject(members []node) {
+	pairName := ""
+	for _, m := range members {
+		if m.kind == '"' && pairName == "" && pairNames[strings.ToLower(m.key)] && w.hides(m.text, m) {
+			pairName = m.text
 		}
-		switch {
-		case closes || count == 0:
-		case isKey || kind == '[':
-			out.WriteByte(',')
-		default:
-			out.WriteByte(':')
+	}
+	w.put("{")
+	for i, m := range members {
+		if i > 0 {
+			w.put(",")
 		}
-		if token.Kind() == '"' {
-			out.Write(wire.Quote(mask(word)))
+		w.putString(m.key)
+		w.put(":")
+		if pairName != "" && pairValues[strings.ToLower(m.key)] {
+			w.writeNamed(pairName, m)
 		} else {
-			out.WriteString(word)
+			w.writeNamed(m.key, m)
 		}
-		if secretAt >= 0 {
-			out.WriteString(`:"` + Mask + `"`)
+	}
+	w.put("}")
+}
+
+func (w *writer) writeList(elements []node) {
+	w.put("[")
+	for i, e := range elements {
+		if i > 0 {
+			w.put(",")
 		}
+		if i > 0 && w.lists && e.kind == '"' && elements[i-1].kind == '"' {
+			w.writeArgument(elements, i)
+		} else {
+			w.write(e)
+		}
+	}
+	w.put("]")
+}
+
+// writeArgument reads an element as an option's value, or as the second of a name and a value.
+func (w *writer) writeArgument(elements []node, i int) {
+	e, before := elements[i], elements[i-1].text
+	isOption := strings.HasPrefix(before, "-") && !strings.HasPrefix(e.text, "-")
+	if (isOption || len(elements) == 2) && !strings.ContainsAny(before, "=: /") && w.hides(before, e) {
+		w.conceal(e)
+		return
+	}
+	if isOption || strings.HasPrefix(e.text, "-") {
+		// The program and the option before say what a short option means.
+		line := text.Cut(elements[0].text, 100) + " " + text.Cut(elements[1].text, 100) + " "
+		if isOption {
+			line += text.Cut(before, 100) + " "
+		}
+		if maskLogins(line+e.text) != maskLogins(line)+e.text {
+			w.conceal(e)
+			return
+		}
+	}
+	w.write(e)
+}
+
+func (w *writer) hides(name string, n node) bool {
+	const longestName = 200
+	listed := slices.ContainsFunc(w.fields, func(field string) bool { return strings.EqualFold(field, name) })
+	return listed || w.isSecret(name[max(0, len(name)-longestName):], n)
+}
+
+func (w *writer) writeNamed(name string, n node) {
+	if w.hides(name, n) {
+		w.conceal(n)
+	} else {
+		w.write(n)
+	}
+}
+
+func (w *writer) conceal(n node) {
+	w.noteHidden(n)
+	secret := n.text
+	if n.members != nil {
+		secret = fmt.Sprint(n.members)
+	}
+	w.put(`"` + w.mask(secret) + `"`)
+}
+
+func (w *writer) noteHidden(n node) {
+	const mostHidden = 100
+	if (n.kind == '"' || n.kind == '0') && len(w.hidden) < mostHidden {
+		w.hidden = append(w.hidden, n.text)
+	}
+	for _, m := range n.members {
+		w.noteHidden(m)
 	}
 }

@@ -11,8 +11,8 @@ var (
 	privateKey = text.Pattern(keyBlock)
 	// A name and what may be a literal secret: NAME=value, a quoted value, or one with a digit in it.
 	literal = text.Pattern(`([\w-]+)(=[^\s"'=&;,()$][^\s"'&;,()]*|\\?["']?\s*(?::=|[=:])\s*(?:\\?"[^"\\$]{4,}\\?"|'[^'$]{4,}'|(?i:token |bearer |basic )?[\w+/=!@#%^*~-]*\d[\w+/=!@#%^*~-]*))|--([\w-]+)( +[^\s-]\S*)`)
-	login   = text.Pattern(`(\s(?:-u|--user) ?["']?[^\s:]+:)[^\s"']+|(\b(?:mysql|mariadb)\w* (?:.* )?-p)\S+`)
-	signs   = strings.Fields("token secret pass pwd -u mysql mariadb key auth credential cookie bearer :// sk- sk_live ghp_ gho_ ghs_ ghu_ github_pat glpat- xox akia eyj")
+	signs   = strings.Fields("token secret pass pwd -u mysql mariadb key auth credential cookie bearer :// " +
+		"sk- sk_live ghp_ gho_ ghs_ ghu_ github_pat glpat- xox akia eyj cnd_")
 )
 
 // Output masks the secrets in a file or a program's output, and keeps its lines. Code that only names a secret stays as it is.
@@ -23,7 +23,7 @@ func (s Secrets) Output(t string) string {
 	var out strings.Builder
 	for line := range strings.Lines(t) {
 		if lower := strings.ToLower(line); slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(lower, sign) }) {
-			line = login().ReplaceAllString(line, "${1}${2}"+Mask)
+			line = maskLogins(line)
 			line = literal().ReplaceAllStringFunc(introduced().ReplaceAllString(shapes().ReplaceAllString(line, Mask), "${1}${3}"+Mask+"${4}"), maskLiteral)
 		}
 		out.WriteString(line)

@@ -1,13 +1,16 @@
-// Package redact keeps secrets out of what is stored and logged.
+// Package redact keeps secrets out of what is stored, logged and answered.
 package redact
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/wire"
@@ -23,31 +26,17 @@ const (
 	keyBlock = `(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$)`
 )
 
-// IsSecretName reports whether a key names a secret. It goes by whole words, so author and max_tokens do not.
-func IsSecretName(key string) bool {
-	previous := ""
-	for _, word := range text.IdentifierWords(key) {
-		word = strings.ToLower(word)
-		single := strings.TrimSuffix(word, "s")
-		ends := func(end string) bool { return strings.HasSuffix(single, end) }
-		switch {
-		case word == "tokens":
-			if slices.Contains([]string{"", "access", "refresh", "api", "session", "id"}, previous) {
-				return true
-			}
-		case slices.ContainsFunc([]string{"token", "secret", "authkey", "accesskey", "secretkey"}, ends),
-			slices.ContainsFunc([]string{"password", "passwd", "passphrase", "apikey", "privatekey", "credential"}, func(part string) bool { return strings.Contains(word, part) }),
-			slices.Contains([]string{"auth", "oauth", "authorization", "authentication", "bearer", "cookie"}, single),
-			single == "key" && slices.Contains([]string{"api", "private", "access"}, previous):
-			return true
-		}
-		previous = word
-	}
-	return false
+// Secrets are values that are masked wherever they occur. Its zero value has none.
+type Secrets struct {
+	values []string
+	// keys has the SHA-256 of secrets that are not known themselves.
+	keys map[[sha256.Size]byte]bool
 }
 
-// Secrets are values that are masked wherever they occur. Its zero value has none.
-type Secrets struct{ values []string }
+// WithHashes returns the secrets and the words that have one of those hashes.
+func (s Secrets) WithHashes(hashes map[[sha256.Size]byte]bool) Secrets {
+	return Secrets{s.values, hashes}
+}
 
 // With returns the secrets and some more, each also as JSON and a URL write it.
 func (s Secrets) With(more ...string) Secrets {
@@ -66,42 +55,134 @@ func (s Secrets) With(more ...string) Secrets {
 		}
 	}
 	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	return Secrets{slices.Compact(values)}
+	return Secrets{slices.Compact(values), s.keys}
 }
 
+const keyShapes = `\b(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|glpat-|xox[abprs]-|AIza)[\w-]{16,}|` +
+	`cnd_[a-z2-7]{26}|\bAKIA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`
+
 var (
-	shapes = text.Pattern(keyBlock + "|" +
-		`\b(?:sk-|sk_live_|gh[opsu]_|github_pat_|glpat-|xox[abprs]-)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
+	shapes = text.Pattern(keyBlock + "|" + keyShapes)
 	// Looking for these first is many times faster than the pattern.
-	shapeStarts = strings.Fields("-----BEGIN sk- sk_live_ gho_ ghp_ ghs_ ghu_ github_pat_ glpat- xox AKIA eyJ")
-	introduced  = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
+	shapeStarts = strings.Fields("-----BEGIN sk- k_live_ k_test_ gho_ ghp_ ghs_ ghu_ ghr_ github_pat_ glpat- xox " +
+		"AIza cnd_ AKIA eyJ")
+	introduced = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
 	// A name with its sign, as in token=, "token": and --token.
 	assigned      = text.Pattern(`([\w-]+)\\?["']? ?[=:] *|--([\w-]+) +`)
-	assignedValue = text.Pattern(`^(?:\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|(?:(?i:token|bearer|basic|apikey) +)?[^\s"'&,;\\]+)`)
+	assignedValue = text.Pattern(`^` + someValue)
+	// The same in two parts, as in "name": "TOKEN", "value":.
+	paired = text.Pattern(`(?i)\b(?:name|key)\\?["']? ?[=:] *\\?["']?([\w-]+)\\?["']?[,\s]+` +
+		`\\?["']?value\\?["']? ?[=:] *(` + someValue + `)`)
 )
 
-// Text masks the secrets, and what has the shape of one, and cuts the rest to mostKept.
-func (s Secrets) Text(t string) string { return Cut(s.mask(t)) }
+const someValue = `(?:\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|(?:(?i:token|bearer|basic|apikey) +)?[^\s"'&,;\\]+)`
 
-// Known masks the secrets themselves, and leaves the rest whole.
-func (s Secrets) Known(t string) string {
-	for _, secret := range s.values {
-		t = strings.ReplaceAll(t, secret, Mask)
+// logins are the ways of programs and of SQL to take a password, which follows each pattern's one group.
+var logins = []struct {
+	signs   []string
+	pattern func() *regexp.Regexp
+}{
+	{[]string{"-u"}, text.Pattern(`(\s(?:-u ?|--user[ =])["']?[^\s:]+:)[^\s"']+`)},
+	{[]string{"mysql", "mariadb"}, text.Pattern(`(\b(?:mysql|mariadb)\w* (?:[^|;&\n]* )?-p)(?:'[^']*'|\S+)`)},
+	{[]string{"sshpass", " login "}, text.Pattern(`(\b(?:sshpass|login(?: [^|;&\n]*)?) -p ?)(?:'[^']*'|\S+)`)},
+	{[]string{"redis-cli"}, text.Pattern(`(\bredis-cli (?:[^|;&\n]* )?-a )(?:'[^']*'|\S+)`)},
+	{[]string{"password", "identified"}, text.Pattern(`(?i)(\b(?:password|identified(?: with \w+)? by) +)'[^']*'`)},
+}
+
+func maskLogins(t string) string {
+	if !strings.Contains(t, " ") {
+		return t
+	}
+	lower := strings.ToLower(t)
+	for _, login := range logins {
+		if containsAny(lower, login.signs) {
+			t = login.pattern().ReplaceAllString(t, "${1}"+Mask)
+		}
 	}
 	return t
 }
 
-func (s Secrets) mask(t string) string {
+func containsAny(t string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(t, part) })
+}
+
+// Text masks the secrets, and what has the shape of one, and cuts the rest to mostKept.
+func (s Secrets) Text(t string) string { return Cut(s.maskStart(t)) }
+
+// Known masks the secrets themselves, and leaves the rest whole.
+func (s Secrets) Known(t string) string { return s.replaceKnown(t, plainMask) }
+
+func plainMask(string) string { return Mask }
+
+func (s Secrets) replaceKnown(t string, mask func(secret string) string) string {
+	for _, secret := range s.values {
+		if strings.Contains(t, secret) {
+			t = strings.ReplaceAll(t, secret, mask(secret))
+		}
+	}
+	return t
+}
+
+// replaceKeys tries each word that could be a key. One of small letters alone is taken for an ordinary word.
+func (s Secrets) replaceKeys(t string, mask func(secret string) string) string {
+	const shortestKey, longestWord = 6, 15
+	if len(s.keys) == 0 {
+		return t
+	}
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`\\,;:&?()<>[]{}", r) }
+	masked := t
+	for word := range strings.FieldsFuncSeq(t, separates) {
+		_, assigned, _ := strings.Cut(word, "=")
+		for _, key := range slices.Compact([]string{word, strings.TrimRight(word, ".!"), assigned}) {
+			ordinary := len(key) <= longestWord && !strings.ContainsFunc(key, func(r rune) bool { return r < 'a' })
+			if len(key) >= shortestKey && !ordinary && s.keys[sha256.Sum256([]byte(key))] {
+				masked = strings.ReplaceAll(masked, key, mask(key))
+			}
+		}
+	}
+	return masked
+}
+
+// maskStart masks as much of a text as could be kept, and drops the rest.
+func (s Secrets) maskStart(t string) string {
 	t = s.Known(t)
-	if t = t[:min(len(t), 2*mostKept)]; slices.ContainsFunc(shapeStarts, func(start string) bool { return strings.Contains(t, start) }) {
+	return s.maskGuessed(t[:min(len(t), 2*mostKept)])
+}
+
+func (s Secrets) maskGuessed(t string) string {
+	t = s.replaceKeys(t, plainMask)
+	if containsAny(t, shapeStarts) {
 		t = shapes().ReplaceAllString(t, Mask)
 	}
 	if strings.Contains(t, "earer ") || strings.Contains(t, "Basic ") || strings.Contains(t, "://") {
 		t = introduced().ReplaceAllString(t, "${1}${3}"+Mask+"${4}")
 	}
+	t = maskLogins(t)
 	if !strings.ContainsAny(t, "=:") && !strings.Contains(t, "--") {
 		return t
 	}
+	if strings.Contains(t, "alue") {
+		t = paired().ReplaceAllStringFunc(t, maskPair)
+	}
+	return replaceAssigned(t, func(name, given string) string {
+		isSignature := strings.EqualFold(name, "sig") || strings.HasSuffix(strings.ToLower(name), "-signature")
+		if IsSecretName(name) || isSignature || mayNameSecret(name) && looksRandom(given) {
+			return Mask
+		}
+		return ""
+	})
+}
+
+func maskPair(pair string) string {
+	parts := paired().FindStringSubmatch(pair)
+	if parts == nil || !IsSecretName(parts[1]) {
+		return pair
+	}
+	return strings.TrimSuffix(pair, parts[2]) + Mask
+}
+
+// replaceAssigned calls replace for each value of a name that may be a secret's. It keeps the value for "".
+func replaceAssigned(t string, replace func(name, given string) string) string {
 	var out strings.Builder
 	for {
 		at := assigned().FindStringSubmatchIndex(t)
@@ -110,11 +191,17 @@ func (s Secrets) mask(t string) string {
 		}
 		out.WriteString(t[:at[1]])
 		name := t[max(at[2], at[4]):max(at[3], at[5])]
-		if t = t[at[1]:]; IsSecretName(name) {
-			if given := assignedValue().FindString(t); given != "" {
-				out.WriteString(Mask)
-				t = t[len(given):]
-			}
+		t = t[at[1]:]
+		if !IsSecretName(name) && !namesCredential(name) {
+			continue
+		}
+		given := assignedValue().FindString(t)
+		if given == "" {
+			continue
+		}
+		if other := replace(name, given); other != "" {
+			out.WriteString(other)
+			t = t[len(given):]
 		}
 	}
 }

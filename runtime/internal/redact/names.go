@@ -1,0 +1,144 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/conductor/conductor/runtime/internal/text"
+)
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+var (
+	secretWords   = wordSet("auth oauth authorization authentication bearer cookie jwt psk otp totp cvv cvc mnemonic")
+	secretEndings = strings.Fields("token secret authkey accesskey secretkey")
+	secretParts   = strings.Fields("password passwd passphrase apikey privatekey credential")
+	// These count only at the end of a name, since pass_rate is none.
+	shortPasswords = wordSet("pass pwd pw")
+	// The words before "tokens" and "key" that make a secret of them.
+	secretTokens = wordSet("access refresh api session id")
+	secretKeys   = wordSet("api private access encryption decryption signing ssh subscription master license licence " +
+		"client app application account hmac session shared service admin deploy consumer crypto aes rsa gpg pgp tls")
+	// The words before "key" that make an ordinary value of it.
+	ordinaryKeys = wordSet("public publishable primary foreign partition sort range row cache idempotency routing " +
+		"object issue project space")
+)
+
+func wordsOf(name string) []string {
+	words := text.IdentifierWords(name)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+// ending returns the last two words of a name, apart from a number.
+func ending(name string) (previous, last string) {
+	for _, word := range wordsOf(name) {
+		if strings.ContainsFunc(word, unicode.IsLetter) {
+			previous, last = last, word
+		}
+	}
+	return previous, last
+}
+
+func isSecretWord(previous, word string) bool {
+	if word == "tokens" {
+		return previous == "" || secretTokens[previous]
+	}
+	single := strings.TrimSuffix(word, "s")
+	return secretWords[single] || single == "key" && secretKeys[previous] ||
+		slices.ContainsFunc(secretEndings, func(end string) bool { return strings.HasSuffix(single, end) }) ||
+		slices.ContainsFunc(secretParts, func(part string) bool { return strings.Contains(word, part) })
+}
+
+// IsSecretName reports whether a key names a secret. It goes by whole words, so author and max_tokens do not.
+func IsSecretName(key string) bool {
+	previous := ""
+	for _, word := range wordsOf(key) {
+		if isSecretWord(previous, word) {
+			return true
+		}
+		previous = word
+	}
+	return shortPasswords[previous]
+}
+
+// mayNameSecret is true of names such as key, stripe_key and sig, whose values are secret if they look random.
+func mayNameSecret(name string) bool {
+	previous, last := ending(name)
+	return last == "key" && !ordinaryKeys[previous] || last == "sig" || last == "signature" || last == "pat"
+}
+
+// namesCredential goes by the end of a name alone, so that AUTH_MODE and TOKEN_URL do not.
+func namesCredential(name string) bool {
+	previous, last := ending(name)
+	return isSecretWord(previous, last) || shortPasswords[last] || mayNameSecret(name) ||
+		strings.HasSuffix(last, "key") && last != "key"
+}
+
+var aboutSecrets = wordSet("mode type method scheme header url uri endpoint issuer audience scope provider sock policy")
+
+// isCredential also takes a name such as SECRET_KEY_BASE, if the value could be one.
+func isCredential(name, value string) bool {
+	const shortestLikely = 8
+	if namesCredential(name) {
+		return true
+	}
+	if !IsSecretName(name) || strings.Contains(value, "://") {
+		return false
+	}
+	_, last := ending(name)
+	return looksRandom(value) || len(value) >= shortestLikely && !aboutSecrets[last] && !ordinaryEndings[last]
+}
+
+var passwordEndings = wordSet("password passwd passphrase pwd apikey api_key private_key secret_key access_key " +
+	"client_secret access_token refresh_token auth_token api_token")
+
+// namesPassword is true of the few names whose values prove who calls, and say nothing of what is done.
+func namesPassword(name string) bool {
+	previous, last := ending(name)
+	return passwordEndings[last] || passwordEndings[previous+"_"+last]
+}
+
+var ordinaryEndings = wordSet("id name host hostname domain region zone user username email team tenant org " +
+	"organization project account workspace bucket model version sha commit branch path dir folder file")
+
+func namesOrdinaryValue(name string) bool {
+	_, last := ending(name)
+	return ordinaryEndings[last] && !IsSecretName(name)
+}
+
+// looksRandom reports whether a value is more like a generated key than like a name that someone chose.
+func looksRandom(value string) bool {
+	const shortestMixed, longRun, manySwitches = 10, 16, 4
+	if len(value) < shortestMixed || strings.ContainsFunc(value, unicode.IsSpace) {
+		return false
+	}
+	switches := 0
+	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isAlphanumeric(r) }) {
+		own := 0
+		for i := 1; i < len(run); i++ {
+			if isDigit(rune(run[i])) != isDigit(rune(run[i-1])) {
+				own++
+			}
+		}
+		if own > 0 && len(run) >= longRun {
+			return true
+		}
+		switches += own
+	}
+	mixedCase := strings.ContainsFunc(value, unicode.IsUpper) && strings.ContainsFunc(value, unicode.IsLower)
+	return switches >= manySwitches || switches >= 2 && mixedCase
+}
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+func isAlphanumeric(r rune) bool { return isDigit(r) || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
