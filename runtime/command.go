@@ -53,6 +53,8 @@ type rung struct {
 	model     *registry.Model
 	// prompt and system are nil for freeform.
 	prompt, system *rule.Template
+	// argumentsText is the source of arguments, for an approver.
+	argumentsText string
 }
 
 func newCommand(def *registry.Command, scope map[string]*command, library *rule.Library) *command {
@@ -138,7 +140,7 @@ func (c *command) rungs(seen map[*command]bool) ([]*rung, error) {
 }
 
 func (c *command) rung(via string, body registry.Body) (*rung, error) {
-	r := &rung{via: via, owner: c, model: body.Model, tool: body.Tool, effect: body.Effect}
+	r := &rung{via: via, owner: c, model: body.Model, tool: body.Tool, effect: body.Effect, argumentsText: body.Input}
 	var err error
 	if body.Tool != "" {
 		if r.arguments, err = c.library.Compile(body.Input); err == nil {

@@ -92,6 +92,8 @@ type call struct {
 	cost              *float64
 	// down holds the models that are not worth asking again; "" stands for all.
 	down map[string]bool
+	// atEnd, if set, tells the host how the call ended.
+	atEnd func(Result)
 }
 
 // attempt is one try of one rung.
@@ -224,7 +226,13 @@ func (c *call) climb(ctx context.Context, r *rung) (attempt, error) {
 	return a, nil
 }
 
-func (c *call) conclude(ctx context.Context, a attempt) Result { return c.result(ctx, a, true) }
+func (c *call) conclude(ctx context.Context, a attempt) Result {
+	result := c.result(ctx, a, true)
+	if c.atEnd != nil {
+		c.atEnd(result)
+	}
+	return result
+}
 
 // result records an attempt and returns the call's result as it stands.
 func (c *call) result(ctx context.Context, a attempt, final bool) Result {
