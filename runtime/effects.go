@@ -59,7 +59,10 @@ func (c *call) approve(ctx context.Context, input []byte) (context.Context, Resu
 	if release(); c.trial == nil {
 		return nil, refusal, err
 	}
-	approved, err := hostOf(ctx).Approve(ctx, Action{Commands: slices.Clone(r.commands), Input: value.Marshal(c.trial.input), Effectful: r.effectful})
+	approved, err := hostOf(ctx).Approve(ctx, Action{
+		Commands: slices.Clone(r.commands), Input: value.Marshal(c.trial.input), Effectful: r.effectful,
+		Sends: c.sends, AtEnd: func(f func(Result)) { c.atEnd = f },
+	})
 	if err == nil {
 		return approved, Result{}, nil
 	}

@@ -23,6 +23,10 @@ type Action struct {
 	Commands  []*registry.Command
 	Input     json.RawMessage
 	Effectful bool
+	// Sends works out the calls of tools that it may make. It and AtEnd are nil for an action without an input.
+	Sends func(context.Context) []Send
+	// AtEnd has a function called with the call's result.
+	AtEnd func(func(Result))
 }
 
 // Tools returns the tools that the action may call.

@@ -12,9 +12,12 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// callTool gives t the variable reply, or else notes the failure on a.
-func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool {
+// toolArguments works out what a rung sends for a trial's input.
+func toolArguments(ctx context.Context, r *rung, t *trial) ([]byte, error) {
 	arguments, err := r.arguments.Eval(ctx, &t.env)
+	if err != nil {
+		return nil, err
+	}
 	object, isObject := arguments.(*value.Object)
 	// In an expression, nil is how a field is absent. A null that the caller gave is passed on.
 	for name, given := range object.All() {
@@ -23,9 +26,15 @@ func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool
 		}
 	}
 	data, fits := value.MarshalWithin(object, MaxInput)
-	if err == nil && (!isObject || !fits) {
-		err = fmt.Errorf("they must be an object of at most %d MiB", MaxInput>>20)
+	if !isObject || !fits {
+		return nil, fmt.Errorf("they must be an object of at most %d MiB", MaxInput>>20)
 	}
+	return data, nil
+}
+
+// callTool gives t the variable reply, or else notes the failure on a.
+func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool {
+	data, err := toolArguments(ctx, r, t)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		a.verdict = refuse(fault{failedBody, text.Shorten(errorText("the tool's arguments could not be worked out", err), maxFeedback)})
 		return false

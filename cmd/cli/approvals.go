@@ -14,7 +14,6 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/runtime/ledger"
-	"github.com/conductor/conductor/runtime/value"
 )
 
 func (a *app) approvals() *cobra.Command {
@@ -39,17 +38,29 @@ func (a *app) approvals() *cobra.Command {
 				fmt.Fprintf(os.Stderr, "no call waits for approval in %s; --all shows the decided ones, and --config names a gateway whose ledger is elsewhere\n", a.ledger.Path())
 				return nil
 			}
-			rows := [][]string{{"ID", "ASKED", "USER", "TOOL", "STATE", "BY", "ARGUMENTS"}}
-			for _, one := range found {
-				rows = append(rows, []string{one.ID, one.Time.Local().Format(time.DateTime), one.User, one.Tool, string(one.State),
-					cmp.Or(one.Decision, &ledger.Decision{By: "-"}).By, abridged(one.Args, 60)})
-			}
-			return printTable(rows)
+			return printApprovals(found)
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "show the decided and the expired ones too, up to the latest 1,000")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
 	return cmd
+}
+
+func printApprovals(approvals []ledger.Approval) error {
+	const longest = 60
+	rows := [][]string{{"ID", "ASKED", "USER", "TOOL", "STATE", "BY", "SENDS", "ARGUMENTS"}}
+	for _, one := range approvals {
+		var sends []string
+		for _, s := range one.Sends {
+			sends = append(sends, s.Tool+" "+cmp.Or(s.Args, s.Expression))
+		}
+		rows = append(rows, []string{
+			one.ID, one.Time.Local().Format(time.DateTime), one.User, one.Tool, string(one.State),
+			cmp.Or(one.Decision, &ledger.Decision{By: "-"}).By,
+			abridged(cmp.Or(strings.Join(sends, ", "), "-"), longest), abridged(one.Args, longest),
+		})
+	}
+	return printTable(rows)
 }
 
 func (a *app) noApproval(id string) error {
@@ -63,7 +74,8 @@ func describeApproval(one ledger.Approval) string {
 	} else if one.State == ledger.Expired {
 		state = string(one.State)
 	}
-	return value.Legible(fmt.Appendf(nil, "%s: %s asks to call %s (%s)\n\n", one.ID, oneLine(one.User), oneLine(one.Tool), state)) + value.Legible([]byte(one.Args))
+	heading := fmt.Sprintf("%s: %s asks to call %s (%s)", one.ID, one.User, one.Tool, state)
+	return oneLine(heading) + "\n\n" + one.Details().Describe()
 }
 
 // decide is approve or deny. Anyone who can write the ledger may deny, since that lets nothing run.

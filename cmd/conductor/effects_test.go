@@ -85,7 +85,7 @@ func (g *served) mute(name string) peer {
 	return p
 }
 
-func pendingID(t *testing.T, reply string) string {
+func pendingID(t testing.TB, reply string) string {
 	t.Helper()
 	found := regexp.MustCompile(`code\\?":\\?"pending.*?approvalId\\?":\\?"(\w+)`).FindStringSubmatch(reply)
 	if found == nil {

@@ -121,7 +121,7 @@ func TestSIGTERMDrains(t *testing.T) {
 	exported := ""
 	spans.Range(func(body, _ any) bool { exported += body.(string); return true })
 	mustHold(t, order+exported, "httpsessionsprovidersaudittelemetry", "/v1/traces", "own-name", "conductor.gateway", "tool.call up__slow", "user.name", "request.id")
-	if calls := g.audit("--tool", "up__slow"); len(calls) != 2 || calls[0].Status != "success" || calls[1].Status != "error" {
+	if calls := g.audit("--tool", "up__slow"); len(calls) != 2 || calls[0].Status != "success" || calls[1].Status != "unknown" {
 		t.Errorf("the audit has %v", calls)
 	}
 }

@@ -224,7 +224,7 @@ func TestTheRoutesOfTheTypeScriptGateway(t *testing.T) {
 	s.write("conductor.json", fmt.Sprintf(`{"server": {"port": 1, "maxSessions": 9, "maxArgSizeBytes": 2000, "maxCallsPerMinute": 0},
 		"users": [{"name": "ada", "apiKeyHash": %q, "groups": ["g"]}], "groups": [{"name": "g", "providers": ["*"]}],
 		"providers": [{"type": "mcp", "name": "up", "transport": "stdio", "command": "upstream", "args": ["older"], "env": {}, "initialListTimeoutMs": 15000, "callTimeoutMs": 300,
-			"reconnect": {"maxAttempts": 10, "initialDelayMs": 1000, "maxDelayMs": 30000}, "allow_tools": [], "exclude_tools": ["d*e"], "redact_fields": ["SSN"]}],
+			"reconnect": {"maxAttempts": 10, "initialDelayMs": 1000, "maxDelayMs": 30000}, "allow_tools": ["*"], "exclude_tools": ["d*e"], "redact_fields": ["SSN"]}],
 		"audit": {"type": "console", "bufferSize": 1000}, "telemetry": {"serviceName": "conductor", "otlpEndpoint": ""}}`, hashOf("key-ada")))
 	g := s.gateway("start")
 	p, list := g.as("ada", "older"), `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
@@ -242,9 +242,9 @@ func TestTheRoutesOfTheTypeScriptGateway(t *testing.T) {
 		`"tools":[`:      p.do(http.MethodPost, "/mcpfoo", strings.NewReader(list), "Origin", "http://localhost:5173").rest(),
 		`-32700`:         p.post(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"up__echo","name":"up__die"}}`).rest(),
 		`413 {"error":{"code":"request/too_large","message":"request body exceeds limit of 2000 bytes","details":{"limit":2000,"received":2001}}}`: g.stranger("").post(strings.Repeat(" ", 2001)).rest(),
-		`"details":{"limit":2000,"received":2001}`:           p.do(http.MethodPost, "/mcp", struct{ *strings.Reader }{strings.NewReader(strings.Repeat(" ", 3000))}).rest(),
-		`"text":"MCP error -32602: Tool up__die not found"}`: p.call("up__die", "{}"),
-		`"text":"call slow timeout after 300ms"}],"isError"`: p.call("up__slow", `{"ms":5000}`),
+		`"details":{"limit":2000,"received":2001}`:            p.do(http.MethodPost, "/mcp", struct{ *strings.Reader }{strings.NewReader(strings.Repeat(" ", 3000))}).rest(),
+		`"text":"MCP error -32602: Tool up__die not found"}`:  p.call("up__die", "{}"),
+		`"text":"call slow timeout after 300ms; the call may`: p.call("up__slow", `{"ms":5000}`),
 	} {
 		mustHold(t, got, want)
 	}

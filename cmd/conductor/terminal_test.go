@@ -15,7 +15,7 @@ func TestNothingRecordedActsOnATerminal(t *testing.T) {
 	id := pendingID(t, ada.call("shop__refund", `{"id":"`+acting+`","amount":5}`))
 	ada.call("shop__price", `{"id":"`+acting+`"}`)
 	task := tagged("task", `{"id":"T1","criteria":["`+escaped+`"]}`)
-	s.supervised("run").starts("worker", "Fix "+acting, task).ran("ls", "")
+	s.supervised("run").starts("worker", "Fix "+acting, task).returns("async_launched")
 	printed := map[string]string{"the gateway's log": g.read("log")}
 	for _, line := range []string{
 		"approvals", "approvals --json", "approvals " + id, "log", "log --json", "status", "status --json", "why T1",

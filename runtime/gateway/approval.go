@@ -32,19 +32,67 @@ type petition struct {
 	arguments    json.RawMessage
 	level        Level
 	redactFields []string
+	// sends has a command's calls of tools, and basis stands for all else that decides what is sent.
+	sends []runtime.Send
+	basis string
 }
 
 // digest is the same for arguments that differ only in spacing and the order of keys.
 func (p petition) digest(user string) string {
-	arguments := p.arguments
-	if parsed, err := value.Parse(arguments); err == nil {
-		arguments = wire.JSON(value.Plain(parsed))
+	sum := sha256.New()
+	_, _ = fmt.Fprintf(sum, "%q %q %d %s %q", user, p.tool, p.level, sortedKeys(p.arguments), p.basis)
+	for _, s := range p.sends {
+		_, _ = fmt.Fprintf(sum, " %q %s", s.Tool, sortedKeys(s.Arguments))
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %d %s", user, p.tool, p.level, arguments)))
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// approve spends an approval of exactly this call, or returns the refusal that says how to get one.
-func (h *host) approve(ctx context.Context, p petition) error {
+func sortedKeys(data json.RawMessage) json.RawMessage {
+	parsed, err := value.Parse(data)
+	if err != nil {
+		return data
+	}
+	return wire.JSON(value.Plain(parsed))
+}
+
+// details takes the arguments as they are to be read, and the mask for what is sent.
+func (p petition) details(args string, mask func(json.RawMessage) string) ledger.Details {
+	d := ledger.Details{Args: args}
+	maskText := func(text string) string { return wire.Unquote([]byte(mask(wire.Quote(text)))) }
+	for _, s := range p.sends {
+		send := ledger.Send{Tool: s.Tool, Expression: maskText(s.Expression)}
+		for _, via := range s.Via {
+			send.Via = append(send.Via, maskText(via))
+		}
+		if s.Arguments != nil {
+			send.Args = mask(s.Arguments)
+		}
+		d.Sends = append(d.Sends, send)
+	}
+	return d
+}
+
+// shown returns what an approver reads. A command may pass a secret on under another name.
+func (p petition) shown(s *state) ledger.Details {
+	args, hidden := s.credentials.ForApprover(p.arguments, p.redactFields)
+	secrets := s.credentials.With(hidden...)
+	return p.details(args, func(arguments json.RawMessage) string {
+		shown, _ := secrets.ForApprover(arguments, p.redactFields)
+		return shown
+	})
+}
+
+// kept returns what stays in the ledger after the decision.
+func (p petition) kept(s *state) ledger.Details {
+	_, hidden := s.secrets.JSON(p.arguments, p.redactFields)
+	secrets := s.secrets.With(hidden...)
+	return p.details(s.secrets.Whole(p.arguments, p.redactFields), func(arguments json.RawMessage) string {
+		return secrets.Whole(arguments, p.redactFields)
+	})
+}
+
+// approve spends an approval of exactly this call and returns its id, or the refusal that says how to get one.
+func (h *host) approve(ctx context.Context, p petition) (string, error) {
 	if p.arguments == nil {
 		p.arguments = json.RawMessage("{}")
 	}
@@ -52,8 +100,8 @@ func (h *host) approve(ctx context.Context, p petition) error {
 	if h.entry.Approval = a.ID; err == nil && a.State == ledger.Pending && p.level == Caller {
 		a.State, err = h.consult(ctx, a, p)
 	}
-	refuse := func(code runtime.Code, format string, args ...any) error {
-		return &runtime.Refusal{Code: code, ApprovalID: a.ID, Message: fmt.Sprintf(format, args...)}
+	refuse := func(code runtime.Code, format string, args ...any) (string, error) {
+		return "", &runtime.Refusal{Code: code, ApprovalID: a.ID, Message: fmt.Sprintf(format, args...)}
 	}
 	switch {
 	case errors.As(err, new(provider.Unsent)):
@@ -64,10 +112,20 @@ func (h *host) approve(ctx context.Context, p petition) error {
 	case a.State == ledger.Refused:
 		return refuse(runtime.Denied, "a person has denied this call of %s, and nothing has run; do not make it again unless they ask", p.tool)
 	case a.State == ledger.Used:
-		return nil
+		return a.ID, nil
 	}
 	return refuse(runtime.Pending, "%s needs approval, and nothing has run. Ask %s to run `conductor approve %s`, and then make exactly the same call again",
 		p.tool, map[Level]string{Caller: "your user", Admin: "an admin"}[p.level], a.ID)
+}
+
+// restore gives back an approval, if there is one, whose call is sure not to have been sent.
+func (x *exchange) restore(ctx context.Context, approval string) {
+	if approval == "" {
+		return
+	}
+	if err := x.options.Ledger.Restore(context.WithoutCancel(ctx), approval, x.requestID); err != nil {
+		x.Logger().Error("an approval stays spent, though its call was not sent", "error", err)
+	}
 }
 
 // standing returns the call's approval: one that it has just used, a denied one, or a pending one, which may be new.
@@ -93,16 +151,37 @@ func (h *host) standing(ctx context.Context, p petition) (ledger.Approval, error
 	if waiting, err := store.Approvals(ctx, ledger.ApprovalFilter{UserID: h.who.id, Pending: true, Limit: mostPending}); err != nil || len(waiting) == mostPending {
 		return ledger.Approval{}, cmp.Or(err, error(provider.Unsent(fmt.Sprintf("%d calls of this user wait for approval already; have those decided first", mostPending))))
 	}
-	return store.Ask(ctx, ledger.Approval{
-		Digest: digest, UserID: h.who.id, User: h.who.name, Tool: p.tool, Args: h.secrets.Whole(p.arguments, p.redactFields), Admin: p.level == Admin, RequestID: h.requestID,
-	}, milliseconds(1000*h.config.Approvals.TTLSeconds, time.Hour))
+	kept, lifetime := p.kept(h.state), milliseconds(1000*h.config.Approvals.TTLSeconds, time.Hour)
+	a, err := store.AskShowing(ctx, ledger.Approval{
+		Digest: digest, UserID: h.who.id, User: h.who.name, Tool: p.tool, Args: kept.Args, Sends: kept.Sends,
+		Admin: p.level == Admin, RequestID: h.requestID,
+	}, p.shown(h.state), lifetime)
+	if err == nil {
+		h.eraseDetailsAfter(lifetime)
+	}
+	return a, err
+}
+
+// eraseDetailsAfter sees to an approval that no one decides, and to those that expired while no gateway ran.
+func (g *Gateway) eraseDetailsAfter(lifetime time.Duration) {
+	erase := func() {
+		if !g.calls.enter() {
+			return
+		}
+		defer g.calls.leave()
+		if err := g.options.Ledger.EraseDetails(g.working); err != nil {
+			g.Logger().Warn("the details of expired approvals cannot be erased", "error", err)
+		}
+	}
+	erase()
+	time.AfterFunc(lifetime, erase)
 }
 
 // consult asks the caller's person, if their client can. Without a yes or a no, the approval stays pending.
 func (h *host) consult(ctx context.Context, a ledger.Approval, p petition) (ledger.ApprovalState, error) {
 	const method = string(mcp.MethodElicitationCreate)
 	params := wire.Object{
-		"message":         wire.Quote(fmt.Sprintf("Allow this call of %s?\n\n%s", p.tool, value.Legible(p.arguments))),
+		"message":         wire.Quote(fmt.Sprintf("Allow this call of %s?\n\n%s", p.tool, p.shown(h.state).Describe())),
 		"requestedSchema": json.RawMessage(approvalForm),
 	}.JSON()
 	var answer wire.Object

@@ -65,7 +65,8 @@ func (x *exchange) deny(name string, arguments json.RawMessage, reason string) {
 			t = target{provider: o.Name, confidential: o.catalog.Confidential, redactFields: o.RedactFields}
 		}
 	}
-	_ = x.entry(t, &provider.Request{Method: x.message.Method, Name: short, Arguments: arguments}).finish(ledger.Denied, reason)
+	r := &provider.Request{Method: x.message.Method, Name: x.secrets.Text(short), Arguments: arguments}
+	_ = x.entry(t, r).finish(ledger.Denied, reason)
 }
 
 // begin records a call as unknown, which it stays if no outcome follows.

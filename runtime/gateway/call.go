@@ -28,6 +28,8 @@ type target struct {
 	// level is the approval that a tool needs. A command is hosted instead, and asks for its own.
 	level  Level
 	hosted bool
+	// destination is set with a level.
+	destination string
 	// listed is its name for a person, and structured is set if a result of the gateway's own may be.
 	listed     string
 	structured bool
@@ -37,15 +39,28 @@ type target struct {
 func (r *route) target() target {
 	t := target{
 		provider: r.Name, readOnly: r.readOnly, confidential: r.catalog.Confidential, listed: r.Name + separator + r.name, structured: r.definition["outputSchema"] == nil,
-		redactFields: r.RedactFields, rateLimits: r.RateLimits, timeout: r.timeout(), call: r.source.call,
+		redactFields: r.RedactFields, rateLimits: r.RateLimits, timeout: r.timeout(), call: r.call,
 	}
 	if p, isCommand := r.source.provider.(*offer.Provider); isCommand {
 		t.hosted = r.Approve != nil || !p.Runtime.Pure(r.name)
 	} else if r.Approve != nil && r.isTool {
 		t.level = r.level(r.name)
 	}
+	if t.level > Nobody {
+		t.destination = r.destination()
+	}
 	return t
 }
+
+// call holds a call that was approved to the destination that it was approved for.
+func (r *route) call(ctx context.Context, request *provider.Request) (json.RawMessage, error) {
+	if grantOf(ctx).level > Nobody {
+		return r.source.call(ctx, request, r.destination())
+	}
+	return r.source.call(ctx, request, "")
+}
+
+func (r *route) destination() string { return r.source.destination(r.catalog, r.name) }
 
 func failure(format string, args ...any) wire.Object {
 	return wire.ObjectOf(provider.Text(fmt.Sprintf(format, args...), true))
@@ -109,25 +124,37 @@ func (x *exchange) perform(ctx context.Context, t target, r *provider.Request, c
 		h = &host{exchange: x, client: client, entry: entry}
 		ctx = runtime.WithHost(ctx, h)
 	}
+	var approval string
 	if t.level > Nobody {
-		if err := h.approve(ctx, petition{t.listed, r.Arguments, t.level, t.redactFields}); err != nil {
+		var err error
+		p := petition{
+			tool: t.listed, arguments: r.Arguments, level: t.level, redactFields: t.redactFields, basis: t.destination,
+		}
+		if approval, err = h.approve(ctx, p); err != nil {
 			_ = entry.finish(ledger.Denied, err.Error())
 			return h.unapproved(err, t), nil
 		}
+		ctx = context.WithValue(ctx, grantKey{}, &grant{level: t.level})
 		// The approval is spent, so the tool's own questions must be answered within this call.
 		r.Params, client.answersRounds = nil, true
 	}
 	if !t.readOnly {
 		if err := entry.begin(); err != nil {
+			x.restore(ctx, approval)
 			return nil, provider.Unsent("the call was not sent, because the gateway cannot record it; tell its operator")
 		}
 	}
 	result, err := client.converse(ctx, t, r)
 	var unrecorded error
+	var open unanswered
 	switch {
 	case errors.As(err, new(provider.Unsent)):
+		x.restore(ctx, approval)
 		_ = entry.finish(ledger.Denied, err.Error())
 		err = provider.Unsent(x.secrets.Known(err.Error()))
+	case errors.As(err, &open):
+		_ = entry.finish(ledger.Unknown, err.Error())
+		err = unanswered{x.secrets.Text(open.cause)}
 	case err != nil:
 		unrecorded = entry.finish(ledger.Failure, entry.errorText(err))
 		if refusal := (*provider.Error)(nil); !errors.As(err, &refusal) {
@@ -138,6 +165,8 @@ func (x *exchange) perform(ctx context.Context, t target, r *provider.Request, c
 		if h.asking != nil {
 			result = h.asking
 		}
+	case h != nil && h.unanswered.Load() && result.True("isError") && result.Object("structuredContent").True("ran"):
+		unrecorded = entry.finish(ledger.Unknown, entry.resultText(result))
 	case result.True("isError"):
 		unrecorded = entry.finish(ledger.Failure, entry.resultText(result))
 	default:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/conductor/conductor/runtime/internal/remote"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 )
@@ -108,14 +109,14 @@ func (c *caller) converse(ctx context.Context, t target, r *provider.Request) (w
 	for round := 0; ; round++ {
 		raw, err := t.call(ctx, r)
 		if round > 0 && errors.As(err, new(provider.Unsent)) {
-			err = errors.New("the provider was lost between two rounds of the call, which may have run in part")
+			err = errors.New("the provider was lost between two rounds of the call")
 		}
 		result := wire.ObjectOf(raw)
 		switch {
 		case err != nil:
-			return nil, cmp.Or(context.Cause(ctx), err)
+			return nil, outcomeOf(ctx, t, err)
 		case result == nil:
-			return nil, errors.New("the provider's result is not a JSON object")
+			return nil, outcomeOf(ctx, t, errors.New("the provider's result is not a JSON object"))
 		case c.info.Stateless && !c.answersRounds || result.Text("resultType") != "input_required":
 			return result, nil
 		case round == mostRounds:
@@ -132,4 +133,26 @@ func (c *caller) converse(ctx context.Context, t target, r *provider.Request) (w
 		next.Params = wire.Object(r.Params).With("inputResponses", answers.JSON()).With("requestState", result["requestState"])
 		r = &next
 	}
+}
+
+// unanswered is the error of a call that may have changed something, and got no answer that says whether it did.
+type unanswered struct{ cause string }
+
+func (u unanswered) Error() string {
+	return u.cause + "; the call may have run, and is not sent again: see what it did before you repeat it"
+}
+
+// outcomeOf words a provider's error by what is known of the call: that it was not sent, that it failed, or nothing.
+func outcomeOf(ctx context.Context, t target, err error) error {
+	ended := context.Cause(ctx)
+	var status *remote.StatusError
+	switch {
+	case errors.As(err, new(provider.Unsent)) && ended != nil:
+		return provider.Unsent(ended.Error() + "; the call was not sent")
+	case errors.As(err, new(provider.Unsent)), errors.As(err, new(*provider.Error)):
+		return err
+	case t.readOnly, errors.As(err, &status) && status.Refused():
+		return cmp.Or(ended, err)
+	}
+	return unanswered{cmp.Or(ended, err).Error()}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
@@ -50,12 +51,16 @@ type item struct {
 
 var templateVariable = text.Pattern(`\\\{.*?\\\}`)
 
-func readCatalog(offered provider.Catalog, log *slog.Logger) *catalog {
+func readCatalog(offered provider.Catalog, filter redact.Filter, log *slog.Logger) *catalog {
 	c := &catalog{Catalog: offered}
+	c.Description, c.Instructions = filter.Text(c.Description), filter.Text(c.Instructions)
 	for k, definitions := range [kinds][]json.RawMessage{offered.Tools, offered.Prompts, offered.Resources, offered.Templates} {
 		seen := map[string]bool{"": true}
 		for _, raw := range definitions {
-			it := readItem(kind(k), raw)
+			it := readItem(kind(k), filter.JSON(raw))
+			if kind(k) == resources {
+				it.name = wire.ObjectOf(raw).Text("uri") // the upstream knows it by that alone
+			}
 			if seen[it.name] {
 				log.Warn("a definition is left out, since its name is missing or repeated", "list", listing[k].key, "name", it.name)
 				continue

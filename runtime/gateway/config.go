@@ -30,9 +30,14 @@ type Config struct {
 	Lock *Lock `json:"-"`
 	// Private has the files and folders that no sandbox may see.
 	Private []string `json:"-"`
-	// Secrets are masked wherever they would be logged or stored.
+	// Secrets are masked wherever they would be logged, stored or answered.
 	Secrets []string `json:"-"`
+	// Variables has the values that came from the environment. Those that are credentials count as Secrets.
+	Variables []Variable `json:"-"`
 }
+
+// Variable is one use of a ${NAME}, at a path such as providers.0.url.
+type Variable struct{ Name, Path, Value string }
 
 // Server configures the HTTP endpoint.
 type Server struct {

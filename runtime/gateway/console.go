@@ -19,6 +19,7 @@ const timeLayout = "2006-01-02T15:04:05.000Z"
 // console writes the log and the audit lines, a whole line at a time.
 type console struct {
 	secrets atomic.Pointer[redact.Secrets]
+	vault   *vault
 	mu      sync.Mutex
 	out     io.Writer
 	serial  int64
@@ -40,9 +41,9 @@ func (c *console) logger(level slog.Level) *slog.Logger {
 		case slog.LevelKey:
 			return slog.String(a.Key, strings.ToLower(a.Value.String()))
 		case slog.MessageKey:
-			return slog.String(a.Key, c.secrets.Load().Known(a.Value.String()))
+			return slog.String(a.Key, c.secrets.Load().Known(c.vault.filter().Text(a.Value.String())))
 		case "line", "error", "params":
-			return slog.String(a.Key, c.secrets.Load().Text(a.Value.String()))
+			return slog.String(a.Key, c.secrets.Load().Text(c.vault.filter().Text(a.Value.String())))
 		}
 		return a
 	}}))

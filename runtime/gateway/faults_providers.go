@@ -27,6 +27,9 @@ func (f *faults) provider(path string, p ProviderConfig) {
 		f.add(path+".name", "invalid-name", "a provider's name has letters, digits, - and _, starts with a letter or digit, and has no %s", separator)
 	}
 	f.filter(path, p.Filter)
+	if p.AllowTools != nil && len(p.AllowTools) == 0 {
+		f.warn(path+".allow_tools", "the list is empty, so this provider serves nothing; remove the key to serve all")
+	}
 	f.address(path+".url", p.URL)
 	f.credentials(path, p.Source)
 	f.address(path+".base_url", p.BaseURL)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/goal"
+	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/provider"
 )
@@ -51,6 +52,7 @@ type Gateway struct {
 	options Options
 	log     *slog.Logger
 	console *console
+	vault   vault
 	ui      func() http.Handler
 	*telemetry
 
@@ -81,11 +83,11 @@ func New(ctx context.Context, c Config, o Options) (*Gateway, error) {
 	}
 	g := &Gateway{options: o}
 	g.ui = sync.OnceValue(g.newDashboard)
-	g.console = &console{out: o.Log}
+	g.console = &console{out: o.Log, vault: &g.vault}
 	g.log = g.console.logger(o.LogLevel)
 	var giveUp context.CancelCauseFunc
 	g.working, giveUp = context.WithCancelCause(context.Background())
-	g.giveUp = func() { giveUp(errors.New("the gateway shut down before the call ended; it may have run")) }
+	g.giveUp = func() { giveUp(errors.New("the gateway shut down before the call ended")) }
 	g.open, g.stopUsers = context.WithCancel(g.working)
 	g.state.Store(&state{Gateway: g})
 	var err error
@@ -130,8 +132,13 @@ func (g *Gateway) Apply(ctx context.Context, c Config) error {
 		return errClosing
 	}
 	before := g.state.Load()
-	next := &state{Gateway: g, config: c, certificate: certificate, keys: keysOf(c.Users), issuer: before.issuer.updated(c.Auth.OIDC), secrets: secretsOf(c)}
-	g.console.secrets.Store(new(next.secrets.With(before.config.Secrets...)))
+	next := &state{Gateway: g, config: c, certificate: certificate, keys: keysOf(c.Users)}
+	next.issuer = before.issuer.updated(c.Auth.OIDC)
+	credentials := credentialsOf(c)
+	next.credentials = redact.Secrets{}.With(credentials...).WithHashes(hashesOf(next.keys))
+	next.secrets = next.credentials.With(privateValues(c)...)
+	g.vault.configure(credentials)
+	g.console.secrets.Store(new(next.secrets.With(privateValues(before.config)...)))
 	for i, p := range c.Providers {
 		s := before.source(p.Name)
 		if missing := p.missingProgram(); missing != nil && s != nil && s.status().State == up {

@@ -2,12 +2,14 @@ package gateway
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -30,10 +32,32 @@ type host struct {
 	asking wire.Object
 	// turns keeps a plan's steps from asking at once.
 	turns sync.Mutex
+	// unanswered is set once a tool may have run without an answer.
+	unanswered atomic.Bool
 }
 
-// approved is the key of the level that a context has passed.
-type approved struct{}
+// grant is the approval that a context has passed, and what came of the calls of tools under it.
+type grant struct {
+	level        Level
+	sent, unsent atomic.Bool
+}
+
+type grantKey struct{}
+
+func grantOf(ctx context.Context) *grant {
+	if g, given := ctx.Value(grantKey{}).(*grant); given {
+		return g
+	}
+	return &grant{}
+}
+
+// unused reports whether what was approved is sure not to have happened. That is the effect, if there is one.
+func (g *grant) unused(result runtime.Result, forEffect bool) bool {
+	if forEffect {
+		return !result.Ran && (!result.OK || g.unsent.Load())
+	}
+	return !result.OK && g.unsent.Load() && !g.sent.Load()
+}
 
 // hidden is the key of the secrets in a command's input, which it may pass on under other names.
 type hidden struct{}
@@ -87,10 +111,11 @@ func (h *host) Approve(ctx context.Context, a runtime.Action) (context.Context, 
 			}
 		}
 	}
-	usable := a.Tools() == nil
+	usable, forEffect := a.Tools() == nil, a.Effectful
 	for _, name := range a.Tools() {
 		if r := h.toolFor(name, a.Commands); r != nil {
 			usable, p.level, p.redactFields = true, max(p.level, r.level(r.name)), append(p.redactFields, r.RedactFields...)
+			forEffect = forEffect || r.level(r.name) > Nobody
 		}
 	}
 	if a.Tools() != nil {
@@ -102,31 +127,70 @@ func (h *host) Approve(ctx context.Context, a runtime.Action) (context.Context, 
 	} else if first := a.Commands[0]; !usable && first.Run.Tool != "" && first.Fallbacks == nil { // no one need be troubled
 		return nil, errNoTool
 	}
+	p.basis = h.basisOf(a)
+	if a.Sends != nil {
+		p.sends = a.Sends(ctx)
+	}
 	h.turns.Lock()
 	defer h.turns.Unlock()
-	return context.WithValue(ctx, approved{}, p.level), h.approve(ctx, p)
+	approval, err := h.approve(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	granted := &grant{level: p.level}
+	if a.AtEnd != nil {
+		a.AtEnd(func(result runtime.Result) {
+			if granted.unused(result, forEffect) {
+				h.restore(ctx, approval)
+			}
+		})
+	}
+	return context.WithValue(ctx, grantKey{}, granted), nil
+}
+
+// basisOf stands for the definitions that make an action's calls of tools, and for where those go.
+func (h *host) basisOf(a runtime.Action) string {
+	sum := sha256.New()
+	for _, c := range a.Commands {
+		_, _ = sum.Write(wire.JSON(registry.Command{Name: c.Name, Run: c.Run, Fallbacks: c.Fallbacks}))
+		if len(a.Commands) > 1 { // their defaults fill what passes between steps
+			_, _ = sum.Write(wire.JSON(registry.Command{Input: c.Input, Output: c.Output}))
+		}
+	}
+	for _, name := range a.Tools() {
+		if r := h.toolFor(name, a.Commands); r != nil {
+			_, _ = fmt.Fprintf(sum, "%q %q", name, r.destination())
+		}
+	}
+	return string(sum.Sum(nil))
 }
 
 // CallTool goes the way of any call, under the same request id.
 func (h *host) CallTool(ctx context.Context, c runtime.ToolCall) (json.RawMessage, error) {
-	r := h.toolFor(c.Tool, c.Through)
+	r, granted := h.toolFor(c.Tool, c.Through), grantOf(ctx)
 	if r == nil {
+		granted.unsent.Store(true)
 		h.deny(c.Tool, c.Arguments, "the command "+c.Through[0].Name+" has no such tool")
 		return nil, errNoTool
 	}
 	t, inner := r.target(), &caller{info: h.info, ask: h.client.Ask, answersRounds: true}
-	passed, _ := ctx.Value(approved{}).(Level)
 	gated := t.level > Nobody
-	if passed < t.level {
+	if granted.level < t.level {
 		return nil, &runtime.Refusal{Code: runtime.Denied, Message: "this command's tool needs an approval that the command did not get; make the call again"}
 	}
 	t.level = Nobody
 	t.hidden, _ = ctx.Value(hidden{}).([]string)
 	result, err := h.perform(ctx, t, &provider.Request{Method: string(mcp.MethodToolsCall), Name: r.name, Arguments: c.Arguments}, inner)
 	if errors.As(err, new(provider.Unsent)) {
+		granted.unsent.Store(true)
 		return nil, &runtime.Refusal{Code: runtime.Backend, Message: err.Error()}
-	} else if gated {
+	}
+	granted.sent.Store(true)
+	if gated {
 		c.Effect()
+	}
+	if errors.As(err, new(unanswered)) {
+		h.unanswered.Store(true)
 	}
 	return result.JSON(), err
 }

@@ -177,7 +177,7 @@ func (g *Gateway) resubscribe(s *source) {
 func (s *source) subscription(method mcp.MCPMethod, uri string) {
 	ctx, done := context.WithTimeout(s.g.open, s.config.patience())
 	defer done()
-	if _, err := s.call(ctx, &provider.Request{Method: string(method), Name: uri, Client: &caller{}}); err != nil {
+	if _, err := s.call(ctx, &provider.Request{Method: string(method), Name: uri, Client: &caller{}}, ""); err != nil {
 		s.log.Debug("a subscription was not changed", "error", err)
 	}
 }

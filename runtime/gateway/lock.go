@@ -76,7 +76,8 @@ func (g *Gateway) Offered(name string) (Pinned, error) {
 		if o.Name != name {
 			continue
 		} else if now := o.source.status(); now.State != up {
-			return Pinned{}, fmt.Errorf("the provider %s is unavailable: %s", name, s.secrets.Text(cmp.Or(now.Error, "it is still starting")))
+			cause := value.Inert(s.secrets.Text(cmp.Or(now.Error, "it is still starting")))
+			return Pinned{}, fmt.Errorf("the provider %s is unavailable: %s", name, cause)
 		}
 		c := o.source.catalog.Load()
 		p := Pinned{c.Description, c.Instructions, map[string]json.RawMessage{}}

@@ -5,17 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/graphql"
 	"github.com/conductor/conductor/runtime/internal/offer"
 	"github.com/conductor/conductor/runtime/internal/openapi"
 	"github.com/conductor/conductor/runtime/internal/process"
-	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/remote"
 	"github.com/conductor/conductor/runtime/internal/rest"
 	"github.com/conductor/conductor/runtime/internal/sandbox"
@@ -28,7 +25,11 @@ import (
 func (g *Gateway) provide(ctx context.Context, c Config, p ProviderConfig) (provider.Provider, error) {
 	log := g.log.With("scope", "provider", "provider", p.Name)
 	set := &toolset.Provider{Patience: p.patience(), Log: log}
-	web := remote.Options{Auth: remote.Auth(p.Auth), Headers: p.Headers, MaxReply: cmp.Or(p.MaxResponseBytes, 1<<20), Secrets: secretsOf(c)}
+	web := remote.Options{
+		Auth: remote.Auth(p.Auth), Headers: p.Headers, MaxReply: cmp.Or(p.MaxResponseBytes, 1<<20),
+		Mask:    func(text string) string { return g.vault.filter().Text(text) },
+		Fetched: func(token string) { g.vault.addToken(p.Name, token) },
+	}
 	switch p.Type {
 	case "openapi":
 		set.Every, set.Load = p.cacheTime(), openapi.Options{Options: web, Spec: p.SpecURL, BaseURL: p.BaseURL, CacheDir: g.options.CacheDir, CacheTime: p.cacheTime(), Log: log}.Load
@@ -52,6 +53,7 @@ func (g *Gateway) provide(ctx context.Context, c Config, p ProviderConfig) (prov
 		return &upstream.Provider{Options: upstream.Options{
 			Transport: p.Transport, Protocol: p.Protocol, Command: p.Command, Args: p.Args, Dir: p.Cwd, Env: p.environment(),
 			URL: p.URL, Auth: remote.Auth(p.Auth), Headers: p.Headers, Patience: p.patience(), Version: g.version(), Log: log,
+			Fetched: web.Fetched,
 		}}, nil
 	case "commands":
 		if g.options.Commands == nil {
@@ -80,35 +82,6 @@ func (s Source) environment() []string {
 		env = append(env, name+"="+text)
 	}
 	return env
-}
-
-func secretsOf(c Config) redact.Secrets {
-	secrets := redact.Secrets{}.With(c.Secrets...)
-	named := func(name, text string) {
-		if redact.IsSecretName(name) || strings.HasSuffix(strings.ToLower(name), "key") {
-			secrets = secrets.With(text, strings.TrimPrefix(text, "Bearer "))
-		}
-	}
-	for _, p := range c.Providers {
-		secrets = secrets.With(remote.Auth(p.Auth).Secret())
-		for _, variable := range p.environment() {
-			name, text, _ := strings.Cut(variable, "=")
-			named(name, text)
-		}
-		for name, text := range p.Headers {
-			named(name, text)
-		}
-		for _, given := range []string{p.URL, p.BaseURL, p.SpecURL, p.Endpoint} {
-			if address, err := url.Parse(given); err == nil {
-				password, _ := address.User.Password()
-				secrets = secrets.With(password)
-				for name, texts := range address.Query() {
-					named(name, texts[0])
-				}
-			}
-		}
-	}
-	return secrets
 }
 
 // missingProgram returns why a stdio provider cannot start, if that shows without trying.

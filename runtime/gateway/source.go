@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/offer"
+	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 )
 
@@ -119,7 +122,7 @@ func guarded(run func() error) (err error) {
 
 // Publish implements provider.Host.
 func (s *source) Publish(offered provider.Catalog) {
-	s.catalog.Store(readCatalog(offered, s.log))
+	s.catalog.Store(readCatalog(offered, s.g.vault.filter().WithoutWords(), s.log))
 	s.g.republish(s, offered.Changed)
 	arrived := s.status().State != up
 	if s.become(up, nil); arrived {
@@ -131,7 +134,9 @@ func (s *source) Publish(offered provider.Catalog) {
 }
 
 // ResourceUpdated implements provider.Host.
-func (s *source) ResourceUpdated(params json.RawMessage) { s.g.listeners.updated(s, params) }
+func (s *source) ResourceUpdated(params json.RawMessage) {
+	s.g.listeners.updated(s, s.g.vault.filter().JSON(params))
+}
 
 // retire stops the provider once its calls have ended.
 func (s *source) retire(successor *source) {
@@ -143,15 +148,18 @@ func (s *source) retire(successor *source) {
 	s.stop()
 }
 
-func (s *source) call(ctx context.Context, r *provider.Request) (result json.RawMessage, err error) {
+// call sends a request. With a destination, it does so only if that is still the tool's.
+func (s *source) call(ctx context.Context, r *provider.Request, destination string) (json.RawMessage, error) {
 	select {
 	case <-s.settled:
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	}
+	if ctx.Err() != nil {
+		return nil, provider.Unsent("the call was not sent")
 	}
 	if !s.calls.enter() {
 		if next := s.successor.Load(); next != nil {
-			return next.call(ctx, r)
+			return next.call(ctx, r, destination)
 		}
 		return nil, provider.Unsent(fmt.Sprintf("the provider %s has been removed, so the call was not sent", s.name))
 	}
@@ -159,12 +167,39 @@ func (s *source) call(ctx context.Context, r *provider.Request) (result json.Raw
 	if state := s.status().State; state != up {
 		return nil, provider.Unsent(fmt.Sprintf("the provider %s is unavailable (%s), so the call was not sent; try again later", s.name, state))
 	}
-	err = guarded(func() (err error) {
-		result, err = s.provider.Call(ctx, r)
+	if destination != "" && destination != s.destination(s.catalog.Load(), r.Name) {
+		return nil, provider.Unsent("the provider " + s.name + " has changed since the approval was asked for, " +
+			"so the call was not sent; make it again")
+	}
+	var result json.RawMessage
+	err := guarded(func() (err error) {
+		// A command has only its caller's input and tools' replies that were filtered, and its answer is verified.
+		if _, isCommand := s.provider.(*offer.Provider); isCommand {
+			result, err = s.provider.Call(ctx, r)
+		} else {
+			result, err = s.g.vault.call(ctx, s.provider, *r)
+		}
 		return err
 	})
 	if refusal := (*provider.Error)(nil); err != nil && ctx.Err() == nil && !errors.As(err, &refusal) && !errors.As(err, new(provider.Unsent)) {
 		err = fmt.Errorf("the provider %s failed: %w", s.name, err)
 	}
 	return result, err
+}
+
+// destination stands for all beside its arguments that decides what a call of a tool sends, and where to.
+func (s *source) destination(c *catalog, tool string) string {
+	p := s.config
+	var endpoint Endpoint
+	for _, e := range p.Endpoints {
+		if e.Name == tool {
+			endpoint = e
+		}
+	}
+	endpoint.Description = ""
+	return fmt.Sprintf("%x", sha256.Sum256(wire.JSON(Source{
+		Type: p.Type, Command: p.Command, Args: p.Args, Cwd: p.Cwd, Env: p.Env, InheritEnv: p.InheritEnv,
+		URL: p.URL, Auth: p.Auth, Headers: p.Headers, BaseURL: p.BaseURL, Endpoint: p.Endpoint,
+		Endpoints: []Endpoint{endpoint}, ReadOnlyPaths: p.ReadOnlyPaths,
+	}))) + c.Targets[tool]
 }

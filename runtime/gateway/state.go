@@ -17,7 +17,8 @@ type state struct {
 	keys        []key
 	issuer      *issuer
 	certificate *tls.Certificate
-	secrets     redact.Secrets
+	// credentials are hidden from an approver. secrets has more, for the audit and the log.
+	credentials, secrets redact.Secrets
 
 	offers []*offering
 	// wrappable has the tools that a command may call, by <provider>__<tool>.
@@ -69,7 +70,10 @@ func (s *state) index() {
 		for k := range kinds {
 			for _, it := range o.catalog.items[k] {
 				r := &route{item: it, offering: o, listed: it.name, full: it.name}
-				if k <= prompts && p.prefixed() {
+				if k > prompts {
+					r.listed = it.definition.Text(listing[k].name) // without a credential that its URI has
+					r.full = r.listed
+				} else if p.prefixed() {
 					r.full = p.Name + separator + it.name
 					r.listed = shortened(r.full)
 				}

@@ -15,6 +15,7 @@ type Provider interface {
 	Run(ctx context.Context, host Host) error
 	// Call returns the result of a request, which the gateway has permitted. It is called
 	// concurrently. An *Error reaches the client as a JSON-RPC error, and any other as a failed call.
+	// Unless that is an Unsent, the call may have run; a failure that is sure is a result with isError.
 	Call(ctx context.Context, r *Request) (json.RawMessage, error)
 }
 
@@ -31,6 +32,9 @@ type Catalog struct {
 	Description, Instructions string
 	// These hold a definition each, as tools/list and its like give them.
 	Tools, Prompts, Resources, Templates []json.RawMessage
+	// Targets may give a tool's name a text that changes when the same arguments would be sent
+	// elsewhere or otherwise, such as its method and path. An approval holds only while that stays.
+	Targets map[string]string
 	// Readable is set if the provider serves resources, even those that it does not list.
 	Readable bool
 	// Confidential keeps the text of arguments and errors out of the audit.

@@ -21,14 +21,15 @@ func Legible(data []byte) string {
 // Visible spells out the characters that would not show or that act on a terminal, apart from line feeds.
 func Visible(text string) string {
 	return spellOut(text, func(r rune) bool {
-		return !unicode.IsPrint(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+		return !unicode.IsPrint(r) ||
+			unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 	})
 }
 
-// Inert spells out control and direction characters alone, apart from line feeds. JSON keeps its meaning.
+// Inert spells out control and direction characters alone, apart from tabs and line feeds. JSON keeps its meaning.
 func Inert(text string) string {
 	return spellOut(text, func(r rune) bool {
-		return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+		return unicode.IsControl(r) && r != '\t' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime/gateway"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -35,8 +36,8 @@ func (u Use) unread(keys []string) []string {
 
 // Compiled is a config as plain data, which can pass between processes.
 type Compiled struct {
-	Settings *value.Object
-	Secrets  []string
+	Settings  *value.Object
+	Variables []gateway.Variable
 }
 
 // Compile returns the config in a file, or nil if a diagnostic is an error.
@@ -50,9 +51,8 @@ func Compile(file compiler.File, use Use) (*Compiled, compiler.Diagnostics) {
 		Ignore: use.unread(schema.Object("properties").Keys()),
 		Variable: func(name, path string) (string, bool) {
 			text, set := os.LookupEnv(name)
-			// To mask a folder or a number would only make the audit hard to read.
-			if _, err := os.Stat(text); strings.HasPrefix(path, "providers.") && !strings.HasSuffix(path, ".name") && err != nil && len(text) > len("65535") {
-				c.Secrets = append(c.Secrets, text)
+			if text != "" {
+				c.Variables = append(c.Variables, gateway.Variable{Name: name, Path: path, Value: text})
 			}
 			return text, set
 		},
@@ -78,8 +78,9 @@ func Compile(file compiler.File, use Use) (*Compiled, compiler.Diagnostics) {
 // Config returns the settings of the file at path. The files that they name are taken from its folder.
 func (c *Compiled) Config(path string) Config {
 	var config Config
-	_ = json.Unmarshal(value.Marshal(c.Settings), &config) // it fits the schema
-	config.Secrets = c.Secrets
+	_ = json.Unmarshal(value.Marshal(c.Settings), &config)          // it fits the schema
+	address := cmp.Or(os.Getenv("CONDUCTOR_LEDGER"), config.Ledger) // it may have a password
+	config.Variables = append(slices.Clone(c.Variables), gateway.Variable{Path: "ledger", Value: address})
 	config.NeedsLock = config.LockFile != ""
 	config.LockFile = cmp.Or(config.LockFile, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))+".lock")
 	for _, file := range config.files() {

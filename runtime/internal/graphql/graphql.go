@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -75,7 +76,8 @@ func (c client) introspect(ctx context.Context) (*typeSystem, error) {
 	}
 	s := readTypes(wire.ObjectOf(data)["__schema"])
 	if s == nil {
-		return nil, fmt.Errorf("introspection failed: %.300s; check endpoint, or use expose: raw for an API that has it turned off", cmp.Or(failure, "the reply has no schema"))
+		return nil, fmt.Errorf("introspection failed: %.300s; check endpoint, "+
+			"or use expose: raw for an API that has it turned off", cmp.Or(c.Mask(failure), "the reply has no schema"))
 	}
 	return s, nil
 }
@@ -92,10 +94,12 @@ func (c client) post(ctx context.Context, body *value.Object) (data json.RawMess
 	switch answer := wire.ObjectOf(reply.Body); {
 	case err != nil:
 		return nil, "", err
+	case reply.GaveUp():
+		return nil, "", errors.New(c.Failure(reply))
 	case reply.Code/100 != 2 || answer.Object("data") == nil && len(answer.List("errors")) == 0:
 		return nil, c.Failure(reply), nil
 	case len(answer.List("errors")) > 0:
-		return answer["data"], c.Mask(reply, string(wire.Object{"errors": answer["errors"], "data": answer["data"]}.JSON())), nil
+		return answer["data"], string(wire.Object{"errors": answer["errors"], "data": answer["data"]}.JSON()), nil
 	default:
 		return answer["data"], "", nil
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const introspection = `query IntrospectionQuery { __schema { queryType { name } mutationType { name } types { kind name description
-	fields(includeDeprecated: true) { name description isDeprecated args { ...Input } type { ...Type } } inputFields { ...Input } enumValues(includeDeprecated: true) { name }
-	possibleTypes { name } } } }
+	fields(includeDeprecated: true) { name description isDeprecated args { ...Input } type { ...Type } }
+	inputFields { ...Input } enumValues(includeDeprecated: true) { name } possibleTypes { name } } } }
 fragment Input on __InputValue { name description defaultValue type { ...Type } }
 fragment Type on __Type { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name } } } } } } } }`
 

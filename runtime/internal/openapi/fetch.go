@@ -112,9 +112,9 @@ func (f *fetcher) cached(address string) ([]byte, error) {
 
 func (f *fetcher) download(address string) ([]byte, error) {
 	// The credentials go along only if the description is at the API's own origin.
-	client, err := remote.New(cmp.Or(f.BaseURL, f.Spec), f.Auth, f.Headers)
+	client, err := remote.New(cmp.Or(f.BaseURL, f.Spec), f.Auth, f.Headers, f.Fetched)
 	if base, _ := url.Parse(cmp.Or(f.BaseURL, f.Spec)); err == nil && (base.Scheme != f.root.Scheme || !strings.EqualFold(base.Host, f.root.Host)) {
-		client, err = remote.New(f.Spec, remote.Auth{}, nil)
+		client, err = remote.New(f.Spec, remote.Auth{}, nil, nil)
 	}
 	if err != nil {
 		return nil, err

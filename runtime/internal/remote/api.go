@@ -1,22 +1,16 @@
 package remote
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"mime"
-	"net"
 	"net/http"
-	"net/http/httptrace"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/provider"
 )
 
 // Options is how an API is reached.
@@ -25,8 +19,10 @@ type Options struct {
 	Headers map[string]string
 	// MaxReply is in bytes, after decompression.
 	MaxReply int64
-	// Secrets are masked in an error that repeats them.
-	Secrets redact.Secrets
+	// Mask takes the credentials out of a text that is about to be cut, after which no one could tell them.
+	Mask func(text string) string
+	// Fetched is told of each token.
+	Fetched func(token string)
 }
 
 // API is a client whose replies are for a model.
@@ -37,7 +33,7 @@ type API struct {
 
 // Open returns the API at the origin of address.
 func (o Options) Open(address string) (*API, error) {
-	client, err := New(address, o.Auth, o.Headers)
+	client, err := New(address, o.Auth, o.Headers, o.Fetched)
 	return &API{client, o}, err
 }
 
@@ -52,7 +48,6 @@ type Reply struct {
 	MediaType string
 	Header    http.Header
 	Body      []byte
-	sent      http.Header
 }
 
 // Status returns the like of "HTTP 200 OK".
@@ -62,25 +57,21 @@ func (r Reply) Status() string {
 
 // Send makes one request, and reads its reply. Unless it is read-only, it never goes out twice.
 func (a *API) Send(r *http.Request, readOnly bool) (Reply, error) {
-	var connected atomic.Bool
-	r = r.WithContext(httptrace.WithClientTrace(r.Context(), &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}))
 	client := a.http
 	// Go sends such a request again when a connection that was used before breaks, so it gets a new one.
 	if !readOnly && (slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Method) || r.Header["Idempotency-Key"] != nil || r.Header["X-Idempotency-Key"] != nil) {
 		fresh := a.base.Clone()
 		fresh.DisableKeepAlives, client = true, &http.Client{Transport: fresh, CheckRedirect: client.CheckRedirect}
 	}
-	response, err := a.do(client, r)
-	if dial := (*net.OpError)(nil); errors.As(err, &dial) && !connected.Load() && r.Context().Err() == nil {
-		return Reply{}, provider.Unsent(fmt.Sprintf("the API cannot be reached (%v), so the call was not sent; try again later", dial.Err))
-	} else if err != nil {
-		return Reply{}, fmt.Errorf("%w; the call may have run", err)
+	response, err := a.call(client, r)
+	if err != nil {
+		return Reply{}, err
 	}
 	defer func() { _ = response.Body.Close() }()
 	mediaType, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	reply := Reply{Code: response.StatusCode, MediaType: mediaType, Header: response.Header, sent: r.Header}
+	reply := Reply{Code: response.StatusCode, MediaType: mediaType, Header: response.Header}
 	if reply.Body, err = Read(response.Body, a.MaxReply); err != nil && reply.Code/100 == 2 {
-		return reply, fmt.Errorf("the call ran and gave %s, but %w", reply.Status(), err)
+		return reply, fmt.Errorf("it answered %s, but %w", reply.Status(), err)
 	}
 	if charset, err := htmlindex.Get(parameters["charset"]); err == nil {
 		reply.Body, _ = charset.NewDecoder().Bytes(reply.Body) // it replaces what is faulty
@@ -88,10 +79,10 @@ func (a *API) Send(r *http.Request, readOnly bool) (Reply, error) {
 	return reply, nil
 }
 
-// Mask hides the credentials that an API may repeat in an error.
-func (a *API) Mask(r Reply, message string) string {
-	_, token, _ := strings.Cut(r.sent.Get("Authorization"), " ")
-	return a.Secrets.With(token).Known(message)
+// GaveUp reports whether the reply is a proxy's that got none, which leaves it open whether the call ran.
+func (r Reply) GaveUp() bool {
+	const originTimedOut = 524 // Cloudflare's
+	return r.Code == http.StatusBadGateway || r.Code == http.StatusGatewayTimeout || r.Code == originTimedOut
 }
 
 // Failure words a reply that is no success, with what a model can do about it.
@@ -106,5 +97,6 @@ func (a *API) Failure(r Reply) string {
 	case r.Code/100 == 3 && r.Header.Get("Location") != "":
 		message += " to " + r.Header.Get("Location") + ", which the gateway does not follow"
 	}
-	return text.Cut(a.Mask(r, strings.TrimSpace(message+"\n"+strings.ToValidUTF8(string(r.Body), "\uFFFD"))), longest)
+	message = strings.TrimSpace(message + "\n" + strings.ToValidUTF8(string(r.Body), "\uFFFD"))
+	return text.Cut(a.Mask(message), longest)
 }

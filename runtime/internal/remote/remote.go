@@ -8,16 +8,21 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/propagation"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/conductor/conductor/runtime/provider"
 )
 
 // Auth is how the gateway signs in. A field that ends in Env names a variable.
@@ -44,14 +49,15 @@ type Client struct {
 	headers http.Header
 	http    *http.Client
 	base    *http.Transport
+	fetched func(token string)
 
 	signing chan struct{} // a lock that a cancelled call need not wait for
 	mu      sync.Mutex
 	token   *oauth2.Token
 }
 
-// New returns a client for the origin of address.
-func New(address string, auth Auth, headers map[string]string) (*Client, error) {
+// New returns a client for the origin of address. fetched, if set, is told of each token before it is used.
+func New(address string, auth Auth, headers map[string]string, fetched func(token string)) (*Client, error) {
 	origin, err := url.Parse(address)
 	if err != nil || origin.Host == "" {
 		return nil, errors.New("its address is not a URL such as https://example.com/api")
@@ -60,6 +66,7 @@ func New(address string, auth Auth, headers map[string]string) (*Client, error) 
 		return nil, ErrNoSecret
 	}
 	c := &Client{origin: origin, auth: auth, headers: http.Header{}, base: http.DefaultTransport.(*http.Transport).Clone(), signing: make(chan struct{}, 1)}
+	c.fetched = fetched
 	c.base.MaxIdleConnsPerHost = c.base.MaxIdleConns
 	c.http = &http.Client{Transport: c.base, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		// After a 301 or 302 Go would turn a POST into a GET, whose success would pass for the call's.
@@ -91,30 +98,50 @@ func (c *Client) IsOwn(address *url.URL) bool {
 func (c *Client) Close() { c.base.CloseIdleConnections() }
 
 // Do sends a request, with the trace of its context. It follows redirects within the origin only.
-func (c *Client) Do(r *http.Request) (*http.Response, error) { return c.do(c.http, r) }
+func (c *Client) Do(r *http.Request) (*http.Response, error) {
+	reply, _, err := c.do(c.http, r)
+	return reply, err
+}
 
-func (c *Client) do(client *http.Client, r *http.Request) (*http.Response, error) {
+// Call is Do for a caller's request. Its error is a provider.Unsent if nothing can have gone out.
+func (c *Client) Call(r *http.Request) (*http.Response, error) { return c.call(c.http, r) }
+
+func (c *Client) call(client *http.Client, r *http.Request) (*http.Response, error) {
+	reply, connected, err := c.do(client, r)
+	if err == nil || connected {
+		return reply, err
+	}
+	if dial := (*net.OpError)(nil); errors.As(err, &dial) {
+		err = dial.Err // without the address
+	}
+	message := fmt.Sprintf("the API cannot be reached (%v), so the call was not sent; try again later", err)
+	return nil, provider.Unsent(message)
+}
+
+func (c *Client) do(client *http.Client, r *http.Request) (reply *http.Response, connected bool, err error) {
 	propagation.TraceContext{}.Inject(r.Context(), propagation.HeaderCarrier(r.Header))
 	var token *oauth2.Token
 	if c.IsOwn(r.URL) {
-		if maps.Copy(r.Header, c.headers); c.auth.Type == "oauth2_client_credentials" {
-			var err error
+		maps.Copy(r.Header, c.headers)
+		if c.auth.Type == "oauth2_client_credentials" {
 			if token, err = c.signIn(r.Context()); err != nil {
-				return nil, err
+				return nil, false, err
 			}
 			token.SetAuthHeader(r)
 		}
 	}
-	reply, err := client.Do(r)
+	var gotConnection atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { gotConnection.Store(true) }}
+	reply, err = client.Do(r.WithContext(httptrace.WithClientTrace(r.Context(), trace)))
 	if failure := (*url.Error)(nil); errors.As(err, &failure) {
-		return nil, failure.Err // the address may hold a key
+		return nil, gotConnection.Load(), failure.Err // the address may hold a key
 	}
 	if token != nil && reply.StatusCode == http.StatusUnauthorized {
 		c.mu.Lock()
 		c.token = nil
 		c.mu.Unlock()
 	}
-	return reply, err
+	return reply, true, err
 }
 
 func (c *Client) signIn(ctx context.Context) (*oauth2.Token, error) {
@@ -138,6 +165,9 @@ func (c *Client) signIn(ctx context.Context) (*oauth2.Token, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot get a token: %w", err)
 	}
+	if c.fetched != nil {
+		c.fetched(token.AccessToken)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.token = token
@@ -145,7 +175,14 @@ func (c *Client) signIn(ctx context.Context) (*oauth2.Token, error) {
 }
 
 // StatusError is a reply that is not a success.
-type StatusError struct{ Code int }
+type StatusError struct {
+	Code int
+	// Resuming is set if it answers not the request itself, but one for the rest of its reply.
+	Resuming bool
+}
+
+// Refused reports whether the server turned the request down, and so did not run it.
+func (e *StatusError) Refused() bool { return e.Code < http.StatusInternalServerError && !e.Resuming }
 
 func (e *StatusError) Error() string {
 	text := fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code))

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"path"
@@ -51,15 +53,19 @@ const placeholder = `\{([^{}/]+)\}`
 func (o Operation) Tool(api *remote.API, t toolset.Tool) toolset.Tool {
 	t.ReadOnly = *cmp.Or(o.ReadOnly, new(slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions, "QUERY"}, o.Method)))
 	t.Idempotent = t.ReadOnly || o.Method == http.MethodPut || o.Method == http.MethodDelete
+	t.Target = fmt.Sprint(o.Method, " ", o.Base, " ", o.Path, o.Parameters)
 	t.Run = func(ctx context.Context, arguments *value.Object) (json.RawMessage, error) {
 		request, err := o.request(ctx, arguments)
 		if err != nil {
 			return nil, err
 		}
 		reply, err := api.Send(request, t.ReadOnly)
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		} else if reply.Code/100 != 2 {
+		case reply.GaveUp() && !t.ReadOnly:
+			return nil, errors.New(api.Failure(reply))
+		case reply.Code/100 != 2:
 			return provider.Text(api.Failure(reply), true), nil
 		}
 		return result(reply, t.Name), nil

@@ -16,6 +16,7 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/toolset"
 	"github.com/conductor/conductor/runtime/internal/wire"
+	"github.com/conductor/conductor/runtime/provider"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -85,7 +86,7 @@ func (o Options) Load(ctx context.Context) (set toolset.Set, _ error) {
 		case turns <- struct{}{}:
 			defer func() { <-turns }()
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return nil, provider.Unsent("the sandbox was busy, so the program was not started")
 		}
 		ended, err := o.run(ctx, j)
 		return toolset.Structured(wire.JSON(ended), ended.ExitCode != 0 || ended.Limit != ""), err

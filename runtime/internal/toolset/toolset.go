@@ -24,6 +24,8 @@ type Tool struct {
 	Name, Description    string
 	Input, Output        *value.Object
 	ReadOnly, Idempotent bool
+	// Target is as in provider.Catalog.
+	Target string
 	// Run gets arguments that fit Input. An Invalid error is the caller's to mend.
 	Run func(ctx context.Context, arguments *value.Object) (json.RawMessage, error)
 }
@@ -87,7 +89,9 @@ func (p *Provider) load(ctx context.Context) (provider.Catalog, error) {
 		return provider.Catalog{}, cmp.Or(context.Cause(ctx), err)
 	}
 	catalog, tools := provider.Catalog{Description: set.Description, Tools: []json.RawMessage{}}, map[string]served{}
+	catalog.Targets = map[string]string{}
 	for _, t := range set.Tools {
+		catalog.Targets[t.Name] = t.Target
 		input, err := schema.Compile(lenient(t.Input))
 		if err != nil {
 			p.Log.Warn("an operation is skipped", "operation", t.Name, "error", err)

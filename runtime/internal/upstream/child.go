@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,15 +85,17 @@ func within(limit time.Duration, done <-chan struct{}) bool {
 	}
 }
 
-func (c *child) send(ctx context.Context, m wire.Message, _ *call) error {
+func (c *child) send(ctx context.Context, m wire.Message, origin *call) error {
 	select {
 	case c.lines <- m.Framed("", "\n"):
 		return nil
 	case <-ctx.Done():
-		return context.Cause(ctx)
 	case <-c.ctx.Done():
-		return context.Cause(c.ctx)
 	}
+	if origin.isClients() {
+		return errUnconnected
+	}
+	return cmp.Or(context.Cause(ctx), context.Cause(c.ctx))
 }
 
 // write alone waits for a child that has stopped reading.

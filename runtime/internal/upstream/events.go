@@ -66,13 +66,13 @@ func readEvents(l *link, client *remote.Client, endpoints chan<- *url.URL) error
 	return nil
 }
 
-func (e *events) send(ctx context.Context, m wire.Message, _ *call) error {
+func (e *events) send(ctx context.Context, m wire.Message, origin *call) error {
 	r, err := http.NewRequestWithContext(ctx, http.MethodPost, e.endpoint.String(), bytes.NewReader(m.Framed("", "")))
 	if err != nil {
 		return err
 	}
 	r.Header.Set("Content-Type", "application/json")
-	reply, err := e.client.Do(r)
+	reply, err := doFor(origin, e.client, r)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/conductor/conductor/runtime/internal/remote"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 )
@@ -49,6 +51,17 @@ type call struct {
 	reply  atomic.Pointer[wire.Message]
 	done   chan struct{} // closed by the reply
 	asked  int
+}
+
+// isClients reports whether there is a call, and it is not the gateway's own.
+func (c *call) isClients() bool { return c != nil && c.from != nil }
+
+// doFor sends a request, and tells a client's call whether it went out.
+func doFor(origin *call, client *remote.Client, r *http.Request) (*http.Response, error) {
+	if origin.isClients() {
+		return client.Call(r)
+	}
+	return client.Do(r)
 }
 
 // Roots are left out, since one user's would change a server that all share.
@@ -182,6 +195,8 @@ func (l *link) request(ctx context.Context, method mcp.MCPMethod, params wire.Ob
 		}
 	}
 	switch m := l.forget(id, c); {
+	case errors.As(err, new(provider.Unsent)):
+		return nil, err
 	case m == nil:
 	case m.Error != nil:
 		return nil, m.Error
@@ -196,10 +211,7 @@ func (l *link) request(ctx context.Context, method mcp.MCPMethod, params wire.Ob
 		}
 		return nil, context.Cause(ctx)
 	}
-	if err = cmp.Or(context.Cause(l.ctx), err); from != nil {
-		err = fmt.Errorf("%w; the call may have run, and is not sent again", err)
-	}
-	return nil, err
+	return nil, cmp.Or(context.Cause(l.ctx), err)
 }
 
 func (l *link) forget(id string, c *call) (reply *wire.Message) {

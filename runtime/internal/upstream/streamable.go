@@ -44,7 +44,7 @@ func (s *streamable) leave() {
 	if <-s.ctx.Done(); *s.id.Load() != "" {
 		ctx, done := context.WithTimeout(context.Background(), grace)
 		defer done()
-		if reply, err := s.do(ctx, http.MethodDelete, nil, s.header(*s.id.Load())); err == nil {
+		if reply, err := s.do(ctx, http.MethodDelete, nil, s.header(*s.id.Load()), nil); err == nil {
 			_ = reply.Body.Close()
 		}
 		s.client.Close()
@@ -64,7 +64,10 @@ func (s *streamable) header(session string) http.Header {
 	return header
 }
 
-func (s *streamable) do(ctx context.Context, method string, body []byte, header http.Header) (*http.Response, error) {
+// do is given the call that the body makes, if any.
+func (s *streamable) do(
+	ctx context.Context, method string, body []byte, header http.Header, origin *call,
+) (*http.Response, error) {
 	r, err := http.NewRequestWithContext(ctx, method, s.URL, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -72,7 +75,7 @@ func (s *streamable) do(ctx context.Context, method string, body []byte, header 
 	if r.Header = header; body != nil {
 		header.Set("Content-Type", "application/json")
 	}
-	return s.client.Do(r)
+	return doFor(origin, s.client, r)
 }
 
 type renewalKey struct{}
@@ -87,6 +90,8 @@ func (s *streamable) send(ctx context.Context, m wire.Message, origin *call) err
 	if errors.Is(err, errStale) && origin != nil && ctx.Value(renewalKey{}) == nil {
 		if err = s.renew(ctx, session); err == nil {
 			err = s.post(ctx, m, origin, *s.id.Load())
+		} else if origin.isClients() {
+			err = errUnconnected
 		}
 	}
 	if err == nil && m.Method == string(mcp.MethodNotificationInitialized) {
@@ -123,7 +128,7 @@ func (s *streamable) post(ctx context.Context, m wire.Message, origin *call, ses
 	lasting, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, end)()
 	defer context.AfterFunc(s.ctx, end)()
-	reply, err := s.do(lasting, http.MethodPost, m.Framed("", ""), header)
+	reply, err := s.do(lasting, http.MethodPost, m.Framed("", ""), header, origin)
 	if err != nil {
 		end()
 		return err
@@ -222,13 +227,13 @@ func (s *streamable) resume(ctx context.Context, last string, origin *call) (str
 	if last != "" {
 		header.Set(mcp.HeaderLastEventID, last)
 	}
-	reply, err := s.do(ctx, http.MethodGet, nil, header)
+	reply, err := s.do(ctx, http.MethodGet, nil, header, nil)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = reply.Body.Close() }()
 	if reply.StatusCode != http.StatusOK {
-		return "", &remote.StatusError{Code: reply.StatusCode}
+		return "", &remote.StatusError{Code: reply.StatusCode, Resuming: true}
 	}
 	next, err := s.consume(reply, origin)
 	return cmp.Or(next, last), err

@@ -34,6 +34,8 @@ type Options struct {
 	URL     string
 	Auth    remote.Auth
 	Headers map[string]string
+	// Fetched is told of each token.
+	Fetched func(token string)
 
 	// Patience bounds the start, each listing and each probe.
 	Patience time.Duration
@@ -135,7 +137,7 @@ func (c *connection) open(ctx context.Context) (l *link, err error) {
 		l = c.newLink(func(l *link) (t transport) { t, err = startChild(l); return t })
 		return l, err
 	}
-	client, err := remote.New(c.URL, c.Auth, c.Headers)
+	client, err := remote.New(c.URL, c.Auth, c.Headers, c.Fetched)
 	if err != nil {
 		return nil, err
 	}
@@ -217,11 +219,13 @@ func (c *connection) announce(m wire.Message) {
 	}
 }
 
+const errUnconnected = provider.Unsent("its server is not connected, so the call was not sent; try again shortly")
+
 // Call implements provider.Provider.
 func (p *Provider) Call(ctx context.Context, r *provider.Request) (json.RawMessage, error) {
 	c := p.current.Load()
 	if c == nil || c.ctx.Err() != nil {
-		return nil, errors.New("its server is not connected, so the call was not sent; try again shortly")
+		return nil, errUnconnected
 	}
 	l := cmp.Or(c.session, c.sessionless)
 	switch method := mcp.MCPMethod(r.Method); {
