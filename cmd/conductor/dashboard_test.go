@@ -80,14 +80,30 @@ func TestWhoMaySeeTheDashboard(t *testing.T) {
 	mustHold(t, g.stranger("key-eve").do(http.MethodPost, "/ui"+approve, nil).rest(), "200 ", "by eve (key)")
 }
 
-// With CONDUCTOR_SCREENSHOTS naming a folder, it keeps a picture of each page there.
-func TestTheDashboardInABrowser(t *testing.T) {
+func needBrowser(t *testing.T) string {
 	needClients(t)
-	t.Parallel()
 	browser, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Fatal("chromium is not on PATH; .ci/run installs it")
 	}
+	return browser
+}
+
+func TestNoClickApprovesASecondCall(t *testing.T) {
+	browser := needBrowser(t)
+	t.Parallel()
+	g := shopSandbox(t, shopConfig(newShop(t), "", "approve: [refund]")).gateway("serve")
+	for amount := range 7 {
+		pendingID(t, g.mute("ada").call("shop__refund", fmt.Sprintf(`{"id":"A1","amount":%d}`, amount)))
+	}
+	script := repository("testdata", "clients", "approvals.js")
+	mustHold(t, g.output("node", script, browser, g.url), "no second call was approved")
+}
+
+// With CONDUCTOR_SCREENSHOTS naming a folder, it keeps a picture of each page there.
+func TestTheDashboardInABrowser(t *testing.T) {
+	browser := needBrowser(t)
+	t.Parallel()
 	g, main := furnish(t)
 	g.write("event.json", main.payload("UserPromptSubmit", fields{"session_id": "later", "prompt": hostile}))
 	mustHold(t, g.output("node", repository("testdata", "clients", "dashboard.js"), browser, g.dashboard(), newSandbox(t).dashboard(), g.url, os.Getenv("CONDUCTOR_SCREENSHOTS")), "all pages hold")

@@ -86,7 +86,8 @@ func New(o Options) http.Handler {
 	}{
 		"/{$}": {"runs", "runs", visit.runs}, "/runs/{run}": {"runs", "run", visit.run}, "/runs/{run}/agents/{agent}": {"runs", "agent", visit.agent},
 		"/inbox": {"inbox", "inbox", visit.inbox}, "/commands": {"commands", "commands", visit.commands}, "/commands/{name}": {"commands", "command", visit.command},
-		"/gateway": {"gateway", "gateway", visit.gateway}, "/": {"", "", func(visit) (string, any, error) { return "", nil, errNotFound }},
+		"/approvals/{id}": {"inbox", "approval", visit.approval}, "/gateway": {"gateway", "gateway", visit.gateway},
+		"/": {"", "", func(visit) (string, any, error) { return "", nil, errNotFound }},
 	} {
 		mux.HandleFunc("GET "+o.Base+path, s.signedIn(func(v visit, w http.ResponseWriter) {
 			if title, data, err := p.load(v); err != nil {

@@ -29,6 +29,7 @@ func (s *server) functions() template.FuncMap {
 		"took":    took,
 		"cut":     cut,
 		"legible": func(data string) string { return value.Legible([]byte(data)) },
+		"visible": value.Visible,
 		"schema":  func(s *value.Object) string { return value.Legible(value.Marshal(s)) },
 		"percent": func(rate float64) string { return strconv.FormatFloat(math.Round(rate*1000)/10, 'f', -1, 64) + "%" },
 		"dollars": func(usd *float64) string {

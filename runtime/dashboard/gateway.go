@@ -66,7 +66,7 @@ func (g *gatewayView) count(calls []ledger.Call) {
 		p := g.Providers[i]
 		if p.Calls++; c.Status == ledger.Denied {
 			p.Denied++
-		} else if p.durations = append(p.durations, c.Duration); c.Status == ledger.Failure {
+		} else if p.durations = append(p.durations, c.Duration); c.Status == ledger.Failure || c.Error != "" {
 			p.Errors++
 		}
 	}

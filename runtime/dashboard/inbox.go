@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/conductor/conductor/runtime/ledger"
@@ -37,6 +38,16 @@ func (v visit) inbox() (string, any, error) {
 	return "Inbox", in, err
 }
 
+func (v visit) approval() (string, any, error) {
+	found, err := v.Ledger.Approvals(v.Context(), ledger.ApprovalFilter{ID: v.PathValue("id")})
+	if err != nil {
+		return "", nil, err
+	} else if len(found) == 0 {
+		return "", nil, errNotFound
+	}
+	return "Approval", found[0], nil
+}
+
 func (v visit) decide(w http.ResponseWriter) {
 	verb := v.PathValue("verb")
 	if verb != "approve" && verb != "deny" {
@@ -44,6 +55,7 @@ func (v visit) decide(w http.ResponseWriter) {
 	} else if err := v.viewer.Decide(v.Context(), v.PathValue("id"), verb == "approve"); err != nil {
 		v.render(w, http.StatusConflict, "error", page{Title: "Not decided", Section: "inbox", Viewer: v.viewer.Name, Data: err.Error()})
 	} else {
-		http.Redirect(w, v.Request, v.Base+"/inbox", http.StatusSeeOther)
+		// Not to the inbox, where the next call's button would now be under the pointer.
+		http.Redirect(w, v.Request, v.Base+"/approvals/"+url.PathEscape(v.PathValue("id")), http.StatusSeeOther)
 	}
 }

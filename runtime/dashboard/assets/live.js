@@ -18,7 +18,7 @@ function morph(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
-  if (old.id === "search") return;
+  if (old.id === "search" || old.id === "approvals") return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     if (name === "open" || old.getAttribute(name) === fresh.getAttribute(name)) continue;
     if (fresh.hasAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
@@ -64,6 +64,7 @@ async function refresh(button) {
         localTimes(fresh);
         document.title = fresh.title;
         for (const part of ["nav", "main"]) morph(document.querySelector(part), fresh.querySelector(part));
+        updateApprovals(fresh);
       }
       state = reply.ok ? "Live" : "Offline";
     } catch {
@@ -76,6 +77,7 @@ async function refresh(button) {
 
 addEventListener("DOMContentLoaded", () => {
   localTimes(document);
+  noteFirstPlaces();
   document.getElementById("theme").onclick = () => {
     const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
     localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
