@@ -22,7 +22,9 @@ import (
 func credentialsOf(c Config) []string {
 	found := slices.Clone(c.Secrets)
 	for _, v := range c.Variables {
-		if !slices.ContainsFunc(c.Providers, func(p ProviderConfig) bool { return p.hasInHost(v.Value) }) {
+		if !strings.HasPrefix(v.Path, "providers.") {
+			found = append(found, redact.InSetting(v.Name, v.Value)...)
+		} else if !slices.ContainsFunc(c.Providers, func(p ProviderConfig) bool { return p.hasInHost(v.Value) }) {
 			key := v.Path[strings.LastIndexByte(v.Path, '.')+1:]
 			found = append(found, redact.InVariable(v.Name, key, v.Value)...)
 		}
@@ -38,8 +40,10 @@ func credentialsOf(c Config) []string {
 			name, text, _ := strings.Cut(variable, "=")
 			found = append(found, redact.InSetting(name, text)...)
 		}
-		for name, text := range p.Headers {
-			found = append(found, redact.InSetting(name, text)...)
+		for _, settings := range []map[string]string{p.Headers, p.Env} {
+			for name, text := range settings {
+				found = append(found, redact.InVariable(c.variableWith(text), name, text)...)
+			}
 		}
 		arguments := strings.Join(p.Args, " ")
 		for _, text := range []string{p.URL, p.BaseURL, p.SpecURL, p.Endpoint, p.Auth.TokenURL, arguments} {
@@ -47,6 +51,16 @@ func credentialsOf(c Config) []string {
 		}
 	}
 	return found
+}
+
+// variableWith returns the name of the variable that has a value, or "".
+func (c Config) variableWith(value string) string {
+	for _, v := range c.Variables {
+		if v.Value == value {
+			return v.Name
+		}
+	}
+	return ""
 }
 
 // hasInHost reports whether a text is some of the labels of the provider's host, which is public however it looks.

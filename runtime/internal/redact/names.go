@@ -118,7 +118,7 @@ func namesOrdinaryValue(name string) bool {
 
 // looksRandom reports whether a value is more like a generated key than like a name that someone chose.
 func looksRandom(value string) bool {
-	const shortestMixed, longRun, manySwitches = 10, 16, 4
+	const shortestMixed, longRun, manySwitches = 10, 16, 6
 	if len(value) < shortestMixed || strings.ContainsFunc(value, unicode.IsSpace) {
 		return false
 	}
@@ -130,13 +130,13 @@ func looksRandom(value string) bool {
 				own++
 			}
 		}
-		if own > 0 && len(run) >= longRun {
+		mixedCase := strings.ContainsFunc(run, unicode.IsUpper) && strings.ContainsFunc(run, unicode.IsLower)
+		if own > 0 && len(run) >= longRun || own > 1 && mixedCase && len(run) >= shortestMixed {
 			return true
 		}
 		switches += own
 	}
-	mixedCase := strings.ContainsFunc(value, unicode.IsUpper) && strings.ContainsFunc(value, unicode.IsLower)
-	return switches >= manySwitches || switches >= 2 && mixedCase
+	return switches >= manySwitches
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

@@ -130,17 +130,18 @@ func (s Secrets) replaceKeys(t string, mask func(secret string) string) string {
 		return t
 	}
 	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`\\,;:&?()<>[]{}", r) }
-	masked := t
+	var found []string
 	for word := range strings.FieldsFuncSeq(t, separates) {
 		_, assigned, _ := strings.Cut(word, "=")
 		for _, key := range slices.Compact([]string{word, strings.TrimRight(word, ".!"), assigned}) {
 			ordinary := len(key) <= longestWord && !strings.ContainsFunc(key, func(r rune) bool { return r < 'a' })
 			if len(key) >= shortestKey && !ordinary && s.keys[sha256.Sum256([]byte(key))] {
-				masked = strings.ReplaceAll(masked, key, mask(key))
+				found = append(found, key)
 			}
 		}
 	}
-	return masked
+	slices.Sort(found)
+	return Secrets{values: slices.Compact(found)}.replaceKnown(t, mask)
 }
 
 // maskStart masks as much of a text as could be kept, and drops the rest.
@@ -199,8 +200,11 @@ func replaceAssigned(t string, replace func(name, given string) string) string {
 		if given == "" {
 			continue
 		}
-		if other := replace(name, given); other != "" {
-			out.WriteString(other)
+		// A value that stays may have another name in it. To read a long one again for each would take too long.
+		const longestReread = 256
+		other := replace(name, given)
+		if other != "" || len(given) > longestReread {
+			out.WriteString(cmp.Or(other, given))
 			t = t[len(given):]
 		}
 	}

@@ -42,7 +42,8 @@ func InSetting(name, value string) []string {
 	return append(found, shapes().FindAllString(value, -1)...)
 }
 
-// InVariable is InSetting for a variable that a config uses under a key. If neither name tells, its looks do.
+// InVariable is InSetting for a value that a provider is given under a key, perhaps from a variable.
+// If neither name tells, its looks do.
 func InVariable(name, key, value string) []string {
 	found := InSetting(name, value)
 	switch u, err := url.Parse(value); {
@@ -68,7 +69,7 @@ func inAddress(u *url.URL) []string {
 		found = Login(u.User.Username(), "")
 	}
 	for name, values := range u.Query() {
-		if isCredential(name, values[0]) {
+		if isCredential(name, values[0]) || looksRandom(values[0]) && !namesOrdinaryValue(name) {
 			found = append(found, formsOf(values[0])...)
 		}
 	}
