@@ -155,6 +155,7 @@ func TestACallThatWasNotSentKeepsItsApproval(t *testing.T) {
 		"\n- {name: away, type: http, approve: true, base_url: '"+closed.URL+"', "+
 		"endpoints: [{name: pay, method: POST, path: /}]}")
 	s.env = append(s.env, "S=hunter-two")
+	s.write("defs/shop.yaml", shopDefinitions+wrappingDefinitions)
 	g := s.gateway("serve")
 	ada := g.mute("ada")
 	calls := map[string]string{
@@ -170,6 +171,9 @@ func TestACallThatWasNotSentKeepsItsApproval(t *testing.T) {
 	g.attempt(run...)
 
 	signsIn.Store(true)
+	tooMany := `{"orders":[` + strings.Repeat(`"a",`, 1000) + `"a"]}`
+	ids["a pipeline that fails first"] = g.approvedID(ada.call("cmd__refund_all", tooMany))
+	mustHold(t, ada.call("cmd__refund_all", tooMany), "at most 1000 elements")
 	db := g.database()
 	g.execute(db, "CREATE TRIGGER full BEFORE INSERT ON calls BEGIN SELECT RAISE(ABORT, 'full'); END")
 	mustHold(t, ada.call("shop__refund", calls["shop__refund"]), "cannot record")
