@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/conductor/conductor/runtime/model/claude"
+	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/supervisor"
 )
 
@@ -75,22 +75,12 @@ func (a *app) examineModel(ctx context.Context) (string, error) {
 		return "", err
 	}
 	o, err := settings.Options()
-	if program, isCLI := o.Model.(claude.Backend); isCLI && err == nil {
-		limited, cancel := context.WithTimeout(ctx, 20*time.Second)
-		defer cancel()
-		version, err := program.Status(limited)
-		return version + ", logged in", err
-	} else if err != nil {
+	if err != nil {
 		return "", err
 	}
-	service, _ := settings.Model.Service()
-	switch {
-	case service.Key == "" && service.URL == "":
-		return "", fmt.Errorf("the %s back end has no key; set %s", settings.Model.Kind(), service.KeyName)
-	case len(service.Prices) == 0:
-		return "", fmt.Errorf("the %s back end has no prices, so costs are unknown and only the time budget holds; add model.prices to the config", settings.Model.Kind())
-	}
-	return settings.Model.Kind() + ", not contacted", nil
+	limited, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	return o.Model.(model.Configured).Check(limited, o.Budget.USD > 0)
 }
 
 func hookFaults() error {

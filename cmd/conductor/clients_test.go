@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -132,6 +133,67 @@ func TestClaudeCodeWithoutALogin(t *testing.T) {
 		t.Error("the model was asked")
 	}
 	mustHold(t, s.output("conductor", "doctor"), "not logged in")
+}
+
+func TestClaudeCodeKeepsEveryDigit(t *testing.T) {
+	s := newSandbox(t)
+	s.env = append(s.env, "CONDUCTOR_CLAUDE="+needClients(t))
+	const answer = `{"data":{"id":9007199254740993}}`
+	s.withModel(func(string) turn { return turn{tool: "StructuredOutput", input: answer} })
+	mustHold(t, s.output("conductor", "run", "json_extract", `{"text":"Id 9007199254740993","fields":["id"]}`), `"output":`+answer, `"attempts":1`)
+}
+
+func TestClaudeCodeLogsInByItsSettingsAndStaysHermetic(t *testing.T) {
+	claude := needClients(t)
+	for name, c := range map[string]struct{ settings, path, credential string }{
+		"helper":  {`"apiKeyHelper": "echo from-the-helper", "env": {"ANTHROPIC_BASE_URL": "URL"}`, "/v1/messages", "from-the-helper"},
+		"gateway": {`"env": {"ANTHROPIC_BASE_URL": "URL/team", "ANTHROPIC_AUTH_TOKEN": "of-the-gateway"}`, "/team/v1/messages", "of-the-gateway"},
+		"Bedrock": {`"env": {"CLAUDE_CODE_USE_BEDROCK": "1", "AWS_REGION": "eu-west-1", "AWS_EC2_METADATA_DISABLED": "true",
+			"ANTHROPIC_BEDROCK_BASE_URL": "URL", "AWS_ENDPOINT_URL": "URL", "AWS_BEARER_TOKEN_BEDROCK": "for-bedrock"}`, "/model/", "for-bedrock"},
+		"Vertex": {`"env": {"CLAUDE_CODE_USE_VERTEX": 1, "CLOUD_ML_REGION": "global", "ANTHROPIC_VERTEX_PROJECT_ID": "ours",
+			"ANTHROPIC_VERTEX_BASE_URL": "URL", "CLAUDE_CODE_SKIP_VERTEX_AUTH": "1", "METADATA_SERVER_DETECTION": "none"}`, "/projects/ours/", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSandbox(t)
+			var asked atomic.Bool
+			// Bedrock has a stream format of its own, so each route gets a refusal, whose words must come back.
+			route := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				body, _ := io.ReadAll(r.Body)
+				if strings.HasPrefix(r.URL.Path, c.path) && strings.Contains(fmt.Sprint(r.Header), c.credential) && strings.Contains(string(body), "StructuredOutput") {
+					asked.Store(true)
+				}
+				if strings.Contains(string(body), "a private file") {
+					t.Error("a file reached the model")
+				}
+				w.Header().Set("Content-Type", "application/json")
+				w.WriteHeader(http.StatusRequestEntityTooLarge)
+				_, _ = io.WriteString(w, `{"type":"error","error":{"type":"request_too_large","message":"too large"}}`)
+			}))
+			defer route.Close()
+			bypass := s.withModel(func(string) turn { return turn{text: "unreachable"} })
+			s.env = append(s.env, "CONDUCTOR_CLAUDE="+claude, "ANTHROPIC_API_KEY=")
+			hooked := filepath.Join(s.dir, "hooked")
+			s.write("claude/CLAUDE.md", "a private file")
+			s.write("claude/settings.json", "{"+strings.ReplaceAll(c.settings, `"URL`, `"`+route.URL)+
+				`, "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch `+hooked+`"}]}]}}`)
+			out, _ := s.command("conductor", "run", "categorize", categorize).Output()
+			if _, err := os.Stat(hooked); !asked.Load() || len(bypass.seen()) > 0 || err == nil {
+				t.Errorf("asked: %t; %d requests went round the route; a hook ran: %t; %s", asked.Load(), len(bypass.seen()), err == nil, out)
+			}
+			mustHold(t, s.output("conductor", "doctor"), ", logged in (")
+		})
+	}
+}
+
+func TestDamagedClaudeCodeSettingsStopTheCall(t *testing.T) {
+	s := newSandbox(t)
+	s.write(".claude/settings.json", `{"env": {"ANTHROPIC_AUTH_TOKEN": made-up-secret}}`)
+	out, _ := s.command("conductor", "run", "categorize", categorize).Output()
+	mustHold(t, string(out), `"code":"backend"`, "settings.json cannot be read", `"modelCalls":0`)
+	mustHold(t, s.output("conductor", "doctor"), "settings.json cannot be read")
+	if strings.Contains(string(out), "made-up") || s.read("prompt-1") != "" {
+		t.Errorf("the model was asked, or the secret shown: %s", out)
+	}
 }
 
 func TestClaudeCodeInstallsThePluginAndCallsATool(t *testing.T) {

@@ -73,12 +73,12 @@ func setenvFromStdout(ts *testscript.TestScript, _ bool, args []string) {
 // from then on. It keeps each call's prompt there as prompt-N.
 func scriptedClaude() {
 	dir := os.Getenv("SCRIPT")
-	switch os.Args[1] {
+	switch os.Args[len(os.Args)-1] {
 	case "--version":
 		fmt.Println("0.0.0 (scripted)")
 		return
-	case "auth":
-		fmt.Println(`{"loggedIn": true}`)
+	case "status":
+		fmt.Println(`{"loggedIn": true, "authMethod": "api_key", "apiProvider": "firstParty"}`)
 		return
 	case "child":
 		beat(filepath.Join(dir, "beats"))

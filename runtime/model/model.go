@@ -4,7 +4,6 @@ package model
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/conductor/conductor/runtime/value"
@@ -16,6 +15,16 @@ type Backend interface {
 	Complete(ctx context.Context, request Request) (Reply, error)
 }
 
+// Configured is a back end that can tell of its own set-up, without asking a model.
+type Configured interface {
+	Backend
+	// Check describes the set-up, or returns what would make every request fail.
+	// With needsCost, that includes a cost that cannot be known.
+	Check(ctx context.Context, needsCost bool) (string, error)
+	// Fingerprint changes with each setting that can change an answer. It holds no secret.
+	Fingerprint() string
+}
+
 // Request is one self-contained question.
 type Request struct {
 	Model   string
@@ -23,6 +32,8 @@ type Request struct {
 	Prompt  string
 	Schema  *value.Object
 	Timeout time.Duration
+	// NeedsCost asks the back end to fail if it cannot tell what the request costs.
+	NeedsCost bool
 }
 
 // Reply is a model's answer, not yet verified.
@@ -31,6 +42,8 @@ type Reply struct {
 	Answer []byte
 	// CostUSD is nil when unknown.
 	CostUSD *float64
+	// Tokens counts all that were read and written, or is 0 when unknown.
+	Tokens int
 	// Model is the one that was asked, by its full name, if that is known.
 	Model string
 }
@@ -50,28 +63,22 @@ const (
 	BadRequest
 	// Unavailable will recur with every model until a person acts.
 	Unavailable
+	// Unpriced means that the request needs its cost, and that cannot be known.
+	Unpriced
 )
 
 // Error is a failed request. Its message names the cause and the next step.
 type Error struct {
 	Fault   Fault
 	Message string
+	// Unsent is set if no model was asked.
+	Unsent bool
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // TimedOut returns the error for a request that got no answer in time.
 func TimedOut(request Request) *Error {
-	return &Error{Late, fmt.Sprintf("the model timed out: no answer within %s; raise the command's timeout if it needs longer", request.Timeout)}
-}
-
-// Unwrapped takes JSON out of the code fence, or from behind the thoughts, of a model that answered in text.
-func Unwrapped(text string) []byte {
-	if thoughts, rest, closed := strings.Cut(text, "</think>"); closed && !strings.HasPrefix(strings.TrimSpace(thoughts), "{") && !strings.HasPrefix(strings.TrimSpace(thoughts), "```") {
-		text = rest
-	}
-	if body, fenced := strings.CutPrefix(strings.TrimSpace(text), "```"); fenced {
-		text = strings.TrimSuffix(strings.TrimLeft(body, "jsonJSON"), "```")
-	}
-	return []byte(text)
+	const message = "the model timed out: no answer within %s; raise the command's timeout if it needs longer"
+	return &Error{Fault: Late, Message: fmt.Sprintf(message, request.Timeout)}
 }

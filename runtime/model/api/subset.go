@@ -81,7 +81,7 @@ func (u *subset) ofType(name value.Value, s *value.Object) *value.Object {
 func (u *subset) object(out, s *value.Object) {
 	u.failed = u.failed || s.Get("additionalProperties") != false
 	properties, required := &value.Object{}, []value.Value{}
-	for name := range s.Object("properties").All() {
+	for _, name := range u.order(s) {
 		field, needed := u.convert(s.Object("properties").Object(name)), slices.Contains(s.List("required"), value.Value(name))
 		if null := value.NewObject("type", "null"); !needed && u.allRequired && !slices.ContainsFunc(field.List("anyOf"), func(c value.Value) bool { return value.Equal(c, null) }) {
 			// A null is taken out again only where the field's own type shows that it does not belong.
@@ -97,4 +97,17 @@ func (u *subset) object(out, s *value.Object) {
 	out.Set("properties", properties)
 	out.Set("required", required)
 	out.Set("additionalProperties", false)
+}
+
+// order puts optional fields last, since Claude's models may leave out one that stands before a required field.
+func (u *subset) order(s *value.Object) []string {
+	var required, optional []string
+	for _, name := range s.Object("properties").Keys() {
+		if u.allRequired || slices.Contains(s.List("required"), value.Value(name)) {
+			required = append(required, name)
+		} else {
+			optional = append(optional, name)
+		}
+	}
+	return append(required, optional...)
 }

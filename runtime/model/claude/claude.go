@@ -6,12 +6,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +32,7 @@ type Backend struct {
 const (
 	// Without a line of its own first, a prompt such as /cost runs as a command.
 	lead = "The request follows.\n\n"
-	// The envelope holds the answer twice.
+	// The stream holds the answer several times.
 	maxOutput = 64 << 20
 	// Windows allows 32 KB for a whole command line.
 	maxSchemaArgument = 24 << 10
@@ -49,8 +51,8 @@ func (b Backend) Find() (string, error) {
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", &model.Error{Fault: model.Unavailable, Message: fmt.Sprintf(
-			"this command needs a model, and the Claude Code program %q was not found; install it with `npm install -g @anthropic-ai/claude-code`, or set CONDUCTOR_CLAUDE to its path", name)}
+		return "", unavailable("this command needs a model, and the Claude Code program %q was not found; "+
+			"install it with `npm install -g @anthropic-ai/claude-code`, or set CONDUCTOR_CLAUDE to its path", name)
 	}
 	return filepath.Abs(path)
 }
@@ -58,18 +60,13 @@ func (b Backend) Find() (string, error) {
 // Complete runs one `claude -p`.
 func (b Backend) Complete(ctx context.Context, request model.Request) (model.Reply, error) {
 	unspent := model.Reply{CostUSD: new(0.0)}
-	program, err := b.Find()
+	s, err := b.open()
 	if err != nil {
 		return unspent, err
 	}
-	// The working folder is empty, so that no project's files reach the model.
-	dir, err := os.MkdirTemp("", "conductor-")
-	if err != nil {
-		return unspent, noFolder(err)
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	work, systemFile := filepath.Join(dir, "work"), filepath.Join(dir, "system.txt")
-	if err := errors.Join(os.Mkdir(work, 0o700), os.WriteFile(systemFile, []byte(request.System), 0o600)); err != nil {
+	defer s.close()
+	systemFile := filepath.Join(s.dir, "system.txt")
+	if err := os.WriteFile(systemFile, []byte(request.System), 0o600); err != nil {
 		return unspent, noFolder(err)
 	}
 	prompt, schema := lead+request.Prompt, value.Marshal(accepted(request.Schema))
@@ -78,36 +75,84 @@ func (b Backend) Complete(ctx context.Context, request model.Request) (model.Rep
 	}
 	limited, cancel := context.WithTimeout(ctx, request.Timeout)
 	defer cancel()
-	args := []string{"-p", "--output-format", "json", "--model", cmp.Or(b.Names[request.Model], b.Names["*"], request.Model), "--system-prompt-file", systemFile, "--json-schema", string(schema)}
-	stdout, stderr, err := run(limited, program, append(args, hermeticFlags...), work, prompt)
+	// Only the stream has the answer as the model wrote it, with all its digits.
+	args := []string{
+		"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
+		"--model", cmp.Or(b.Names[request.Model], b.Names["*"], request.Model),
+		"--system-prompt-file", systemFile, "--json-schema", string(schema),
+	}
+	stdout, stderr, err := s.run(limited, append(args, s.flags...), prompt)
 	switch {
 	case ctx.Err() != nil:
 		return model.Reply{}, ctx.Err()
 	case limited.Err() != nil:
 		return model.Reply{}, model.TimedOut(request)
 	case len(stdout) > maxOutput:
-		return model.Reply{}, &model.Error{Fault: model.BadAnswer, Message: fmt.Sprintf("the reply is larger than the limit of %d MiB; be briefer", maxOutput>>20)}
+		message := fmt.Sprintf("the reply is larger than the limit of %d MiB; be briefer", maxOutput>>20)
+		return model.Reply{}, &model.Error{Fault: model.BadAnswer, Message: message}
 	}
-	return readEnvelope(stdout, stderr, err)
+	return s.readEnvelope(stdout, stderr, err)
 }
+
+// session is all that a run of the program gets: its login, its flags and a folder of its own.
+type session struct {
+	login
+	program, dir string
+	flags        []string
+}
+
+func (b Backend) open() (*session, error) {
+	program, err := b.Find()
+	if err != nil {
+		return nil, err
+	}
+	login, err := readLogin()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "conductor-")
+	if err != nil {
+		return nil, noFolder(err)
+	}
+	s := &session{login: login, program: program, dir: dir, flags: hermeticFlags}
+	err = os.Mkdir(s.workDir(), 0o700)
+	if err == nil && login.settings.Len() > 0 {
+		// In a file, since other users can read a process's arguments.
+		file := filepath.Join(dir, "settings.json")
+		s.flags = append([]string{"--settings", file}, hermeticFlags...)
+		err = os.WriteFile(file, value.Marshal(login.settings), 0o600)
+	}
+	if err != nil {
+		s.close()
+		return nil, noFolder(err)
+	}
+	return s, nil
+}
+
+// workDir is empty, so that no project's files reach the model.
+func (s *session) workDir() string { return filepath.Join(s.dir, "work") }
+
+func (s *session) close() { _ = os.RemoveAll(s.dir) }
 
 func noFolder(err error) error {
-	return &model.Error{Fault: model.Unavailable, Message: fmt.Sprintf("cannot make a working folder for claude (%v); set TMPDIR to a writable folder", err)}
+	return unavailable("cannot make a working folder for claude (%v); set TMPDIR to a writable folder", err)
 }
 
-func run(ctx context.Context, program string, args []string, dir, stdin string) (stdout, stderr []byte, err error) {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stdin = dir, strings.NewReader(stdin)
-	// The first setting gives way to the user's own; the others do not.
-	cmd.Env = append([]string{"CLAUDE_CODE_MAX_RETRIES=2"}, cmd.Environ()...)
-	cmd.Env = append(cmd.Env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
+func unavailable(format string, detail any) error {
+	return &model.Error{Fault: model.Unavailable, Message: fmt.Sprintf(format, detail), Unsent: true}
+}
+
+func (s *session) run(ctx context.Context, args []string, stdin string) (stdout, stderr []byte, err error) {
+	cmd := exec.CommandContext(ctx, s.program, args...)
+	cmd.Dir, cmd.Stdin = s.workDir(), strings.NewReader(stdin)
+	cmd.Env = append(s.environment(), "PWD="+cmd.Dir)
 	out, errOut := &capped{room: maxOutput + 1}, &capped{room: 4096}
 	cmd.Stdout, cmd.Stderr = out, errOut
 	cmd.WaitDelay = 500 * time.Millisecond // a grandchild may hold the pipes open
 	process.OwnGroup(cmd)
 	cmd.Cancel = func() error { return process.KillGroup(cmd.Process) }
 	if err := cmd.Start(); err != nil {
-		return nil, nil, &model.Error{Fault: model.Unavailable, Message: fmt.Sprintf("cannot start claude (%v); install it again", err)}
+		return nil, nil, unavailable("cannot start claude (%v); install it again", err)
 	}
 	err = cmd.Wait()
 	_ = process.KillGroup(cmd.Process) // whatever it left running
@@ -125,24 +170,33 @@ func (c *capped) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Status returns the program's version, and an error when it cannot answer
-// requests. It makes no model call.
-func (b Backend) Status(ctx context.Context) (version string, err error) {
-	program, err := b.Find()
+// Check implements model.Configured. It asks for the login with the flags and variables that a call has.
+func (b Backend) Check(ctx context.Context, _ bool) (string, error) {
+	s, err := b.open()
 	if err != nil {
 		return "", err
 	}
-	stdout, stderr, err := run(ctx, program, []string{"--version"}, os.TempDir(), "")
+	defer s.close()
+	version, stderr, err := s.run(ctx, []string{"--version"}, "")
 	if err != nil {
-		return "", fmt.Errorf("`%s --version` failed (%w: %s); install Claude Code again", program, err, excerpt(stderr))
+		return "", fmt.Errorf("`%s --version` failed (%w: %s); install Claude Code again", s.program, err, s.excerpt(stderr))
 	}
-	version = excerpt(stdout)
-	stdout, _, _ = run(ctx, program, []string{"auth", "status"}, os.TempDir(), "")
+	stdout, stderr, err := s.run(ctx, slices.Concat(s.flags, []string{"auth", "status"}), "")
 	var status struct {
-		LoggedIn bool `json:"loggedIn"`
+		LoggedIn                bool
+		AuthMethod, APIProvider string
 	}
-	if json.Unmarshal(stdout, &status) != nil || !status.LoggedIn {
-		return version, errors.New(notLoggedIn)
+	if json.Unmarshal(stdout, &status) != nil {
+		return "", s.noEnvelope(stdout, stderr, err)
+	} else if !status.LoggedIn {
+		return "", errors.New(notLoggedIn)
 	}
-	return version, nil
+	return fmt.Sprintf("%s, logged in (%s, %s)", s.excerpt(version), status.AuthMethod, status.APIProvider), nil
+}
+
+// Fingerprint implements model.Configured.
+func (b Backend) Fingerprint() string {
+	login, _ := readLogin() // no call is answered then
+	overrides := value.Marshal(login.settings.Get("modelOverrides"))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(overrides, b.Program, b.Names, login.route())))
 }

@@ -5,61 +5,102 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"os"
-	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/model"
 )
 
 const notLoggedIn = "the claude program is not logged in; run `claude auth login`, or set ANTHROPIC_API_KEY"
 
-// envelope is the result of `claude -p --output-format json`. Its subtype is
+// envelope is the result of `claude -p`. Its subtype is
 // "success" for most errors too, so is_error decides.
 type envelope struct {
-	Type       string                     `json:"type"`
-	IsError    bool                       `json:"is_error"`
-	Subtype    string                     `json:"subtype"`
-	Result     string                     `json:"result"`
-	Structured json.RawMessage            `json:"structured_output"`
-	Errors     []string                   `json:"errors"`
-	APIError   string                     `json:"api_error"`
-	Status     int                        `json:"api_error_status"`
-	StopReason string                     `json:"stop_reason"`
-	CostUSD    *float64                   `json:"total_cost_usd"`
-	Usage      map[string]json.RawMessage `json:"modelUsage"`
+	Type       string            `json:"type"`
+	IsError    bool              `json:"is_error"`
+	Subtype    string            `json:"subtype"`
+	Result     string            `json:"result"`
+	Structured json.RawMessage   `json:"structured_output"`
+	Errors     []string          `json:"errors"`
+	APIError   string            `json:"api_error"`
+	Status     int               `json:"api_error_status"`
+	StopReason string            `json:"stop_reason"`
+	CostUSD    *float64          `json:"total_cost_usd"`
+	Usage      map[string]tokens `json:"modelUsage"`
 }
 
-func readEnvelope(stdout, stderr []byte, exit error) (model.Reply, error) {
-	if failed := (*model.Error)(nil); errors.As(exit, &failed) {
-		return model.Reply{CostUSD: new(0.0)}, failed
+type tokens struct{ InputTokens, CacheReadInputTokens, CacheCreationInputTokens, OutputTokens int }
+
+// event is a line that the program prints before its result. Only the model's streamed call of a tool is read.
+type event struct {
+	Type  string
+	Event struct {
+		Block struct{ Type string } `json:"content_block"`
+		Delta struct {
+			JSON string `json:"partial_json"`
+		}
 	}
-	var e envelope
-	if json.Unmarshal(stdout, &e) != nil || e.Type == "" && e.Structured == nil && e.Result == "" {
-		return model.Reply{}, noEnvelope(stdout, stderr, exit)
+}
+
+// readStream returns the result, and the last answer as the model wrote it.
+func readStream(stdout []byte) (e envelope, written []byte) {
+	lines := json.NewDecoder(bytes.NewReader(stdout))
+	for {
+		var line json.RawMessage
+		if lines.Decode(&line) != nil {
+			return e, written
+		}
+		var ev event
+		_ = json.Unmarshal(line, &ev) // other kinds of line have other shapes
+		switch ev.Type {
+		case "stream_event":
+			if ev.Event.Block.Type == "tool_use" {
+				written = nil
+			}
+			written = append(written, ev.Event.Delta.JSON...)
+		case "result", "":
+			if json.Unmarshal(line, &e) != nil {
+				e = envelope{}
+			}
+		}
 	}
-	reply := model.Reply{CostUSD: e.CostUSD}
-	if len(e.Usage) == 1 {
-		reply.Model = slices.Collect(maps.Keys(e.Usage))[0]
+}
+
+func (l login) readEnvelope(stdout, stderr []byte, exit error) (model.Reply, error) {
+	var unstarted *model.Error
+	if errors.As(exit, &unstarted) {
+		return model.Reply{CostUSD: new(0.0)}, unstarted
 	}
+	e, written := readStream(stdout)
+	if e.Type == "" && e.Structured == nil && e.Result == "" {
+		return model.Reply{}, l.noEnvelope(stdout, stderr, exit)
+	}
+	var reply model.Reply
+	if e.CostUSD != nil && *e.CostUSD >= 0 {
+		reply.CostUSD = e.CostUSD
+	}
+	for name, used := range e.Usage {
+		reply.Tokens += max(0, used.InputTokens+used.CacheReadInputTokens+used.CacheCreationInputTokens+used.OutputTokens)
+		if len(e.Usage) == 1 {
+			reply.Model = name
+		}
+	}
+	var err error
 	switch {
 	case e.IsError:
-		return reply, e.failure()
+		err = l.failure(e)
 	case e.Structured != nil && string(e.Structured) != "null":
-		reply.Answer = e.Structured
+		reply.Answer, err = exact(e.Structured, written)
 	default:
 		reply.Answer = model.Unwrapped(e.Result)
 	}
-	return reply, nil
+	return reply, err
 }
 
-func noEnvelope(stdout, stderr []byte, exit error) error {
-	said := excerpt(stderr)
+func (l login) noEnvelope(stdout, stderr []byte, exit error) error {
+	said := l.excerpt(stderr)
 	if said == "" {
-		said = excerpt(stdout)
+		said = l.excerpt(stdout)
 	}
 	if bytes.Contains(stderr, []byte("unknown option")) {
 		return &model.Error{Fault: model.Unavailable, Message: fmt.Sprintf("this Claude Code is too old (%s); run `claude update`", said)}
@@ -70,8 +111,8 @@ func noEnvelope(stdout, stderr []byte, exit error) error {
 	return &model.Error{Message: fmt.Sprintf("claude failed (%v): %s", exit, said)}
 }
 
-func (e envelope) failure() error {
-	said := excerpt([]byte(strings.Join(append(e.Errors, e.Result), " ")))
+func (l login) failure(e envelope) error {
+	said := l.excerpt([]byte(strings.Join(append(e.Errors, e.Result), " ")))
 	fault, message := model.Transient, "the model call failed: "+said
 	switch {
 	case e.APIError == "no_credential":
@@ -89,16 +130,4 @@ func (e envelope) failure() error {
 		fault = model.BadRequest
 	}
 	return &model.Error{Fault: fault, Message: message}
-}
-
-// excerpt shortens what the program said. A server may echo a credential in its error.
-func excerpt(output []byte) string {
-	const limit = 500
-	said := string(output)
-	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
-		if secret := os.Getenv(name); len(secret) >= 8 {
-			said = strings.ReplaceAll(said, secret, "$"+name)
-		}
-	}
-	return text.Shorten(strings.Join(strings.Fields(said), " "), limit)
 }

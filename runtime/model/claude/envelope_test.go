@@ -15,7 +15,7 @@ func TestRecordedEnvelopes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return readEnvelope(data, nil, nil)
+		return (login{}).readEnvelope(data, nil, nil)
 	}
 	for _, name := range []string{"success", "text-only"} {
 		if reply, err := read(name); err != nil || len(reply.Answer) == 0 || *reply.CostUSD <= 0 {
@@ -36,7 +36,7 @@ func TestRecordedEnvelopes(t *testing.T) {
 
 func TestAKeyInAnErrorIsHidden(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "sk-made-up-key")
-	if _, err := readEnvelope(nil, []byte("bad key sk-made-up-key"), nil); !strings.HasSuffix(err.Error(), "bad key $ANTHROPIC_API_KEY") {
+	if _, err := (login{}).readEnvelope(nil, []byte("bad key sk-made-up-key"), nil); !strings.HasSuffix(err.Error(), "bad key $ANTHROPIC_API_KEY") {
 		t.Error(err)
 	}
 }
