@@ -13,7 +13,12 @@ commands: extract_contact: {
 		phone: string | null
 	}
 
-	run: model: prompt: "Read the contact's name, e-mail address and phone number from the text. Copy each as it is written, and use null for what the text does not give."
+	// Told what code has found, a small model no longer gives null for it.
+	run: model: prompt: """
+		Read the contact's name, e-mail address and phone number from the text. Copy each as it is written, and use null for what the text does not give.
+		The text has these e-mail addresses: {{ take(emails(input.text), 20) }}
+		and these phone numbers: {{ take(phones(input.text), 20) }}
+		"""
 
 	verify: {
 		name_shape: {
@@ -48,12 +53,12 @@ commands: extract_contact: {
 		email_found: {
 			description: "The address is not null if the text has one. Whose it is, when there are several, is not checked."
 			rule:        "output.email != nil || emails(input.text) == []"
-			feedback:    "the text has an e-mail address; give it"
+			feedback:    "the text has the e-mail address {{ first(emails(input.text)) }}; give the contact's"
 		}
 		phone_found: {
 			description: "The number is not null if the text plainly has one that is not marked as a fax."
 			rule:        #"output.phone != nil || len(phones(input.text)) <= countAll(input.text, `\b(?:[Ff]ax|FAX)\b`)"#
-			feedback:    "the text has a phone number; give it"
+			feedback:    "the text has the phone number {{ first(phones(input.text)) }}; give the contact's"
 		}
 		name_found: {
 			description: "The name is not null if the text introduces one, or has two capitalised words of which one is in its e-mail address."
@@ -69,6 +74,7 @@ commands: extract_contact: {
 
 	examples: [
 		{
+			shot: true
 			input: text: "Ask Noor Haddad (noor@example.org, 415-555-0132) about order 7730214."
 			output: {name: "Noor Haddad", email: "noor@example.org", phone: "415-555-0132"}
 			rejects: [
@@ -80,6 +86,7 @@ commands: extract_contact: {
 			]
 		},
 		{input: text: "Berg, Jonas: +46 70 123 45 67", output: {name: "Jonas Berg", email: null, phone: "+46701234567"}},
+		{shot: true, input: text: "The form was signed by Ines Duarte.", output: {name: "Ines Duarte", email: null, phone: null}},
 		{input: text: "The office is closed.", output: {name: null, email: null, phone: null}},
 	]
 }

@@ -1,5 +1,11 @@
 package defs
 
+// An @ in any spelling, a domain, or a spelled-out dot.
+_likeAnAddress: #"@|%40|&#|[(\[{<]\s*[Aa][Tt]\s*[)\]}>]|[\p{L}\d] ?\.[a-zA-Z]{2}|\b(?:dot|DOT)\b"#
+
+// Five digits that stand close together, or letters in place of some, as in 800-FLOWERS.
+_likeANumber: #"\p{Nd}(?:[^\p{L}\p{Nd}]{0,3}\p{Nd}){4}|\d{3}\W{1,2}\p{Lu}{3}"#
+
 // The feedback here never quotes the text, which would hand back what was to be hidden.
 commands: redact_pii: {
 	description: "Replace each e-mail address and phone number in a text with [REDACTED], and change nothing else."
@@ -7,10 +13,24 @@ commands: redact_pii: {
 	input: text:      string
 	output: redacted: string
 
-	run: model: prompt: """
-		Copy the text exactly, but replace each e-mail address and each phone number, whole, with [REDACTED].
-		A phone number includes its +, country code and brackets. Leave names, dates, amounts, order numbers and all else as they are.
-		"""
+	// Code answers only if nothing that it leaves could be an address or a number. All else goes to a model.
+	run: expr: #"""
+		let plain = concat(emails(input.text), phones(input.text)) | uniq() | sortBy(len(#), "desc");
+		let redacted = reduce(plain, replace(#acc, #, "[REDACTED]"), input.text);
+		let rest = replaceAll(redacted, `\b(?:19|20)\d\d-[01]\d-[0-3]\d\b`, "a date");
+		let doubtful = without(concat(emails(input.text, "possible"), phones(input.text, "possible")), plain) != []
+			|| normalize(rest) matches `\#(_likeAnAddress)|\#(_likeANumber)`
+			|| len(numbers(rest)) > 4;
+		doubtful ? fail("code cannot tell whether all that may be an address or a number is one") : {redacted: redacted}
+		"""#
+
+	fallbacks: [
+		{model: prompt: """
+			Copy the text exactly, but replace each e-mail address and each phone number, whole, with [REDACTED].
+			A phone number includes its +, country code and brackets. Leave names, dates, amounts, order numbers and all else as they are.
+			"""},
+		"freeform",
+	]
 
 	verify: {
 		no_address_left: {

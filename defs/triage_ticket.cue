@@ -19,15 +19,21 @@ commands: triage_ticket: {
 		has_categories: {description: "There is a category to choose.", rule: "input.categories != []"}
 	}
 
-	// Only the first step sees the text as it was written. The other three run side by side.
+	// Only the first step sees the text as it was written. The second asks for all three fields at once: each
+	// further reply would be one more chance of a mistake that no rule can see.
 	run: {
 		steps: [
 			{as: "redact", command: "redact_pii", input: "{text: input.text}"},
-			{as: "category", command: "categorize", input: "{text: steps.redact.redacted, categories: input.categories}"},
-			{as: "sentiment", command: "classify_sentiment", input: "{text: steps.redact.redacted}"},
-			{as: "summary", command: "summarize", input: "{text: steps.redact.redacted, max_sentences: 1}"},
+			{as: "label", command: "label_ticket", input: "{text: steps.redact.redacted, categories: input.categories}"},
 		]
-		result: "{redacted: steps.redact.redacted, category: steps.category.category, sentiment: steps.sentiment.label, summary: steps.summary.summary}"
+		result: """
+			{
+				redacted: steps.redact.redacted,
+				category: steps.label.category,
+				sentiment: steps.label.sentiment,
+				summary: steps.label.summary,
+			}
+			"""
 	}
 
 	verify: {
@@ -36,17 +42,19 @@ commands: triage_ticket: {
 			rule:        #"satisfies("redact_pii", {text: input.text}, {redacted: output.redacted})"#
 		}
 		known_category: {
-			description: "The category is one of those given. Whether it is the best one is not checked."
+			description: "The category is one of those given."
 			rule:        "output.category in input.categories"
 		}
 		faithful: {
-			description: "The summary passes the rules of summarize on the redacted text, and so has none of what was hidden."
-			rule:        #"satisfies("summarize", {text: output.redacted, max_sentences: 1}, {summary: output.summary})"#
-			feedback:    "the summary must be one sentence of the redacted text's own facts"
+			description: "The rest passes the rules of label_ticket on the redacted text, so the summary has none of what was hidden."
+			rule: """
+				satisfies("label_ticket",
+					{text: output.redacted, categories: input.categories},
+					{summary: output.summary, category: output.category, sentiment: output.sentiment})
+				"""
+			feedback: "give one of the categories, and a summary that is one sentence of the redacted text's own facts"
 		}
 	}
-
-	unchecked: sentiment: "Code can tell that it is one of the three labels, but not that it is the right one."
 
 	examples: [{
 		input: text: "I was charged twice for order 5521. Call me on 415-555-0132, this is unacceptable."

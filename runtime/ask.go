@@ -19,11 +19,11 @@ func (c *call) ask(ctx context.Context, r *rung, t *trial) attempt {
 	task := request.Prompt
 	for number := 1; ; number++ {
 		a := attempt{via: r.via, model: r.model.Name, number: number, started: time.Now()}
-		reply, err := c.rt.complete(ctx, request)
+		reply, err := c.complete(ctx, request)
 		a.answer, a.cost = reply.Answer, reply.CostUSD
 		retry := true
 		if err == nil {
-			c.judgeJSON(ctx, &a, t, reply.Answer)
+			c.judgeJSON(ctx, &a, t, r.body, reply.Answer)
 		} else {
 			retry = c.failed(&a, err)
 		}
@@ -72,28 +72,40 @@ func (c *call) failed(a *attempt, err error) bool {
 }
 
 // complete waits for a free slot, which the request's time-out does not count. A transient fault gets one more try.
-func (rt *Runtime) complete(ctx context.Context, request model.Request) (model.Reply, error) {
+func (c *call) complete(ctx context.Context, request model.Request) (model.Reply, error) {
 	reply := model.Reply{CostUSD: new(0.0)}
-	if rt.model == nil {
+	if c.rt.model == nil {
 		return reply, &model.Error{Fault: model.Unavailable, Message: "this command needs a model, and none is in use here"}
 	}
 	select {
-	case rt.slots <- struct{}{}:
-		defer func() { <-rt.slots }()
+	case c.rt.slots <- struct{}{}:
+		defer func() { <-c.rt.slots }()
 	case <-ctx.Done():
 		return reply, context.Cause(ctx)
 	}
-	purse, _ := ctx.Value(purseKey{}).(*purse)
+	spent, _ := ctx.Value(spendingKey{}).(*spending)
+	request.NeedsCost = spent.needsCost()
 	for try := 1; ; try++ {
-		err := purse.check()
+		err := spent.check()
 		if err != nil {
 			return reply, err
 		}
-		before := reply.CostUSD
-		reply, err = rt.model.Complete(ctx, request)
-		purse.spend(reply.CostUSD)
-		if reply.CostUSD = AddCost(before, reply.CostUSD); err == nil || try == 2 || ctx.Err() != nil || faultOf(err).Fault != model.Transient {
+		costBefore := reply.CostUSD
+		reply, err = c.rt.model.Complete(ctx, request)
+		if err == nil || !faultOf(err).Unsent {
+			c.countModelCall()
+		}
+		err = spent.add(request, reply, err)
+		reply.CostUSD = AddCost(costBefore, reply.CostUSD)
+		if err == nil || try == 2 || ctx.Err() != nil || codeOf(err) == OverBudget || faultOf(err).Fault != model.Transient {
 			return reply, err
 		}
+	}
+}
+
+// countModelCall counts for this call, and for those that it is a step of.
+func (c *call) countModelCall() {
+	for ; c != nil; c = c.parent {
+		c.modelCalls.Add(1)
 	}
 }

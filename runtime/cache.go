@@ -22,9 +22,10 @@ type cacheKey struct {
 }
 
 type cached struct {
-	via    string
-	output []byte
-	steps  []StepResult
+	via       string
+	output    []byte
+	steps     []StepResult
+	unchecked map[string]string
 }
 
 func newCache() *cache {
@@ -37,11 +38,11 @@ func (c *cache) get(command *command, input []byte) (cached, bool) {
 		return cached{}, false
 	}
 	hit, ok := c.entries.Get(cacheKey{command, string(input)})
-	return cached{hit.via, bytes.Clone(hit.output), slices.Clone(hit.steps)}, ok
+	return cached{hit.via, bytes.Clone(hit.output), slices.Clone(hit.steps), hit.unchecked}, ok
 }
 
 func (c *cache) put(command *command, input []byte, entry cached) {
 	if len(input)+len(entry.output) <= cacheEntrySize {
-		c.entries.Add(cacheKey{command, string(input)}, cached{entry.via, bytes.Clone(entry.output), slices.Clone(entry.steps)})
+		c.entries.Add(cacheKey{command, string(input)}, cached{entry.via, bytes.Clone(entry.output), slices.Clone(entry.steps), entry.unchecked})
 	}
 }

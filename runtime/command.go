@@ -3,7 +3,6 @@ package runtime
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -15,13 +14,12 @@ import (
 // command is a definition with the names that it can refer to.
 type command struct {
 	*registry.Command
-	scope     map[string]*command
-	library   *rule.Library
-	unchecked []string
-	contract  func() (*contract, error)
-	ladder    func() ([]*rung, error)
-	calls     func() ModelCalls
-	reach     func() *reach
+	scope    map[string]*command
+	library  *rule.Library
+	contract func() (*contract, error)
+	ladder   func() ([]*rung, error)
+	calls    func() ModelCalls
+	reach    func() *reach
 }
 
 // contract is what every answer to a command is held to.
@@ -44,19 +42,22 @@ type check struct {
 // rung is one way to an answer.
 type rung struct {
 	via       string
-	owner     *command      // whose input gate it is behind; a fallback has its own
+	owner     *command // whose input gate it is behind; a fallback has its own
+	body      *registry.Body
 	expr      *rule.Program // for a pipeline or a tool, its result
 	effect    bool
 	tool      string
 	arguments *rule.Program
 	steps     []step
 	model     *registry.Model
-	// prompt and system are nil for freeform.
+	// prompt and system are nil for freeform, if the author wrote none.
 	prompt, system *rule.Template
+	// described puts the command's description before the prompt.
+	described bool
 }
 
 func newCommand(def *registry.Command, scope map[string]*command, library *rule.Library) *command {
-	c := &command{Command: def, scope: scope, library: library, unchecked: slices.Sorted(maps.Keys(def.Unchecked))}
+	c := &command{Command: def, scope: scope, library: library}
 	c.contract = sync.OnceValues(c.compileContract)
 	c.ladder = sync.OnceValues(func() ([]*rung, error) { return c.rungs(map[*command]bool{}) })
 	c.calls = sync.OnceValue(func() ModelCalls { return c.countCalls(map[*command]ModelCalls{}) })
@@ -74,8 +75,8 @@ func (c *command) compileContract() (*contract, error) {
 	var errs [4]error
 	k.input, errs[0] = schema.Compile(c.Input)
 	k.output, errs[1] = schema.Compile(c.Output)
-	k.require, errs[2] = c.compileRules(c.Require)
-	k.verify, errs[3] = c.compileRules(c.Verify)
+	k.require, errs[2] = c.compileRules(c.Require, false)
+	k.verify, errs[3] = c.compileRules(c.Verify, true)
 	if len(c.Verify) == 0 {
 		errs[3] = errors.New("it has no rule")
 	}
@@ -87,12 +88,12 @@ func (c *command) compileContract() (*contract, error) {
 	return &k, nil
 }
 
-func (c *command) compileRules(rules []registry.Rule) ([]check, error) {
+func (c *command) compileRules(rules []registry.Rule, mayJudge bool) ([]check, error) {
 	checks := make([]check, len(rules))
 	for i, r := range rules {
 		var err error
 		checks[i] = check{name: r.Name, readsSteps: r.ReadsSteps, model: r.Model}
-		if r.Judge != "" && !slices.Contains(c.Require, r) {
+		if r.Judge != "" && mayJudge {
 			checks[i].criteria, err = c.library.Template(r.Judge)
 		} else if checks[i].program, err = c.library.Compile(r.Expr); err == nil && r.Feedback != "" {
 			checks[i].feedback, err = c.library.Template(r.Feedback)
@@ -122,7 +123,7 @@ func (c *command) rungs(seen map[*command]bool) ([]*rung, error) {
 			more[0], err = c.rung(fmt.Sprintf("%s#%d", c.Name, i+1), *f.Run)
 		case f.Command == registry.Freeform:
 			if called {
-				more = []*rung{c.freeform()}
+				more = []*rung{c.freeform(rungs)}
 			}
 		case other == nil:
 			err = c.unusable(fmt.Errorf("its fallback %s is not loaded", f.Command))
@@ -138,7 +139,7 @@ func (c *command) rungs(seen map[*command]bool) ([]*rung, error) {
 }
 
 func (c *command) rung(via string, body registry.Body) (*rung, error) {
-	r := &rung{via: via, owner: c, model: body.Model, tool: body.Tool, effect: body.Effect}
+	r := &rung{via: via, owner: c, body: &body, model: body.Model, tool: body.Tool, effect: body.Effect}
 	var err error
 	if body.Tool != "" {
 		if r.arguments, err = c.library.Compile(body.Input); err == nil {
@@ -157,13 +158,21 @@ func (c *command) rung(via string, body registry.Body) (*rung, error) {
 	return r, nil
 }
 
-// freeform asks once, of the model that the command itself names.
-func (c *command) freeform() *rung {
-	m := registry.Model{Name: registry.DefaultModel, MaxAttempts: 1, TimeoutMs: registry.DefaultTimeoutMs}
-	if own := c.Run.Model; own != nil {
-		m.Name, m.TimeoutMs = own.Name, own.TimeoutMs
+// freeform asks once more, afresh. It has the prompt of the command's first model body, or else of a named
+// fallback's, since a policy that only the prompt states must hold for the hardest inputs too.
+func (c *command) freeform(earlier []*rung) *rung {
+	i := slices.IndexFunc(earlier, func(r *rung) bool { return r.model != nil && r.owner == c })
+	if i < 0 {
+		i = slices.IndexFunc(earlier, func(r *rung) bool { return r.model != nil })
 	}
-	return &rung{via: registry.Freeform, owner: c, model: &m}
+	last := rung{owner: c, body: &registry.Body{}, model: &registry.Model{Name: registry.DefaultModel, TimeoutMs: registry.DefaultTimeoutMs}}
+	if i >= 0 {
+		last = *earlier[i]
+	}
+	once := *last.model
+	once.MaxAttempts = 1
+	last.via, last.model, last.described = registry.Freeform, &once, true
+	return &last
 }
 
 func (c *command) pure() bool { return c.calls().Most == 0 && !c.reach().tools && !c.reach().effectful }

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -69,7 +70,7 @@ func (t *trial) explainFields(answer value.Value) {
 	g.walk("output", field{path: "output", typed: "output"}, answer, t.Output)
 	t.evidence.Spans = g.spans
 	for _, f := range g.fields {
-		outcome, recomputed := FieldOutcome{Path: f.path, Check: "shape", Unchecked: t.reasonUnchecked(f.path)}, false
+		outcome, recomputed := FieldOutcome{Path: f.path, Check: "shape"}, false
 		for i, r := range t.Verify {
 			for _, read := range reads[i] {
 				if covers := read.Covers(f.typed) || read.Covers(f.path); covers && (read.Use != rule.Grounded || f.searchable > 0) {
@@ -89,14 +90,15 @@ func (t *trial) explainFields(answer value.Value) {
 	}
 }
 
-func (c *command) reasonUnchecked(path string) string {
-	field := strings.TrimPrefix(path[len("output"):], ".")
-	for _, name := range c.unchecked {
-		if registry.Covers(name, field) {
-			return c.Unchecked[name]
+// explainUnchecked gives each unchecked field its reason.
+func (e *Evidence) explainUnchecked(reasons map[string]string) {
+	names := slices.Sorted(maps.Keys(reasons))
+	for i, f := range e.Fields {
+		field := strings.TrimPrefix(f.Path[len("output"):], ".")
+		if at := slices.IndexFunc(names, func(name string) bool { return registry.Covers(name, field) }); at >= 0 {
+			e.Fields[i].Unchecked = reasons[names[at]]
 		}
 	}
-	return ""
 }
 
 type gatherer struct {

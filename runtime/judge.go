@@ -12,17 +12,17 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-func (c *call) judgeJSON(ctx context.Context, a *attempt, t *trial, data []byte) {
+func (c *call) judgeJSON(ctx context.Context, a *attempt, t *trial, body *registry.Body, data []byte) {
 	answer, err := parse(data, MaxAnswer)
 	if err != nil {
 		a.code, a.verdict = Rejected, refuse(fault{failedSchema, "output: " + err.Error()})
 		return
 	}
-	c.judge(ctx, a, t, answer, value.Marshal(answer))
+	c.judge(ctx, a, t, body, answer, value.Marshal(answer))
 }
 
-// judge holds an answer to the called command, and to the fallback that gave it.
-func (c *call) judge(ctx context.Context, a *attempt, t *trial, answer value.Value, data []byte) {
+// judge holds the answer of a body to the called command, and to the fallback that gave it.
+func (c *call) judge(ctx context.Context, a *attempt, t *trial, body *registry.Body, answer value.Value, data []byte) {
 	verified, verdict := t.judge(ctx, answer, len(data))
 	if verdict.OK && t != c.trial {
 		verified, verdict = c.trial.judge(ctx, verified, len(data))
@@ -33,7 +33,8 @@ func (c *call) judge(ctx context.Context, a *attempt, t *trial, answer value.Val
 	if !verdict.OK || !c.consult(ctx, a, t) || t != c.trial && !c.consult(ctx, a, c.trial) {
 		return
 	}
-	if a.code, a.output = "", data; !value.Equal(verified, answer) {
+	a.code, a.output, a.unchecked = "", data, c.unchecked(t, body)
+	if !value.Equal(verified, answer) {
 		a.output = value.Marshal(verified)
 	}
 }
@@ -82,7 +83,7 @@ func (c *call) askJudge(ctx context.Context, a *attempt, t *trial, j check) (pas
 	}
 	for range judgeTries {
 		var reply model.Reply
-		reply, err = c.rt.complete(ctx, request)
+		reply, err = c.complete(ctx, request)
 		if a.cost = AddCost(a.cost, reply.CostUSD); err != nil && faultOf(err).Fault != model.BadAnswer {
 			break
 		}

@@ -22,7 +22,7 @@ func (r *rung) request(ctx context.Context, t *trial) (model.Request, error) {
 	}
 	input, _ := t.input.(*value.Object)
 	if r.prompt == nil {
-		request.Prompt = t.Description + inputSection(input)
+		request.Prompt = shots(t) + t.Description + inputSection(input)
 		return request, nil
 	}
 	system, err := r.system.Render(ctx, &t.env)
@@ -38,6 +38,9 @@ func (r *rung) request(ctx context.Context, t *trial) (model.Request, error) {
 		if !r.prompt.Holds("input", name) {
 			rest.Set(name, v)
 		}
+	}
+	if r.described {
+		prompt = t.Description + "\n\n" + prompt
 	}
 	request.Prompt = shots(t) + prompt + inputSection(rest)
 	return request, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -22,17 +23,19 @@ func nested(ctx context.Context) (context.Context, error) {
 }
 
 // satisfies gives a rule the faults that another command finds in an answer.
-func (rt *Runtime) satisfies(ctx context.Context, c *command, input, output value.Value, size int) (string, error) {
+func (rt *Runtime) satisfies(ctx context.Context, t *trial, name string, input, output value.Value, size int) (string, error) {
 	ctx, err := nested(ctx)
 	if err != nil {
 		return "", err
 	}
+	c := t.scope[name]
 	if c == nil || c.Judged() {
 		return "", errors.New("satisfies needs a command without a judge")
 	}
 	other, verdict, err := rt.admit(ctx, c, input, size)
 	if other != nil {
 		_, verdict = other.judge(ctx, output, 0)
+		t.doubts.noteCommand(name, other.uncheckedIn(&registry.Body{}))
 	}
 	return verdict.Feedback, err
 }
@@ -64,6 +67,7 @@ func (rt *Runtime) recompute(ctx context.Context, t *trial, name string, input v
 	if !result.OK {
 		return nil, fmt.Errorf("%s failed: %s", name, result.Verdict.Feedback)
 	}
+	t.doubts.noteCommand(name, result.reasons)
 	return value.Parse(result.Output)
 }
 

@@ -39,8 +39,12 @@ type Result struct {
 	Verdict  Verdict `json:"verdict"`
 	// Unchecked names the output fields that code cannot check.
 	Unchecked []string `json:"unchecked,omitempty"`
+	// ModelCalls counts those of every rung, step and judge.
+	ModelCalls int `json:"modelCalls"`
 	// CostUSD covers every rung, and is nil when any part of it is unknown.
 	CostUSD *float64 `json:"costUsd"`
+	// Outage says why a model or a tool gave no answer, if a fallback answered in its place.
+	Outage string `json:"outage,omitempty"`
 	// Steps says what each step of a pipeline did, and FailedAt which one ended it.
 	Steps    []StepResult `json:"steps,omitempty"`
 	FailedAt string       `json:"failedAt,omitempty"`
@@ -50,6 +54,11 @@ type Result struct {
 	Ran bool `json:"ran,omitempty"`
 	// Evidence is set by the option Explain, once the input has been accepted.
 	Evidence *Evidence `json:"evidence,omitempty"`
+
+	// reasons has the reason for each field under Unchecked.
+	reasons map[string]string
+	// declined is set if the failure is a tool's own answer, and no outage.
+	declined bool
 }
 
 // Verdict is what the rules said of an answer.
@@ -121,6 +130,8 @@ func ResultSchema(c *registry.Command) *value.Object {
 		"failedAt", typed("string"),
 		"approvalId", typed("string"),
 		"ran", typed("boolean"),
+		"modelCalls", typed("integer"),
+		"outage", typed("string"),
 		"costUsd", typed([]value.Value{"number", "null"}),
 	), "required", []value.Value{"ok", "via", "attempts", "verdict"})
 }

@@ -1,9 +1,11 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -72,7 +74,7 @@ func (rt *Runtime) Verify(ctx context.Context, name string, input, output []byte
 	if rungs, err := c.command.ladder(); err == nil && c.command.pure() && slices.ContainsFunc(c.command.Verify, func(r registry.Rule) bool { return r.ReadsSteps }) {
 		(&call{rt: rt, command: c.command}).runSteps(ctx, rungs[0], c.trial, &attempt{})
 	}
-	c.judgeJSON(ctx, &a, c.trial, output)
+	c.judgeJSON(ctx, &a, c.trial, &registry.Body{}, output)
 	return c.conclude(ctx, a), nil
 }
 
@@ -90,6 +92,7 @@ type call struct {
 	ran               atomic.Bool // an effect has taken place, or may have
 	trial             *trial
 	cost              *float64
+	modelCalls        atomic.Int64
 	// down holds the models that are not worth asking again; "" stands for all.
 	down map[string]bool
 }
@@ -103,12 +106,16 @@ type attempt struct {
 	cached     bool
 	answer     []byte // as given, verified or not
 	output     []byte // verified
+	unchecked  map[string]string
 	verdict    Verdict
 	code       Code
 	cost       *float64
 	steps      []StepResult
 	failedAt   string
 	approvalID string
+	// outage is why an earlier rung or a step gave no answer, and declined is set if a tool answered with an error.
+	outage   string
+	declined bool
 	// final is set if no other rung is worth trying.
 	final bool
 }
@@ -147,7 +154,10 @@ func (c *call) admit(ctx context.Context, input []byte) (Result, error) {
 
 func (c *call) solve(ctx context.Context, input []byte) (Result, error) {
 	if hit, ok := c.rt.cache.get(c.command, input); ok && !c.explain {
-		return c.conclude(ctx, attempt{via: hit.via, number: 1, started: time.Now(), cached: true, output: hit.output, steps: hit.steps, verdict: passed, cost: new(0.0)}), nil
+		return c.conclude(ctx, attempt{
+			via: hit.via, number: 1, started: time.Now(), cached: true, verdict: passed, cost: new(0.0),
+			output: hit.output, steps: hit.steps, unchecked: hit.unchecked,
+		}), nil
 	}
 	rungs, err := c.command.ladder()
 	if err != nil {
@@ -157,7 +167,7 @@ func (c *call) solve(ctx context.Context, input []byte) (Result, error) {
 		return refusal, err
 	}
 	var last attempt
-	var refused string // the feedback on the last answer, should a back end fail after it
+	var refused, unanswered attempt // the latest answer that failed, and the first rung that could give none
 	for _, r := range rungs {
 		if r.model != nil && (c.down[""] || c.down[r.model.Name]) {
 			continue
@@ -171,17 +181,39 @@ func (c *call) solve(ctx context.Context, input []byte) (Result, error) {
 		if last.verdict.OK || last.final || c.ran.Load() || ctx.Err() != nil {
 			break
 		}
-		if last.code == Rejected {
-			refused = last.via + " failed: " + last.verdict.Feedback
+		switch {
+		case last.unanswered() && unanswered.via == "":
+			unanswered = last
+		case last.outage != "" && unanswered.via == "": // a step's fallback stood in, and its answer did not do
+			unanswered = attempt{via: last.via, code: Backend, verdict: Verdict{Feedback: last.outage}}
+		case last.code == Rejected:
+			refused = last
 		}
 	}
 	if last.verdict.OK && c.command.pure() {
-		c.rt.cache.put(c.command, input, cached{last.via, last.output, last.steps})
+		c.rt.cache.put(c.command, input, cached{last.via, last.output, last.steps, last.unchecked})
 	}
-	if (last.code == Backend || last.code == OverBudget) && refused != "" {
-		last.verdict.Feedback += ". Before that, " + refused
-	}
+	last.recall(refused, unanswered)
 	return c.conclude(ctx, last), nil
+}
+
+// unanswered reports whether a model or a tool could not be asked, or gave no answer.
+func (a *attempt) unanswered() bool {
+	return a.code == Backend && !a.declined || a.code == OverBudget || a.code == Denied
+}
+
+// recall adds to a call's last attempt what the earlier rungs met. An outage is not hidden behind a fallback's
+// miss, since the call may well succeed later.
+func (a *attempt) recall(refused, unanswered attempt) {
+	switch {
+	case a.verdict.OK:
+		a.outage = cmp.Or(unanswered.verdict.Feedback, a.outage)
+	case a.unanswered() && refused.via != "":
+		a.verdict.Feedback += ". Before that, " + refused.via + " failed: " + refused.verdict.Feedback
+	case !a.unanswered() && unanswered.via != "" && a.approvalID == "":
+		a.code, a.declined = unanswered.code, false
+		a.verdict.Feedback = unanswered.verdict.Feedback + ". After that, " + a.via + " failed: " + a.verdict.Feedback
+	}
 }
 
 // climb tries one rung and returns its last attempt, not yet recorded.
@@ -203,6 +235,7 @@ func (c *call) climb(ctx context.Context, r *rung) (attempt, error) {
 	// The steps belong to this rung: a later one's answer is not theirs.
 	defer delete(t.env.Vars, "steps")
 	defer delete(t.env.Vars, "reply")
+	t.doubts.ofStep = nil
 	if a.number = 1; r.steps != nil && !c.runSteps(ctx, r, t, &a) || r.tool != "" && !c.callTool(ctx, r, t, &a) {
 		return a, nil
 	}
@@ -220,7 +253,7 @@ func (c *call) climb(ctx context.Context, r *rung) (attempt, error) {
 	if r.via == t.Name {
 		t.body = answer
 	}
-	c.judge(ctx, &a, t, answer, data)
+	c.judge(ctx, &a, t, r.body, answer, data)
 	return a, nil
 }
 
@@ -243,17 +276,19 @@ func (c *call) result(ctx context.Context, a attempt, final bool) Result {
 		})
 	}
 	result := Result{OK: a.verdict.OK, Code: a.code, Via: a.via, Attempts: a.number, Verdict: a.verdict, CostUSD: c.cost, Steps: a.steps, FailedAt: a.failedAt,
-		ApprovalID: a.approvalID, Ran: c.ran.Load()}
+		ApprovalID: a.approvalID, Ran: c.ran.Load(), ModelCalls: int(c.modelCalls.Load()), declined: a.declined}
 	if result.Ran && !result.OK {
 		result.Verdict.Feedback += ranNote
 	}
 	if result.OK {
-		result.Output, result.Unchecked = a.output, c.command.unchecked
+		result.Output, result.Outage = a.output, a.outage
+		result.Unchecked, result.reasons = slices.Sorted(maps.Keys(a.unchecked)), a.unchecked
 	}
 	if c.trial != nil && c.trial.evidence != nil {
 		if result.Evidence = c.trial.evidence; !result.OK {
 			result.Evidence = &Evidence{Rules: result.Evidence.Rules}
 		}
+		result.Evidence.explainUnchecked(a.unchecked)
 	}
 	return result
 }

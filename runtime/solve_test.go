@@ -44,28 +44,28 @@ func TestTheLoop(t *testing.T) {
 		ledger              string
 	}{
 		{"right at once", "pick", "a fig", []string{right},
-			`{"ok":true,"output":{"word":"fig"},"via":"pick","attempts":1,"verdict":{"ok":true,"score":1},"costUsd":0.1}`, "pick/1 ok"},
+			`{"ok":true,"output":{"word":"fig"},"via":"pick","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":1,"costUsd":0.1}`, "pick/1 ok"},
 		{"wrong then right", "pick", "a fig", []string{wrong, right},
-			`{"ok":true,"output":{"word":"fig"},"via":"pick","attempts":2,"verdict":{"ok":true,"score":1},"costUsd":0.2}`, "pick/1 [in_text], pick/2 ok"},
+			`{"ok":true,"output":{"word":"fig"},"via":"pick","attempts":2,"verdict":{"ok":true,"score":1},"modelCalls":2,"costUsd":0.2}`, "pick/1 [in_text], pick/2 ok"},
 		{"misshapen then right", "pick", "a fig", []string{"Sure!", `{"word":1}`, right},
-			`{"ok":true,"output":{"word":"fig"},"via":"freeform","attempts":1,"verdict":{"ok":true,"score":1},"costUsd":0.3}`,
+			`{"ok":true,"output":{"word":"fig"},"via":"freeform","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":3,"costUsd":0.3}`,
 			"pick/1 [output_schema], pick/2 [output_schema], freeform/1 ok"},
 		{"a declared fallback answers", "pick_or_first", "a fig", []string{wrong},
-			`{"ok":true,"output":{"word":"a"},"via":"first_word","attempts":1,"verdict":{"ok":true,"score":1},"costUsd":0.2}`,
+			`{"ok":true,"output":{"word":"a"},"via":"first_word","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":2,"costUsd":0.2}`,
 			"pick_or_first/1 [in_text], pick_or_first/2 [in_text], first_word/1 ok"},
 		{"a declared fallback is held to the caller's rules", "pick_or_first", "splendid fig", []string{wrong, wrong, right},
-			`{"ok":true,"output":{"word":"fig"},"via":"freeform","attempts":1,"verdict":{"ok":true,"score":1},"costUsd":0.3}`,
+			`{"ok":true,"output":{"word":"fig"},"via":"freeform","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":3,"costUsd":0.3}`,
 			"pick_or_first/1 [in_text], pick_or_first/2 [in_text], first_word/1 [short], freeform/1 ok"},
 		{"an inline fallback answers", "pick_or_inline", "a fig", []string{wrong},
-			`{"ok":true,"output":{"word":"fig"},"via":"pick_or_inline#1","attempts":1,"verdict":{"ok":true,"score":1},"costUsd":0.2}`,
+			`{"ok":true,"output":{"word":"fig"},"via":"pick_or_inline#1","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":2,"costUsd":0.2}`,
 			"pick_or_inline/1 [in_text], pick_or_inline/2 [in_text], pick_or_inline#1/1 ok"},
 		{"always wrong", "pick", "a fig", []string{`{"word":"apricot"}`},
 			`{"ok":false,"code":"rejected","via":"freeform","attempts":1,"verdict":{"ok":false,"score":0,"failed":["in_text","short"],` +
-				`"feedback":"in_text: apricot is not in the text; short: len(output.word) \u003c 6 is false (len(output.word) is 7)"},"costUsd":0.3}`,
+				`"feedback":"in_text: apricot is not in the text; short: len(output.word) \u003c 6 is false (len(output.word) is 7)"},"modelCalls":3,"costUsd":0.3}`,
 			"pick/1 [in_text short], pick/2 [in_text short], freeform/1 [in_text short]"},
 		{"require stops it", "pick", "", nil,
 			`{"ok":false,"code":"invalid_input","via":"pick","attempts":0,"verdict":{"ok":false,"score":0,"failed":["has_text"],` +
-				`"feedback":"invalid input: has_text: input.text != \"\" is false (input.text is \"\")"},"costUsd":0}`, "pick/0 [has_text]"},
+				`"feedback":"invalid input: has_text: input.text != \"\" is false (input.text is \"\")"},"modelCalls":0,"costUsd":0}`, "pick/0 [has_text]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var recorded []string
@@ -89,6 +89,26 @@ func TestARetryCarriesOnlyTheLastAnswerAndItsFaults(t *testing.T) {
 	second, last := m.requests[1].Prompt, m.requests[3].Prompt
 	if !strings.Contains(last, `{"word":"six"}`) || !strings.Contains(last, "six is not in the text") || strings.Contains(last, "two") || len(last) != len(second) {
 		t.Errorf("the last prompt is:\n%s", last)
+	}
+}
+
+func TestFreeformAsksWithAllThatTheAuthorWrote(t *testing.T) {
+	const defs = pickDefs + `
+  own: &own
+    <<: *pick
+    run: {model: {system: Be discreet., prompt: 'Never name {{ input.hint }}.', name: opus}}
+    examples: [{shot: true, input: {text: a yew}, output: {word: yew}}]
+  inline: {<<: *own, run: {expr: 'fail("no")'}, fallbacks: [{model: {system: Be discreet., prompt: 'Never name {{ input.hint }}.', name: opus}}, freeform]}
+  named: {<<: *pick, run: {expr: 'fail("no")'}, fallbacks: [own, freeform]}
+`
+	for _, name := range []string{"own", "inline", "named"} {
+		m := &scripted{answers: []string{`{"word":"plum"}`}}
+		got := solve(t, start(t, runtime.Options{Model: m}, defs), name, `{"text":"a fig"}`)
+		first, last := m.requests[0], m.requests[len(m.requests)-1]
+		want := strings.Replace(first.Prompt, "Never name any.", "Pick a word of the text.\n\nNever name any.", 1)
+		if got.Via != "freeform" || last.Prompt != want || last.System != first.System || last.Model != "opus" || !strings.HasPrefix(last.System, "Be discreet.") {
+			t.Errorf("%s: %s asked %+v", name, got.Via, last)
+		}
 	}
 }
 

@@ -76,6 +76,9 @@ type stepRun struct {
 	mu     sync.Mutex
 	result StepResult
 	size   int
+	// unchecked and outage are those of its answers.
+	unchecked map[string]string
+	outage    string
 }
 
 // stepFailure ends a pipeline.
@@ -84,6 +87,7 @@ type stepFailure struct {
 	code       Code
 	feedback   string
 	approvalID string
+	declined   bool
 }
 
 func (f *stepFailure) Error() string { return f.feedback }
@@ -110,10 +114,12 @@ func (c *call) runSteps(ctx context.Context, r *rung, t *trial, a *attempt) bool
 		run := runs[s.As]
 		a.steps, a.cost, t.env.Size = append(a.steps, run.result), AddCost(a.cost, run.result.CostUSD), t.env.Size+run.size
 		outputs.Set(s.As, run.output)
+		t.doubts.noteStep(s.As, run.unchecked)
+		a.outage = cmp.Or(a.outage, run.outage)
 	}
 	if failure := (*stepFailure)(nil); errors.As(err, &failure) {
 		a.code, a.failedAt, a.verdict = failure.code, failure.step, refuse(fault{"steps." + failure.step, failure.feedback})
-		a.approvalID, a.final = failure.approvalID, failure.approvalID != ""
+		a.approvalID, a.final, a.declined = failure.approvalID, failure.approvalID != "", failure.declined
 	}
 	if err == nil {
 		t.env.Vars["steps"] = outputs
@@ -228,21 +234,23 @@ func (s *stepRun) call(ctx context.Context, env *rule.Env, element string) (valu
 	defer s.mu.Unlock()
 	s.result.Runs, s.result.CostUSD, s.size = s.result.Runs+1, AddCost(s.result.CostUSD, result.CostUSD), s.size+len(result.Output)
 	if result.OK {
+		s.unchecked, s.outage = joined(s.unchecked, result.reasons), cmp.Or(s.outage, result.Outage)
 		return value.Parse(result.Output)
 	}
-	failure := &stepFailure{s.As, result.Code, element + strings.TrimSuffix(result.Verdict.Feedback, ranNote), result.ApprovalID}
+	failure := &stepFailure{s.As, result.Code, element + strings.TrimSuffix(result.Verdict.Feedback, ranNote), result.ApprovalID, result.declined}
 	if result.Code == InvalidInput { // the pipeline's own input was accepted
 		failure.code = Rejected
 	}
 	return nil, s.fail(failure)
 }
 
-// fail notes a failure, and returns it unless the step may fail.
+// fail notes a failure, and returns it unless the step may fail. Even an optional step must have been answered:
+// its nil says that there is no such value, which an outage does not show.
 func (s *stepRun) fail(failure *stepFailure) error {
 	if failure.code != Cancelled {
 		s.result.Failures, s.result.Code, s.result.Feedback = s.result.Failures+1, cmp.Or(s.result.Code, failure.code), cmp.Or(s.result.Feedback, failure.feedback)
 	}
-	if s.Optional && failure.code != Cancelled && failure.code != OverBudget && failure.approvalID == "" {
+	if s.Optional && (failure.code == Rejected || failure.code == Backend && failure.declined) {
 		return nil
 	}
 	return failure

@@ -90,7 +90,7 @@ func TestIndependentStepsRunSideBySide(t *testing.T) {
 	var mu sync.Mutex
 	depths := map[int]int{}
 	got := solve(t, start(t, runtime.Options{Model: m, Record: func(a ledger.Attempt) { mu.Lock(); depths[a.Depth]++; mu.Unlock() }}, pipelineDefs), "two_picks", `{"text":"a Fig"}`)
-	if brief(got) != `{"words":["fig","Fig"]} a:ok*1 b:ok*1 after:ok*1` || *got.CostUSD != 0.5 || *got.Steps[0].CostUSD != 0.25 || depths[0] != 1 || depths[1] != 3 {
+	if brief(got) != `{"words":["fig","Fig"]} a:ok*1 b:ok*1 after:ok*1` || *got.CostUSD != 0.5 || got.ModelCalls != 2 || *got.Steps[0].CostUSD != 0.25 || depths[0] != 1 || depths[1] != 3 {
 		t.Errorf("%s, cost %v, depths %v", brief(got), *got.CostUSD, depths)
 	}
 }
@@ -130,7 +130,7 @@ func TestJudges(t *testing.T) {
 		m := &scripted{answers: c.answers}
 		rt := start(t, runtime.Options{Model: m}, pipelineDefs)
 		got := solve(t, rt, "kind_pick", `{"text":"a fig"}`)
-		if verdict, _ := json.Marshal(got.Verdict); string(verdict) != c.want || len(m.requests) != c.calls || *got.CostUSD != float64(c.calls)/10 || (got.Output != nil) != got.OK {
+		if verdict, _ := json.Marshal(got.Verdict); string(verdict) != c.want || len(m.requests) != c.calls || *got.CostUSD != float64(c.calls)/10 || got.ModelCalls != c.calls || (got.Output != nil) != got.OK {
 			t.Errorf("%v: %s after %d calls, for %v", c.answers, verdict, len(m.requests), *got.CostUSD)
 		}
 		last := m.requests[len(m.requests)-1]
@@ -159,7 +159,7 @@ func TestBudgetsSpanStepsAndRungs(t *testing.T) {
 func TestModelCallsAreCounted(t *testing.T) {
 	rt := start(t, runtime.Options{}, pipelineDefs)
 	for name, want := range map[string]runtime.ModelCalls{
-		"slugs": {}, "pick": {Usual: 1, Most: 3}, "two_picks": {Usual: 2, Most: 6}, "kind_pick": {Usual: 2, Most: 9}, "fix_json": {Most: 3}, "triage_ticket": {Usual: 4, Most: 12},
+		"slugs": {}, "pick": {Usual: 1, Most: 3}, "two_picks": {Usual: 2, Most: 6}, "kind_pick": {Usual: 2, Most: 9}, "fix_json": {Most: 3}, "triage_ticket": {Usual: 1, Most: 6},
 	} {
 		if got := rt.ModelCalls(name); got != want || rt.Pure(name) != (want.Most == 0) {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)

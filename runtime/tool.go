@@ -12,6 +12,9 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
+// outageStatus starts the error of an API that was not able to answer, as the providers word it.
+var outageStatus = text.Pattern(`^HTTP (?:40[1-38]|429|5\d\d)\b`)
+
 // callTool gives t the variable reply, or else notes the failure on a.
 func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool {
 	arguments, err := r.arguments.Eval(ctx, &t.env)
@@ -47,6 +50,7 @@ func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool
 		a.verdict = refuse(fault{failedBody, "the tool's reply cannot be read: " + err.Error()})
 	case failed:
 		a.code, a.verdict = Backend, Verdict{Feedback: "the tool failed: " + text.Shorten(reply.Text("text"), maxFeedback)}
+		a.declined = !outageStatus().MatchString(reply.Text("text"))
 	default:
 		t.env.Vars["reply"], t.env.Size = reply, t.env.Size+len(raw)
 	}

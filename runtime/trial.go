@@ -23,6 +23,7 @@ type trial struct {
 	body value.Value
 	// evidence is that of the last answer, if it was asked for.
 	evidence *Evidence
+	doubts   doubts
 }
 
 const maxFeedback = 2000
@@ -54,7 +55,7 @@ func (rt *Runtime) connect(t *trial, env *rule.Env) {
 		return rt.recompute(ctx, t, name, input)
 	}
 	env.Satisfies = func(ctx context.Context, name string, input, output value.Value) (string, error) {
-		return rt.satisfies(ctx, t.scope[name], input, output, env.Size)
+		return rt.satisfies(ctx, t, name, input, output, env.Size)
 	}
 }
 

@@ -10,9 +10,11 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/conductor/conductor/cmd/internal/journal"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/registry"
 )
@@ -30,8 +32,11 @@ type batch struct {
 	path     string
 	settings settings
 	options  []runtime.Option
-	journal  *journal // nil for a pure command, which costs nothing to run again
-	room     *semaphore.Weighted
+	// journal is nil for a pure command, which costs nothing to run again.
+	journal     *journal.Journal
+	fingerprint string
+	warnOnce    sync.Once
+	room        *semaphore.Weighted
 	// atOnce keeps lines from spending their time budgets in the queue for a model.
 	atOnce int
 }
@@ -58,15 +63,12 @@ func (b *batch) run(ctx context.Context, resume bool) error {
 	}
 	defer func() { _ = file.Close() }()
 	if !b.rt.Pure(b.command.Name) {
-		if b.journal, err = openJournal(b.command, b.path, resume); err != nil && resume {
+		if err := b.openJournal(resume); err != nil && resume {
 			return fmt.Errorf("cannot resume: %w", err)
 		} else if err != nil {
 			warnf("this run cannot be resumed: %v", err)
 		}
-		if b.journal != nil && b.rt.Action(b.command.Name).Effectful {
-			b.journal.repeats = map[string]int{}
-		}
-		defer b.journal.close()
+		defer b.journal.Close()
 	}
 	ctx, stop := context.WithCancel(ctx)
 	b.room = semaphore.NewWeighted(batchBytes)
@@ -75,6 +77,15 @@ func (b *batch) run(ctx context.Context, resume bool) error {
 	tasks := make(chan *task, batchLines)
 	go b.read(ctx, bufio.NewReaderSize(file, 64<<10), tasks)
 	return b.write(ctx, tasks)
+}
+
+func (b *batch) openJournal(resume bool) (err error) {
+	run := journal.Batch{Command: b.command.Name, Path: b.path, Resume: resume, Effectful: b.rt.Action(b.command.Name).Effectful}
+	if b.path != "-" {
+		run.Path = resolved(b.path)
+	}
+	b.journal, err = journal.Open(journalDir(), run)
+	return err
 }
 
 func (b *batch) read(ctx context.Context, lines *bufio.Reader, tasks chan<- *task) {
@@ -93,7 +104,7 @@ func (b *batch) read(ctx context.Context, lines *bufio.Reader, tasks chan<- *tas
 			return
 		default:
 			input := b.settings.apply(line)
-			key := b.journal.key(input)
+			key := b.journal.Key(input)
 			go func() {
 				defer b.room.Release(b.weight(line))
 				defer close(t.done)
@@ -130,24 +141,45 @@ func batchLine(lines *bufio.Reader) (line []byte, size int, err error) {
 	return bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte("\uFEFF")), size, err
 }
 
-func (b *batch) solve(ctx context.Context, input []byte, key string, into *batchResult) (err error) {
-	result, finished, sameRules := b.journal.find(key)
-	if finished && result.OK { // a file is no proof, so the rules see the answer again
-		var again runtime.Result
-		again, err = b.rt.Verify(ctx, b.command.Name, input, result.Output, append(slices.Clone(b.options), runtime.WithoutJudges())...)
-		finished, result.Evidence = again.OK || again.Verdict.Skipped != nil && sameRules, again.Evidence
-		if !finished && result.Ran { // its effect is not repeated
-			again.Ran = true
-			result, finished = again, true
-		}
+func (b *batch) solve(ctx context.Context, input []byte, key string, into *batchResult) error {
+	result, resumed, err := b.resumed(ctx, input, key)
+	if err == nil && !resumed {
+		result, err = b.rt.Solve(ctx, b.command.Name, input, b.options...)
+		b.keep(key, result)
 	}
-	if into.Resumed = finished; finished {
-		result.CostUSD = new(0.0)
-	} else if result, err = b.rt.Solve(ctx, b.command.Name, input, b.options...); result.OK || result.Ran || result.Code == runtime.Rejected {
-		b.journal.add(key, result)
-	}
-	into.printedResult = printedResult{result, result.Via}
+	into.printedResult, into.Resumed = printedResult{result, result.Via}, resumed
 	return err
+}
+
+// keep journals a line unless an outage had a part in its result. An effect is kept whatever came of it.
+func (b *batch) keep(key string, result runtime.Result) {
+	finished := result.Ran || result.OK && result.Outage == "" || result.Code == runtime.Rejected
+	if !finished {
+		return
+	}
+	if err := b.journal.Add(key, b.fingerprint, result); err != nil {
+		b.warnOnce.Do(func() { warnf("this run cannot be resumed in full: %v", err) })
+	}
+}
+
+// resumed returns an earlier run's result for a line, if that still holds.
+func (b *batch) resumed(ctx context.Context, input []byte, key string) (runtime.Result, bool, error) {
+	entry, found := b.journal.Find(key)
+	result, holds := entry.Result, found && entry.Fingerprint == b.fingerprint
+	if holds && result.OK { // a file is no proof, so the rules see the answer again
+		again, err := b.rt.Verify(ctx, b.command.Name, input, result.Output, append(slices.Clone(b.options), runtime.WithoutJudges())...)
+		if err != nil {
+			return again, false, err
+		}
+		holds, result.Evidence = again.OK || again.Verdict.Skipped != nil, again.Evidence
+	}
+	if !holds && result.Ran && result.OK {
+		result = runtime.Result{Code: runtime.Unverifiable, Via: result.Via, Attempts: result.Attempts, Ran: true}
+		result.Verdict.Feedback = "this line's effect has run, and what made or checked its answer has changed since. " +
+			"It was not run again; to do so, leave out --resume"
+	}
+	result.CostUSD, result.ModelCalls = new(0.0), 0
+	return result, holds || result.Ran, nil
 }
 
 func (b *batch) write(ctx context.Context, tasks <-chan *task) error {

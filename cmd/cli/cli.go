@@ -52,6 +52,7 @@ func Main(o Options) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	expireJournals(ctx)
 	a := &app{Options: o}
 	a.ledger = ledger.OpenAt(a.ledgerAddress, home(), func(err error) { warnf("attempts are not being recorded: %v", err) })
 	code := exitCode(a.root().ExecuteContext(ctx))

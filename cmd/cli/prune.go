@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/conductor/conductor/cmd/internal/journal"
 	"github.com/conductor/conductor/runtime/ledger"
 )
 
@@ -27,7 +29,14 @@ func (l *logging) pruneOld(cmd *cobra.Command, store *ledger.Ledger, args []stri
 	case before.After(time.Now()):
 		return usagef("--prune is in the future, and would delete everything; give an age such as 90d")
 	}
-	pruned, err := store.Prune(cmd.Context(), before)
+	var pruned struct {
+		ledger.Pruned
+		BatchLines int `json:"batchLines"`
+	}
+	var errLedger, errJournals error
+	pruned.Pruned, errLedger = store.Prune(cmd.Context(), before)
+	pruned.BatchLines, errJournals = journal.Prune(journalDir(), before)
+	err = errors.Join(errLedger, errJournals)
 	counts, _ := json.Marshal(pruned) // numbers always encode
 	// The audit says where its own gap comes from.
 	note := ledger.Call{Time: time.Now(), User: "local", Provider: "conductor", Method: "prune", Tool: "prune", Status: ledger.Success, Args: fmt.Sprintf(`{"before":%q,"deleted":%s}`, before.UTC().Format(time.RFC3339), counts)}
@@ -39,8 +48,10 @@ func (l *logging) pruneOld(cmd *cobra.Command, store *ledger.Ledger, args []stri
 	case l.asJSON:
 		err = printJSON(pruned)
 	default:
-		_, err = fmt.Printf("deleted %s, %s, %s, %s and %s from before %s\n", counted(int(pruned.Attempts), "attempt"), counted(int(pruned.Calls), "call record"),
-			counted(int(pruned.Plans), "plan"), counted(int(pruned.Approvals), "approval"), counted(int(pruned.Events), "run event"), before.Local().Format(time.DateTime))
+		_, err = fmt.Printf("deleted %s, %s, %s, %s, %s and %s from before %s\n",
+			counted(int(pruned.Attempts), "attempt"), counted(int(pruned.Calls), "call record"), counted(int(pruned.Plans), "plan"),
+			counted(int(pruned.Approvals), "approval"), counted(int(pruned.Events), "run event"),
+			counted(pruned.BatchLines, "batch line"), before.Local().Format(time.DateTime))
 	}
 	return err
 }

@@ -78,7 +78,11 @@ func (r *running) run(cmd *cobra.Command, a *app, args []string) error {
 		ctx = a.hosted(ctx, rt, r.batch != "-")
 	}
 	if r.batch != "" {
-		return (&batch{rt: rt, command: c, path: r.batch, settings: settings, atOnce: rt.MaxModelCalls(), options: r.options()}).run(ctx, r.resume)
+		b := &batch{rt: rt, command: c, path: r.batch, settings: settings, atOnce: rt.MaxModelCalls(), options: r.options()}
+		if b.fingerprint, err = a.fingerprint(ctx, rt, c.Name); err != nil {
+			return err
+		}
+		return b.run(ctx, r.resume)
 	}
 	input := []byte("{}")
 	if len(args) > 1 {

@@ -87,7 +87,7 @@ func (a Agent) Plan(ctx context.Context, rt *runtime.Runtime, goal string, input
 	}
 	if len(p.Steps) == 0 {
 		none := failure(PlanName, NoPlan, "the commands cannot meet this goal, the model says: "+value.Brief(p.Result))
-		none.Attempts, none.CostUSD = made.Attempts, made.CostUSD
+		none.Attempts, none.CostUSD, none.ModelCalls = made.Attempts, made.CostUSD, made.ModelCalls
 		return Result{Result: none}, nil
 	}
 	own, err := rt.With(d.compiled)
@@ -95,13 +95,18 @@ func (a Agent) Plan(ctx context.Context, rt *runtime.Runtime, goal string, input
 		return Result{}, err
 	}
 	result, err := own.Solve(ctx, planned, input, runtime.ApprovingSteps())
-	if result.CostUSD, p.Verified = runtime.AddCost(result.CostUSD, made.CostUSD), map[string]string{}; result.OK {
+	result.CostUSD, result.ModelCalls = runtime.AddCost(result.CostUSD, made.CostUSD), result.ModelCalls+made.ModelCalls
+	p.Verified = map[string]string{}
+	if result.OK {
 		for field, from := range d.verified {
 			// A step that failed or was skipped gave a nil, which no rule has seen.
-			if slices.ContainsFunc(result.Steps, func(s runtime.StepResult) bool { return s.As == strings.Split(from, ".")[1] && s.Status == "ok" }) {
+			ran := slices.ContainsFunc(result.Steps, func(s runtime.StepResult) bool { return s.As == strings.Split(from, ".")[1] && s.Status == "ok" })
+			// The run shows what the plan alone cannot: a step's fallback may leave more unchecked.
+			doubted := slices.ContainsFunc(result.Unchecked, func(name string) bool { return registry.Covers(name, field) || registry.Covers(field, name) })
+			if ran && !doubted {
 				p.Verified[field] = from
-			} else {
-				result.Unchecked = slices.Sorted(slices.Values(append(slices.Clone(result.Unchecked), field)))
+			} else if !doubted {
+				result.Unchecked = slices.Sorted(slices.Values(append(result.Unchecked, field)))
 			}
 		}
 		if output, _ := value.Parse(result.Output); keepInput {

@@ -52,12 +52,14 @@ func (a Agent) Route(ctx context.Context, rt *runtime.Runtime, goal string, inpu
 	}
 	if route.Fitting = slices.Compact(slices.Sorted(slices.Values(route.Fitting))); len(route.Fitting) == 0 {
 		none := failure(RouteName, NoRoute, "no command that takes this input meets the goal; make a plan, or write a command for it")
-		none.Attempts, none.CostUSD, route.Fitting = picked.Attempts, picked.CostUSD, []string{}
+		none.Attempts, none.CostUSD, none.ModelCalls = picked.Attempts, picked.CostUSD, picked.ModelCalls
+		route.Fitting = []string{}
 		return Result{Result: none, Route: route}, nil
 	}
 	route.Command = a.choose(route.Fitting, history)
 	result, err := rt.Solve(ctx, route.Command, input)
 	result.CostUSD = runtime.AddCost(result.CostUSD, picked.CostUSD)
+	result.ModelCalls += picked.ModelCalls
 	return Result{Result: result, Route: route}, err
 }
 

@@ -108,12 +108,14 @@ type Rule struct {
 	// Judge, in place of Expr, is a template of the criteria that Model is asked about.
 	Judge string `json:"judge,omitempty"`
 	Model string `json:"model,omitempty"`
+	// Covers names the output fields that a judge vouches for.
+	Covers []string `json:"covers,omitempty"`
 	// ReadsSteps marks a rule that only a run of the pipeline can check.
 	ReadsSteps bool   `json:"readsSteps,omitempty"`
 	Feedback   string `json:"feedback,omitempty"`
 }
 
-// Freeform is the fallback that asks a model from the description alone.
+// Freeform is the fallback that asks a model afresh, with the description before the author's prompt.
 const Freeform = "freeform"
 
 // Fallback is a command's name, Freeform, or an inline body.
@@ -226,6 +228,20 @@ func (c *Command) Bodies() []*Body {
 // Judged reports whether the command has a rule that a model judges.
 func (c *Command) Judged() bool {
 	return slices.ContainsFunc(c.Verify, func(r Rule) bool { return r.Judge != "" })
+}
+
+// JudgeCovers reports whether one of the command's judges vouches for a field of the output.
+func (c *Command) JudgeCovers(field string) bool {
+	return slices.ContainsFunc(c.Verify, func(r Rule) bool {
+		return slices.ContainsFunc(r.Covers, func(name string) bool { return Covers(name, field) })
+	})
+}
+
+// Unjudged returns those of the unchecked fields that none of the command's judges covers.
+func (c *Command) Unjudged(unchecked map[string]string) map[string]string {
+	left := maps.Clone(unchecked)
+	maps.DeleteFunc(left, func(field, _ string) bool { return c.JudgeCovers(field) })
+	return left
 }
 
 // AllFields stands under Unchecked for the fields of an open output, whose names are not known.

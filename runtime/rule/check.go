@@ -26,6 +26,8 @@ type Scope struct {
 	Each string
 	// Given, if set, is a condition that is known to hold, such as a step's when.
 	Given string
+	// traced gives the value of a recompute an origin, so that Inherited can follow it.
+	traced bool
 }
 
 // Step is the shape of what a pipeline's step gives.

@@ -33,10 +33,13 @@ func (c *checker) call(node ast.Node, known guards) *types.Type {
 		given[i] = c.argument(f, f.param(i), arg, known)
 	}
 	if f == standard()["recompute"] {
-		if command := c.reference(f, args, given, c.scope.Command); command != nil {
-			return types.FromSchema(command.Output)
+		command := c.reference(f, args, given, c.scope.Command)
+		if command == nil {
+			return types.Any
+		} else if c.scope.traced {
+			return types.FromSchema(command.Output).From("steps." + recomputed + command.Name)
 		}
-		return types.Any
+		return types.FromSchema(command.Output)
 	}
 	if f == standard()["satisfies"] {
 		c.reference(f, args, given, c.scope.Contract)

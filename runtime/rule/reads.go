@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
-
-	"github.com/conductor/conductor/runtime/internal/types"
 )
 
 // Read is a rule's use of a part of the output, such as output.items[].name.
@@ -29,14 +27,6 @@ const (
 	// Recomputed requires it to equal something that is computed without it.
 	Recomputed
 )
-
-// StepReads returns the parts of a pipeline's steps that the value of an expression rests on.
-func (l *Library) StepReads(source string, scope Scope) []Read {
-	return l.check(source, scope, func(c *checker, root ast.Node, _ *types.Type) {
-		c.watched = "steps"
-		c.reads(root, Whole, false)
-	}).Reads
-}
 
 // reads notes the uses in node, whose own value has the given use. A node is
 // decisive if the rule cannot hold without it.

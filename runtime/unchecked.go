@@ -1,0 +1,73 @@
+package runtime
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/rule"
+)
+
+// doubts gathers what the commands that a trial drew on have left unchecked. Only a run shows that, since it
+// depends on which of their fallbacks answered.
+type doubts struct {
+	mu sync.Mutex
+	// ofStep is by the step's name, and ofCommand by the name that recompute or satisfies was given.
+	ofStep, ofCommand map[string]map[string]string
+}
+
+func (d *doubts) noteStep(name string, unchecked map[string]string) {
+	d.note(&d.ofStep, name, unchecked)
+}
+
+func (d *doubts) noteCommand(name string, unchecked map[string]string) {
+	d.note(&d.ofCommand, name, unchecked)
+}
+
+func (d *doubts) note(into *map[string]map[string]string, name string, unchecked map[string]string) {
+	if len(unchecked) == 0 {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if *into == nil {
+		*into = map[string]map[string]string{}
+	}
+	(*into)[name] = joined((*into)[name], unchecked)
+}
+
+// joined returns the fields of both, with a's reason where both have one. Neither is changed.
+func joined(a, b map[string]string) map[string]string {
+	if len(b) == 0 {
+		return a
+	}
+	all := maps.Clone(b)
+	maps.Copy(all, a)
+	return all
+}
+
+// uncheckedIn returns the fields that are unchecked in an answer of t's command that body gave, with the reasons.
+func (t *trial) uncheckedIn(body *registry.Body) map[string]string {
+	if t.doubts.ofStep == nil && t.doubts.ofCommand == nil {
+		return t.Unchecked
+	}
+	return joined(t.Unchecked, t.library.Inherited(t.Command, body, rule.Sources{
+		Find: func(name string) *registry.Command {
+			if c := t.scope[name]; c != nil {
+				return c.Command
+			}
+			return nil
+		},
+		OfStep:    func(s registry.Step) map[string]string { return t.doubts.ofStep[s.As] },
+		OfCommand: func(name string) map[string]string { return t.doubts.ofCommand[name] },
+	}))
+}
+
+// unchecked returns the fields that are unchecked in an answer that has passed. A named fallback has its own trial.
+func (c *call) unchecked(t *trial, body *registry.Body) map[string]string {
+	fields := t.uncheckedIn(body)
+	if t == c.trial {
+		return fields
+	}
+	return joined(c.trial.uncheckedIn(&registry.Body{}), c.command.Unjudged(fields))
+}
