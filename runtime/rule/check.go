@@ -152,6 +152,7 @@ func (l *Library) check(source string, scope Scope, finish func(*checker, ast.No
 	}
 	finish(c, tree.Node, c.typeOf(tree.Node, known))
 	c.noteUses(tree.Node)
+	c.reportUnusedLets(tree.Node)
 	if len(c.Problems) == 0 {
 		if _, err := l.Compile(source); err != nil {
 			c.report(0, "expr-syntax", "%v", err)

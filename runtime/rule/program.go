@@ -64,6 +64,8 @@ func syntaxMessage(message string) string {
 		return message + "; write a pattern between backticks, where a backslash stands for itself"
 	case strings.Contains(message, `Operator("=")`):
 		return `unexpected "="; compare with == and !=`
+	case strings.Contains(message, `Operator("#")`):
+		return `unexpected "#", which is the element within a predicate; write a comment as /* ... */`
 	case strings.Contains(message, "invalid integer literal"):
 		return "the integer does not fit 64 bits; write it with .0 at its end, which keeps it exact"
 	}

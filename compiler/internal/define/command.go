@@ -84,8 +84,10 @@ func (r *reader) rules(key load.Member, seesOutput bool) []registry.Rule {
 		r.wrong(key.Node, key.Key, "a mapping from each rule's name to its expression")
 		return nil
 	}
+	r.refuseDroppedNames(key.Node)
 	var rules []registry.Rule
 	for _, m := range key.Members {
+		r.refuseHiddenParts(m.Node)
 		rule := registry.Rule{Name: m.Key}
 		source := m.Node
 		switch {
@@ -133,7 +135,7 @@ func (r *reader) expression(e Expression, what string) string {
 		r.wrong(n, what, "some text")
 	default:
 		if e.Role == Template {
-			n.WarnIfCut(r.diags)
+			r.checkCut(e)
 			if m := singleBraces().FindStringSubmatch(e.Source); m != nil {
 				r.diags.Warnf(n.Pos, "expr-syntax", "{%s} stays as it is; to fill it in, write {{ %[1]s }}", m[1])
 			}
@@ -141,6 +143,15 @@ func (r *reader) expression(e Expression, what string) string {
 		r.def.Expressions = append(r.def.Expressions, e)
 	}
 	return strings.TrimSpace(e.Source)
+}
+
+// checkCut reports a text that YAML ended at a #. A judge's criteria are a condition, so there it is an error.
+func (r *reader) checkCut(e Expression) {
+	if e.Name != "" && e.Node.IsCut() {
+		r.diags.Errorf(e.Node.Pos, "changed-by-quoting", "%s", e.Node.CutMessage())
+		return
+	}
+	e.Node.WarnIfCut(r.diags)
 }
 
 func (r *reader) unchecked(n *load.Node) {

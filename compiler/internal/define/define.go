@@ -59,6 +59,8 @@ type reader struct {
 	diags   *diag.List
 	schemas *schema.Converter
 	def     *Definition
+	// replacedSets has each verify, require and gates that a merge key brought, and another replaced.
+	replacedSets []load.Member
 }
 
 // Declared is all that some documents declare.
@@ -91,6 +93,7 @@ func Read(roots []*load.Node, starting func(path string), diags *diag.List) (all
 	}
 	slices.SortFunc(defs, func(a, b *Definition) int { return strings.Compare(a.Name, b.Name) })
 	all.Commands = defs
+	r.refuseUnusedSets(all)
 	return all
 }
 
@@ -108,6 +111,7 @@ func (r *reader) commands(root *load.Node) []load.Member {
 		r.diags.Warnf(diag.Whole(root.Pos.File.Path), "nothing-declared", "skipped, as it is a built registry; to load it, give its own path to --defs")
 		return nil
 	}
+	r.refuseDroppedKeys(root, topKeys)
 	for _, m := range root.Members {
 		switch {
 		case slices.Contains(topKeys, m.Key), m.Key == "$schema":
@@ -125,6 +129,7 @@ func (r *reader) commands(root *load.Node) []load.Member {
 	if commands == nil || commands.IsNull() || !r.isMap(commands, "commands") {
 		return nil
 	}
+	r.refuseDroppedNames(commands)
 	return commands.Members
 }
 

@@ -29,6 +29,7 @@ type GateExample struct {
 
 func (r *reader) supervision(root *load.Node, all *Declared) {
 	if gates := root.Get("gates"); gates != nil && !gates.IsNull() && r.isMap(gates, "gates") {
+		r.refuseDroppedNames(gates)
 		for _, m := range gates.Members {
 			if slices.ContainsFunc(all.Gates, func(g *Gate) bool { return g.Name == m.Key }) {
 				r.diags.Errorf(m.Pos, "repeated-key", "two gates are named %s; rename one", m.Key)

@@ -54,6 +54,7 @@ func (r *reader) keys(n *load.Node, at diag.Pos, what string, valid []string, re
 	if !r.isMap(n, what) {
 		return false
 	}
+	r.refuseDroppedKeys(n, valid)
 	var meant []string
 	for _, m := range n.Members {
 		if slices.Contains(valid, m.Key) {

@@ -167,6 +167,9 @@ func (l *linker) expression(d *define.Definition, e *define.Expression, scope ru
 		l.diags.Errorf(e.Node.Pos, "changed-by-quoting", "YAML ends this expression at the #, taking the rest for a comment; %s", e.Node.Quoted())
 		return nil
 	}
+	if l.checkComments(e, check) {
+		return nil
+	}
 	for _, p := range found.Problems {
 		l.diags.Errorf(e.Node.Within(p.Offset), p.Code, "%s", p.Message)
 	}

@@ -22,7 +22,9 @@ type Package struct {
 	referred map[ast.Node]*ast.Ident
 	// comments has those of each field, by the field and by its value.
 	comments map[ast.Node][]*ast.CommentGroup
-	diags    *diag.List
+	// mentioned has the names that are used anywhere, and selected those that are used after a dot.
+	mentioned, selected map[string]bool
+	diags               *diag.List
 }
 
 // Pos returns the place of a CUE position, or otherwise if it is in no file of the package.
@@ -78,7 +80,11 @@ func (p *Package) noteComments(field *ast.Field) {
 }
 
 func newPackage(fallback diag.Pos, diags *diag.List) *Package {
-	return &Package{files: map[string]*diag.File{}, referred: map[ast.Node]*ast.Ident{}, comments: map[ast.Node][]*ast.CommentGroup{}, fallback: fallback, diags: diags}
+	return &Package{
+		files: map[string]*diag.File{}, fallback: fallback, diags: diags,
+		referred: map[ast.Node]*ast.Ident{}, comments: map[ast.Node][]*ast.CommentGroup{},
+		mentioned: map[string]bool{}, selected: map[string]bool{},
+	}
 }
 
 func parseCUE(files []*diag.File, diags *diag.List) []*Node {
@@ -109,6 +115,7 @@ func (p *Package) parse(name, text string, otherwise diag.Pos) *ast.File {
 	if !p.inspect(parsed, otherwise) {
 		return nil
 	}
+	p.noteNames(parsed)
 	// The files of a folder are one package, whatever their clauses say.
 	parsed.Decls = slices.DeleteFunc(parsed.Decls, func(d ast.Decl) bool {
 		clause, ok := d.(*ast.Package)
@@ -175,6 +182,7 @@ func (p *Package) node(v cue.Value, near diag.Pos, path []string) *Node {
 	}
 	// A struct with a faulty field is itself an error, yet its fields can be read.
 	if fields, err := v.Fields(cue.Optional(true)); err == nil && (v.Kind() == cue.StructKind || v.Err() != nil) {
+		n.CUE, n.Package = v, p
 		p.members(n, fields, path)
 		// An embedding or a comprehension that fails leaves the other fields, and must not pass unseen.
 		if own := OwnError(v); own != nil && len(n.Members)+len(n.Items) > 0 {
@@ -206,7 +214,7 @@ func (p *Package) members(n *Node, fields *cue.Iterator, path []string) {
 }
 
 func (p *Package) scalar(v cue.Value, at diag.Pos) *Node {
-	n := &Node{Kind: Scalar, Pos: at}
+	n := &Node{Kind: Scalar, Pos: at, Package: p}
 	switch v.Kind() {
 	case cue.NullKind:
 	case cue.BoolKind:

@@ -80,18 +80,31 @@ func (n *Node) Flag() (flag, ok bool) {
 	return flag, ok
 }
 
-// WarnIfCut warns of text such as `Order #12`, which YAML ends at the #.
+// WarnIfCut warns of a text that IsCut.
 func (n *Node) WarnIfCut(diags *diag.List) {
+	if n.IsCut() {
+		diags.Warnf(n.Pos, "changed-by-quoting", "%s", n.CutMessage())
+	}
+}
+
+// CutMessage says what happened to a text that IsCut, and how to mend it.
+func (n *Node) CutMessage() string {
+	return "YAML ends this text at the #; if a comment was meant put two spaces before the # and one after it, " +
+		"or else " + n.Quoted()
+}
+
+// IsCut reports whether the node is a text such as `Order #12`, which YAML ends at the #.
+func (n *Node) IsCut() bool {
 	_, isText := n.Value.(string)
 	after := strings.TrimLeft(n.Comment, " \t#")
 	if !isText || after == "" {
-		return
+		return false
 	}
 	// A comment has a space after its #, and follows a name or a finished sentence, or stands apart.
-	glued, unfinished := strings.HasSuffix(n.Comment, "#"+after), !strings.ContainsAny(n.Plain[len(n.Plain)-1:], ".!?")
-	if glued || strings.HasPrefix(n.Comment, " #") && unfinished && (unicode.IsDigit(rune(after[0])) || strings.Contains(n.Plain, " ") && unicode.IsLower(rune(after[0]))) {
-		diags.Warnf(n.Pos, "changed-by-quoting", "YAML ends this text at the #; if a comment was meant put two spaces before the # and one after it, or else %s", n.Quoted())
-	}
+	glued := strings.HasSuffix(n.Comment, "#"+after)
+	unfinished := !strings.ContainsAny(n.Plain[len(n.Plain)-1:], ".!?")
+	goesOn := unicode.IsDigit(rune(after[0])) || strings.Contains(n.Plain, " ") && unicode.IsLower(rune(after[0]))
+	return glued || strings.HasPrefix(n.Comment, " #") && unfinished && goesOn
 }
 
 // alternatives returns s and the schemas that it combines or refers to.

@@ -129,8 +129,13 @@ func decode(f File, diags *diag.List) *diag.File {
 	}
 	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(f.Data))
 	file := &diag.File{Path: f.Path, Text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}
+	if at := strings.IndexByte(file.Text, 0); at >= 0 {
+		diags.Errorf(diag.Pos{File: file, Offset: at}, "encoding",
+			"the file holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8")
+		return nil
+	}
 	for i, r := range file.Text {
-		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(file.Text[i:], "\uFFFD") {
+		if r == utf8.RuneError && !strings.HasPrefix(file.Text[i:], "\uFFFD") {
 			diags.Errorf(diag.Pos{File: file, Offset: i}, "encoding", "the file is not UTF-8 text; save it as UTF-8")
 			return nil
 		}

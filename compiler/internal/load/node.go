@@ -36,14 +36,17 @@ type Node struct {
 	Value   value.Value
 	Items   []*Node
 	Members []Member
+	// Overridden has the members that a YAML merge key brought, and that another of the same key replaced.
+	Overridden []Member
 	// Plain is a YAML scalar as it was typed, if that was without quotes.
 	Plain string
 	// Comment is what YAML took for a comment after a plain scalar, from its space on.
 	Comment string
 	// Incomplete marks a CUE struct or list of which a part failed.
 	Incomplete bool
-	CUE        cue.Value
-	Package    *Package
+	// CUE is the value of a Type, or of a struct. Package is set for those, and for a CUE string.
+	CUE     cue.Value
+	Package *Package
 }
 
 // Member is a key of a mapping with its value. Pos is the place of the key.
@@ -94,27 +97,45 @@ func (n *Node) Describe() string {
 	return value.Brief(n.Value)
 }
 
-// Within returns the place in the file of a code point of the node's string.
-// Quoting and folding change white space and add escapes, but keep the other
-// characters in order, so those are matched one by one.
+// Within returns the place in the file of a code point of the node's string, or of the next that is no space.
 func (n *Node) Within(codePoint int) diag.Pos {
 	text, _ := n.Text()
-	source := n.Pos.File.Text
-	at, escapes := contentStart(source, n.Pos.Offset, n.Plain != "")
+	offsets := n.offsets()
 	found := n.Pos
 	for i, r := range []rune(text) {
 		if unicode.IsSpace(r) {
 			continue
 		}
-		start, next := nextCharacter(source, at, r, escapes)
-		if start < 0 {
+		if i >= len(offsets) {
 			return n.Pos // built by interpolation, or written elsewhere
 		}
-		if found.Offset, at = start, next; i >= codePoint {
+		found.Offset = offsets[i]
+		if i >= codePoint {
 			break
 		}
 	}
 	return found
+}
+
+// offsets returns where in the file each code point of the node's string is, as far as it can be followed.
+// Quoting and folding change white space and add escapes, but keep the other
+// characters in order, so those are matched one by one.
+func (n *Node) offsets() []int {
+	text, _ := n.Text()
+	source := n.Pos.File.Text
+	at, escapes := contentStart(source, n.Pos.Offset, n.Plain != "")
+	var offsets []int
+	for _, r := range text {
+		start := at
+		if !unicode.IsSpace(r) {
+			start, at = nextCharacter(source, at, r, escapes)
+		}
+		if start < 0 {
+			break
+		}
+		offsets = append(offsets, start)
+	}
+	return offsets
 }
 
 // contentStart steps over a string's opening, and reports whether backslashes escape in it.

@@ -113,8 +113,11 @@ func (r *yamlReader) mapping(n *Node, y *yaml.Node, depth int) {
 		if source.Kind != Map && source.Kind != Broken {
 			r.diags.Errorf(source.Pos, "bad-value", "<< merges mappings, but this is %s", source.Describe())
 		}
+		n.Overridden = append(n.Overridden, source.Overridden...)
 		for _, m := range source.Members {
-			if _, given := first[m.Key]; !given {
+			if _, given := first[m.Key]; given {
+				n.Overridden = append(n.Overridden, m)
+			} else {
 				n.add(m, first, r.diags)
 			}
 		}

@@ -28,6 +28,11 @@ func (r *yamlReader) syntaxError(err error) {
 		r.diags.Errorf(diag.Pos{File: r.file, Offset: max(m[2], m[4])}, "syntax", "not valid YAML: %s", cause)
 		return
 	}
+	if at, ok := r.commentWithinText(line); ok {
+		r.diags.Errorf(at, "syntax", "not valid YAML: this # comment ends the text, yet the next line goes on with it; "+
+			"move the comment above the key")
+		return
+	}
 	if at, ok := r.unquotedValue(line); ok {
 		hint := quoted(at.Rest())
 		if strings.IndexAny(at.Rest(), "{[") == 0 {
@@ -48,6 +53,21 @@ func (r *yamlReader) syntaxError(err error) {
 		at, message = stray, "this line is indented like none above it; line it up with its neighbours"
 	}
 	r.diags.Errorf(at, "syntax", "not valid YAML: %s", message)
+}
+
+// commentWithinText finds a comment before a line that goes on with an expression, from the parser's line on.
+func (r *yamlReader) commentWithinText(from int) (diag.Pos, bool) {
+	const mostTries = 8
+	cut := regexp.MustCompile(`\s(#.*)\n\s*(?:&&|\|\||and |or |[=!]= )`)
+	start := r.file.At(from-2, 1).Offset // the parser may name the line after the comment
+	for _, m := range cut.FindAllStringSubmatchIndex(r.file.Text[start:], mostTries) {
+		// It is the cause if the file parses without it.
+		without := r.file.Text[:start+m[0]] + r.file.Text[start+m[3]:]
+		if yaml.Unmarshal([]byte(without), &yaml.Node{}) == nil {
+			return diag.Pos{File: r.file, Offset: start + m[2]}, true
+		}
+	}
+	return diag.Pos{}, false
 }
 
 // strayIndent finds the first line, from one on, that steps back to no level above it. The parser names the line where the block began.

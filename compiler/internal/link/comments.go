@@ -1,0 +1,66 @@
+package link
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/conductor/conductor/compiler/internal/define"
+	"github.com/conductor/conductor/runtime/rule"
+)
+
+var joiner = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&&|\|\||\band\b|\bor\b`) })
+
+// checkComments reports a comment that has swallowed a part of the expression, and whether there is one.
+func (l *linker) checkComments(e *define.Expression, check func(source string) rule.Findings) bool {
+	compiles := func(source string) bool { return len(check(source).Problems) == 0 }
+	if e.Role != define.Template && endsInCondition(e.Node.Comment, e.Source, "", compiles) {
+		l.diags.Errorf(e.Node.Pos, "never-runs", "YAML takes the condition after the # for a part of the comment; "+
+			"move the comment to a line of its own above, or remove the condition")
+		return true
+	}
+	comments := rule.Comments(e.Source)
+	if e.Role == define.Template {
+		comments = rule.TemplateComments(e.Source)
+	}
+	letters := []rune(e.Source)
+	oneLine := !strings.Contains(strings.TrimSpace(e.Source), "\n")
+	for _, comment := range comments {
+		before := string(letters[:comment.Offset])
+		after := string(letters[comment.Offset+len([]rune(comment.Text)):])
+		var fault string
+		switch {
+		case e.Node.SwallowsLines(comment.Offset, comment.Text):
+			fault = "this text is joined into one line, so the // comment swallows what follows it; " +
+				`write the comment as /* ... */, or keep the line breaks with | in YAML or """ in CUE`
+		case oneLine && endsInCondition(comment.Text, before, after, compiles):
+			fault = "the // comment swallows the condition at its end; " +
+				"write the comment as /* ... */, or remove the condition"
+		case followsCode(before) && compiles(before+comment.Text[1:]+after):
+			fault = "// starts a comment and does not divide; write floor(a / b), or write the comment as /* ... */"
+		default:
+			continue
+		}
+		l.diags.Errorf(e.Node.Within(comment.Offset), "never-runs", "%s", fault)
+		return true
+	}
+	return false
+}
+
+// endsInCondition reports whether the end of a comment, such as `&& output.n > 0`, would compile in its place.
+func endsInCondition(comment, before, after string, compiles func(string) bool) bool {
+	const mostTries = 8
+	for _, at := range joiner().FindAllStringIndex(comment, mostTries) {
+		// Prose such as "true or false" compiles too, but reads no field.
+		rest := comment[at[0]:]
+		if strings.Contains(rest, ".") && compiles(before+" "+rest+after) {
+			return true
+		}
+	}
+	return false
+}
+
+// followsCode reports whether something stands before a // on its line.
+func followsCode(before string) bool {
+	return strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:]) != ""
+}
