@@ -57,15 +57,31 @@ func Check(ctx context.Context, files []File, o Options) (Report, error) {
 }
 
 func newAuditor(own *registry.Registry, o Options) (a audit.Auditor, err error) {
-	loosened := &registry.Registry{}
+	loosened, unjudged := &registry.Registry{}, &registry.Registry{}
 	for _, c := range own.Commands {
 		lax := *c
 		lax.Output = mutate.Loosened(c.Output)
 		loosened.Commands = append(loosened.Commands, &lax)
+		unjudged.Commands = append(unjudged.Commands, withoutJudges(*c))
 	}
-	var errs [3]error
-	a.Runtime, errs[0] = runtime.New(runtime.Options{Registries: append(slices.Clone(o.Base), own), Functions: o.Functions})
-	a.Loosened, errs[1] = runtime.New(runtime.Options{Registries: append(slices.Clone(o.Base), loosened), Functions: o.Functions})
-	a.Library, errs[2] = rule.NewLibrary(o.Functions...)
+	serve := func(top *registry.Registry) (*runtime.Runtime, error) {
+		return runtime.New(runtime.Options{Registries: append(slices.Clone(o.Base), top), Functions: o.Functions})
+	}
+	var errs [4]error
+	a.Runtime, errs[0] = serve(own)
+	a.Loosened, errs[1] = serve(loosened)
+	a.Unjudged, errs[2] = serve(unjudged)
+	a.Library, errs[3] = rule.NewLibrary(o.Functions...)
 	return a, errors.Join(errs[:]...)
+}
+
+// withoutJudges puts a rule that always holds in the place of each judge, as a command must have some rule.
+func withoutJudges(c registry.Command) *registry.Command {
+	c.Verify = slices.Clone(c.Verify)
+	for i, r := range c.Verify {
+		if r.Judge != "" {
+			c.Verify[i] = registry.Rule{Name: r.Name, Expr: "true"}
+		}
+	}
+	return &c
 }

@@ -116,6 +116,9 @@ func (c *checking) printScores(scores []compiler.Score) {
 		if len(s.Skipped) > 0 {
 			fmt.Printf("  skipped, as they need a model: %s\n", oneLine(strings.Join(s.Skipped, ", ")))
 		}
+		if s.LeftToJudge > 0 {
+			fmt.Printf("  left to a judge: %s\n", counted(s.LeftToJudge, "more corruption"))
+		}
 		for i, survivor := range s.Survivors {
 			if i == few && !c.survivors {
 				fmt.Printf("  and %d more; --survivors shows them\n", len(s.Survivors)-few)

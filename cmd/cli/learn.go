@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/conductor/conductor/cmd/internal/files"
 	"github.com/conductor/conductor/compiler"
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -39,7 +43,8 @@ func (a *app) learn() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text := bytes.NewBufferString("# A model composed this. Check that it meets its description, add examples, and then raise its trust.\n")
+			object, _ := definition.(*value.Object)
+			text := bytes.NewBufferString(leftToDo(rt, object))
 			enc := yaml.NewEncoder(text)
 			enc.SetIndent(2)
 			if err := enc.Encode(yamlOf(value.NewObject("commands", value.NewObject(name, definition)))); err != nil {
@@ -52,12 +57,40 @@ func (a *app) learn() *cobra.Command {
 				return err
 			}
 			fmt.Println("wrote", path)
+			fmt.Fprintln(os.Stderr, "The comment at its top says what is left to do.")
 			return nil
 		},
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the command's `NAME`; the default is the one that the model proposed")
 	cmd.Flags().StringVar(&dir, "dir", "defs", "write into this `FOLDER`")
 	return cmd
+}
+
+// leftToDo returns the comment that heads a learned definition.
+func leftToDo(rt *runtime.Runtime, definition *value.Object) string {
+	lines := []string{
+		"A model composed this. What is left to do:",
+		"- Check that the steps and the result meet the description.",
+	}
+	if !definition.Has("examples") {
+		lines = append(lines, "- Add an example with an input and its right output.")
+	}
+	lines = append(lines, "- See that some example has a value for each list, and for each field that may be null.")
+	var untestable []string
+	for _, step := range definition.Object("run").List("steps") {
+		step, _ := step.(*value.Object)
+		if name := step.Text("command"); !rt.Pure(name) && !slices.Contains(untestable, name) {
+			untestable = append(untestable, name)
+		}
+	}
+	if len(untestable) > 0 {
+		lines = append(lines,
+			"- The rules below read the steps, and check cannot run "+strings.Join(untestable, ", ")+".",
+			"  For each output field, add a rule over input and output alone, such as grounded(...) or",
+			fmt.Sprintf("  satisfies(%q, ...), or say under unchecked why code cannot check it.", untestable[0]))
+	}
+	lines = append(lines, "- When `conductor check --strict` passes, raise the trust and remove this comment.")
+	return "# " + strings.Join(lines, "\n# ") + "\n"
 }
 
 // yamlOf keeps the order of keys and the digits of numbers.

@@ -13,7 +13,6 @@ import (
 	"github.com/conductor/conductor/compiler/internal/examples"
 	"github.com/conductor/conductor/compiler/internal/mutate"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -28,6 +27,8 @@ type Score struct {
 	Survivors []string `json:"survivors"`
 	// Skipped names the rules that were not tested, as they need a model.
 	Skipped []string `json:"skipped,omitempty"`
+	// LeftToJudge counts the corruptions that only a judge could refuse. They are not among Corruptions.
+	LeftToJudge int `json:"leftToJudge,omitempty"`
 }
 
 // Auditor tests commands.
@@ -35,6 +36,8 @@ type Auditor struct {
 	Runtime *runtime.Runtime
 	// Loosened serves the same commands with output schemas that check types only.
 	Loosened *runtime.Runtime
+	// Unjudged serves them with judges that pass every answer.
+	Unjudged *runtime.Runtime
 	Library  *rule.Library
 }
 
@@ -47,14 +50,12 @@ type audit struct {
 	// survivor has a corruption that passed for each field, and caught the fields on which one did not.
 	survivor map[string]string
 	caught   map[string]bool
-	// untested is what the skipped rules read.
-	untested []rule.Read
 }
 
 // Run runs a command's examples, corrupts their outputs, and warns of what that shows.
 func (a Auditor) Run(ctx context.Context, def *define.Definition, diags *diag.List) (Score, error) {
 	faults := len(*diags)
-	outcome, err := examples.Run(ctx, a.Runtime, def, diags)
+	outcome, err := examples.Run(ctx, a.Runtime, a.Unjudged, def, diags)
 	t := &audit{
 		Auditor: a, Outcome: outcome, def: def, diags: diags, survivor: map[string]string{}, caught: map[string]bool{},
 		score: Score{Command: def.Name, Examples: len(def.Examples), Survivors: []string{}},
@@ -67,10 +68,11 @@ func (a Auditor) Run(ctx context.Context, def *define.Definition, diags *diag.Li
 	}
 	for _, r := range def.Verify {
 		if r.Judge != "" || r.ReadsSteps && !a.Runtime.Pure(def.Name) {
-			t.score.Skipped, t.Fired[r.Name] = append(t.score.Skipped, r.Name), true
+			t.score.Skipped = append(t.score.Skipped, r.Name)
+			t.Fired[examples.RuleName{Name: r.Name, Verify: true}] = true
 		}
 	}
-	if err == nil && len(*diags) == faults {
+	if err == nil && (*diags)[faults:].Errors() == 0 {
 		t.warn()
 	}
 	return t.score, err
@@ -96,30 +98,41 @@ func (t *audit) corruptOutput(ctx context.Context, good examples.Pair) error {
 		switch {
 		case examples.IsMisshapen(result):
 			t.Misshapen = append(t.Misshapen, examples.Pair{Input: good.Input, Output: corrupted})
-		case t.unchecked(m.Field), result.OK && value.Equal(verified, original): // a default made it right again
-		case result.OK, result.Verdict.Skipped != nil:
-			t.score.Corruptions++
-			t.score.Survivors = append(t.score.Survivors, m.Change)
-			// Of the survivors, an invented value shows the gap best.
-			if _, noted := t.survivor[m.Field]; !noted || strings.HasSuffix(t.survivor[m.Field], `-> ""`) || strings.HasSuffix(t.survivor[m.Field], "-> null") {
-				t.survivor[m.Field] = m.Change
-			}
+		case t.excused(m, declaredUnchecked):
+		case result.OK && value.Equal(verified, original): // a default made it right again
+		case !result.OK && result.Verdict.Skipped == nil:
+			t.noteCaught(m)
+		case t.excused(m, leftToJudge):
+			t.score.LeftToJudge++
 		default:
-			t.score.Corruptions++
-			t.score.Caught++
-			t.caught[m.Field] = true
+			t.noteSurvivor(m)
 		}
 	}
 	return ctx.Err()
 }
 
-func (t *audit) unchecked(field string) bool {
-	for name := range t.def.Unchecked {
-		if registry.Covers(name, field) {
-			return true
-		}
+// excused reports whether all that a corruption changes is excused.
+func (t *audit) excused(m mutate.Mutant, excuses func(def *define.Definition, field string) bool) bool {
+	return excuses(t.def, m.Field) && (m.SwappedWith == nil || excuses(t.def, *m.SwappedWith))
+}
+
+func (t *audit) noteCaught(m mutate.Mutant) {
+	t.score.Corruptions++
+	t.score.Caught++
+	if m.SwappedWith == nil {
+		t.caught[m.Field] = true
 	}
-	return false
+}
+
+func (t *audit) noteSurvivor(m mutate.Mutant) {
+	t.score.Corruptions++
+	t.score.Survivors = append(t.score.Survivors, m.Change)
+	// Of the survivors, an invented value shows the gap best.
+	noted := t.survivor[m.Field]
+	weak := noted == "" || strings.HasSuffix(noted, `-> ""`) || strings.HasSuffix(noted, "-> null")
+	if weak && m.SwappedWith == nil {
+		t.survivor[m.Field] = m.Change
+	}
 }
 
 // provoke gives the rules that have not failed yet their other chances: a
@@ -152,6 +165,7 @@ func (t *audit) provoke(ctx context.Context) error {
 // silent returns the verify rules, or the require rules, that have refused nothing.
 func (t *audit) silent(verify bool) []define.Expression {
 	return slices.DeleteFunc(slices.Clone(t.def.Expressions), func(e define.Expression) bool {
-		return e.Role != define.Rule || e.SeesOutput != verify || t.Fired[e.Name]
+		fired := t.Fired[examples.RuleName{Name: e.Name, Verify: verify}]
+		return e.Role != define.Rule || e.SeesOutput != verify || fired
 	})
 }

@@ -1,12 +1,10 @@
 package audit
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/compiler/internal/define"
-	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -18,11 +16,11 @@ func (t *audit) warn() {
 		reads[r.Name] = t.Library.CheckRule(r.Expr, rule.Scope{Vars: map[string]*value.Object{"input": d.Input, "output": d.Output, "steps": nil}}).Reads
 	}
 	t.warnOfRepeats(reads)
-	for _, name := range t.score.Skipped {
-		t.untested = append(t.untested, reads[name]...)
-	}
-	if !d.Judged() { // a judge sees every field
-		t.warnOfFields("", d.Output, slices.Concat(slices.Collect(maps.Values(reads))...))
+	before := len(*t.diags)
+	t.warnOfFields(reads)
+	if len(*t.diags) == before && t.score.Caught == 0 && t.score.Corruptions > 0 {
+		t.diags.Warnf(d.OutputPos, "unchecked-field", "no rule of %s caught any corruption, such as %s; %s",
+			d.Name, t.score.Survivors[0], addRule)
 	}
 	if len(t.Good) == 0 {
 		t.diags.Warnf(d.Pos, "no-examples", "%s has no example with a right answer, so its rules are untested; add one with input and output", d.Name)
@@ -34,44 +32,6 @@ func (t *audit) warn() {
 	for _, e := range t.silent(false) {
 		t.diags.Warnf(e.Node.Pos, "rule-never-fails", "the rule %s of %s refused no input; add an example that it refuses, with fails: true", e.Name, d.Name)
 	}
-}
-
-// warnOfFields follows the schema down to its scalars, lists of scalars and open objects.
-func (t *audit) warnOfFields(field string, s *value.Object, reads []rule.Read) {
-	inner, within := s, field
-	for inner.Object("items") != nil {
-		inner, within = inner.Object("items"), within+"[]"
-	}
-	if fields := inner.Object("properties"); fields.Len() > 0 {
-		for name := range fields.All() {
-			t.warnOfFields(value.Member(within, name), fields.Object(name), reads)
-		}
-		return
-	}
-	if field == "" && len(t.survivor) == 0 || t.unchecked(field) || s.Has("const") || len(s.List("enum")) == 1 {
-		return
-	}
-	below := rule.Read{Path: field, Use: rule.Whole}
-	at := below.Covers
-	survivors := slices.DeleteFunc(slices.Sorted(maps.Keys(t.survivor)), func(path string) bool { return !at(path) })
-	full := "output." + field
-	read := slices.ContainsFunc(reads, func(r rule.Read) bool { return r.Covers(full) || rule.Read{Path: full, Use: rule.Whole}.Covers(r.Path) })
-	const mend = "add a rule, or say under unchecked why code cannot check it"
-	switch {
-	case slices.ContainsFunc(slices.Collect(maps.Keys(t.caught)), at), slices.ContainsFunc(t.untested, func(r rule.Read) bool { return r.Covers(full) }):
-	case len(survivors) > 0:
-		t.diags.Warnf(t.place(field), "unchecked-field", "no rule of %s caught a corruption of %s, such as %s; %s", t.def.Name, full, t.survivor[survivors[0]], mend)
-	case !read && !strings.Contains(field, `["`):
-		t.diags.Warnf(t.place(field), "unchecked-field", "no rule of %s reads %s; %s", t.def.Name, full, mend)
-	}
-}
-
-func (t *audit) place(field string) diag.Pos {
-	top, _, _ := strings.Cut(strings.ReplaceAll(field, "[", "."), ".")
-	if at, known := t.def.FieldPos[top]; known {
-		return at
-	}
-	return t.def.OutputPos
 }
 
 // warnOfRepeats allows a comparison with the command's own answer where another rule looks at the same fields.

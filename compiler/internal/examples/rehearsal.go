@@ -3,19 +3,24 @@ package examples
 import (
 	"context"
 	"encoding/json"
+	"sync/atomic"
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // rehearsal is the host of an example. Its tools give the example's reply, so nothing real needs an approval.
-type rehearsal struct{ reply json.RawMessage }
+type rehearsal struct {
+	reply  json.RawMessage
+	called atomic.Bool
+}
 
-func (rehearsal) Approve(ctx context.Context, _ runtime.Action) (context.Context, error) {
+func (*rehearsal) Approve(ctx context.Context, _ runtime.Action) (context.Context, error) {
 	return ctx, nil
 }
 
-func (r rehearsal) CallTool(context.Context, runtime.ToolCall) (json.RawMessage, error) {
+func (r *rehearsal) CallTool(context.Context, runtime.ToolCall) (json.RawMessage, error) {
+	r.called.Store(true)
 	if r.reply == nil {
 		return nil, &runtime.Refusal{Code: runtime.Backend, Message: "the example has no reply"}
 	}

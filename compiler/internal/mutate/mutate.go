@@ -12,9 +12,10 @@ import (
 
 // Mutant is a value with one corruption.
 type Mutant struct {
-	// Field is the path of what was corrupted, with [] for an element. It is
-	// "" for a swap of two fields, which says nothing of either one.
+	// Field is the path of what was corrupted, with [] for an element.
 	Field string
+	// SwappedWith is set if the corruption swaps Field with another, which says nothing of either one.
+	SwappedWith *string
 	// Change says what was done, as in `total: 12 -> 13`.
 	Change string
 	Value  value.Value
@@ -38,6 +39,26 @@ type place struct {
 	path, field string
 	schema      *value.Object
 	with        func(value.Value) value.Value
+	swappedWith *string
+}
+
+// member returns the place of a key of the object here, without the way to replace it.
+func (at place) member(key string) place {
+	below := place{path: value.Member(at.path, key), field: value.Member(at.field, key)}
+	below.schema = at.schema.Object("properties").Object(key)
+	if !at.schema.Object("properties").Has(key) { // the keys of an open object are one field
+		below.field, below.schema = at.field, at.schema.Object("additionalProperties")
+	}
+	return below
+}
+
+// item does so for an element of the list here.
+func (at place) item(i int) place {
+	below := place{path: value.Item(at.path, i), field: at.field + "[]", schema: at.schema.Object("items")}
+	if prefix := at.schema.List("prefixItems"); i < len(prefix) {
+		below.schema, _ = prefix[i].(*value.Object)
+	}
+	return below
 }
 
 // All returns the corruptions of v, which fits schema. The same seed gives the same ones.
@@ -51,7 +72,7 @@ func All(v value.Value, schema *value.Object, seed uint64) []Mutant {
 
 func (m *mutator) add(at place, to value.Value, format string, args ...any) {
 	if len(m.mutants) < mostTotal {
-		m.mutants = append(m.mutants, Mutant{at.field, fmt.Sprintf(format, args...), at.with(to)})
+		m.mutants = append(m.mutants, Mutant{at.field, at.swappedWith, fmt.Sprintf(format, args...), at.with(to)})
 	}
 }
 
@@ -108,11 +129,8 @@ func (m *mutator) object(o *value.Object, at place) {
 		return changed
 	}
 	member := func(key string) place {
-		below := place{value.Member(at.path, key), value.Member(at.field, key), at.schema.Object("properties").Object(key),
-			func(v value.Value) value.Value { return at.with(set(key, v)) }}
-		if below.schema == nil { // the keys of an open object are one field
-			below.field, below.schema = at.field, at.schema.Object("additionalProperties")
-		}
+		below := at.member(key)
+		below.with = func(v value.Value) value.Value { return at.with(set(key, v)) }
 		return below
 	}
 	keys := o.Keys()[:min(o.Len(), mostOfKeys)]
@@ -122,7 +140,9 @@ func (m *mutator) object(o *value.Object, at place) {
 		m.add(place{field: below.field, with: at.with}, o.Without(key), "%s dropped", below.path)
 		if j := slices.IndexFunc(keys[i+1:], func(other string) bool { return sameScalarType(o.Get(key), o.Get(other)) }); j >= 0 {
 			other := keys[i+1+j]
-			m.add(place{with: at.with}, set(key, o.Get(other), other, o.Get(key)), "%s and %s swapped", below.path, value.Member(at.path, other))
+			both := place{field: below.field, swappedWith: new(at.member(other).field), with: at.with}
+			swapped := set(key, o.Get(other), other, o.Get(key))
+			m.add(both, swapped, "%s and %s swapped", below.path, value.Member(at.path, other))
 		}
 	}
 	absent := slices.DeleteFunc(at.schema.Object("properties").Keys(), o.Has)
@@ -145,15 +165,13 @@ func (m *mutator) list(list []value.Value, at place) {
 	chosen := m.random.Perm(len(list))[:min(len(list), sampled)]
 	slices.Sort(chosen)
 	for _, i := range chosen {
-		schema := at.schema.Object("items")
-		if prefix := at.schema.List("prefixItems"); i < len(prefix) {
-			schema, _ = prefix[i].(*value.Object)
-		}
-		m.visit(list[i], place{value.Item(at.path, i), at.field + "[]", schema, func(v value.Value) value.Value {
+		below := at.item(i)
+		below.with = func(v value.Value) value.Value {
 			changed := slices.Clone(list)
 			changed[i] = v
 			return at.with(changed)
-		}})
+		}
+		m.visit(list[i], below)
 	}
 	invented := m.invent(at.schema.Object("items"), 0)
 	m.add(at, append(slices.Clone(list), invented), "%s: %s added", at.path, value.Brief(invented))
