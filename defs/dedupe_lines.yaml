@@ -3,7 +3,7 @@ commands:
     description: List the distinct lines of a text, in the order in which they first occur.
     trust: auto-verified
     input:
-      text: {type: string, description: 'Lines that end in LF or CRLF. A final line break adds no line.'}
+      text: {type: string, description: 'Lines that end in LF, CRLF or CR. A final line break adds no line.'}
     output:
       lines: '[...string]'
 

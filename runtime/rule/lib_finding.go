@@ -19,7 +19,7 @@ func findingFunctions() []*function {
 		define("tokens(s)", strings.Fields, "The runs between Unicode white space."),
 		define("words(s)", text.Words, "The words, without punctuation. A hyphenated word is one, and so is each Chinese character."),
 		define("nameParts(s)", text.NameParts, "The words of an identifier or phrase, split at punctuation, changes of case and acronyms: `HTTPServer` has two."),
-		define("lines(s)", text.Lines, "The lines, ended by LF or CRLF. A final line break adds none."),
+		define("lines(s)", text.Lines, "The lines, ended by LF, CRLF or CR. A final line break adds none."),
 		define("sentences(s)", texts(func(src *ground.Source) []text.Span { return src.Sentences() }), "The sentences. An abbreviation, a decimal point or a wrapped line ends none; each item of a list is one."),
 		define("urls(s)", texts(func(src *ground.Source) []text.Span { return src.URLs() }), "The http and https URLs, in order, without wrappers or closing punctuation."),
 		define("emails(s, which?)", graded(emailSpans), "The e-mail addresses, in order, without wrappers or closing punctuation. With `\"possible\"`, spelled-out ones follow."),

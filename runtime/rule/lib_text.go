@@ -2,10 +2,7 @@ package rule
 
 import (
 	"encoding/base64"
-	"encoding/csv"
 	"errors"
-	"fmt"
-	"io"
 	"net/url"
 	"strings"
 	"unicode/utf8"
@@ -14,7 +11,6 @@ import (
 
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/types"
-	"github.com/conductor/conductor/runtime/value"
 )
 
 func textFunctions() []*function {
@@ -36,8 +32,7 @@ func textFunctions() []*function {
 		define("repeat(s, n)", repeat, "s, n times over."),
 		define("padStart(s, n, fill)", padStart, "s with the one character fill before it, until it has n code points."),
 		define("urlHost(url)", urlHost, "The host of a URL in lower case, without its login and port; `\"\"` if it has none."),
-		define("fromCSV(s, separator?)", fromCSV, "The rows of a CSV text, each a list of strings. Blank lines are passed over, and rows may differ in length.").
-			giving(always(types.ListOf(types.ListOf(stringType)))),
+		define("fromCSV(s, separator?)", fromCSV, fromCSVDoc).giving(always(types.ListOf(types.ListOf(stringType)))),
 		define("cut(s, n)", text.Cut, "The longest start of s that has at most n code points and ends between graphemes."),
 		define("normalize(s)", norm.NFKC.String, "s in Unicode form NFKC: ligatures, full-width and other styled characters become plain ones."),
 		define("asciiDigits(s)", text.ASCIIDigits, "s with the digits of every script written as 0 to 9."),
@@ -110,26 +105,4 @@ func urlHost(s string) string {
 		return ""
 	}
 	return strings.ToLower(parsed.Hostname())
-}
-
-func fromCSV(r *run, s string, separator ...string) (list, error) {
-	reader := csv.NewReader(strings.NewReader(strings.TrimPrefix(s, "\uFEFF")))
-	comma := []rune(append(separator, ",")[0])
-	if len(comma) != 1 {
-		return nil, errors.New("fromCSV: the separator must be one character")
-	}
-	reader.Comma, reader.FieldsPerRecord = comma[0], -1
-	var rows list
-	for {
-		row, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("not valid CSV: %w", err)
-		}
-		if err := r.charge(2 * slotBytes * len(row)); err != nil {
-			return nil, err
-		}
-		rows = append(rows, value.Value(fromStrings(row)))
-	}
 }

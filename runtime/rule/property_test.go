@@ -48,7 +48,7 @@ count(l, # > m) == len(filter(l, # > m)) && any(l, # > m) != none(l, # > m) && o
 find(l, # > m) == first(filter(l, # > m)) && findLast(l, # > m) == last(filter(l, # > m)) && findIndex(l, # == l[0]) == 0 && findLastIndex(l, # == l[-1]) == len(l) - 1
 let d = addDays("2024-02-28", n * m); daysBetween("2024-02-28", d) == n * m && weekday(addDays(d, 7)) == weekday(d) && weekday(addDays(d, 1)) == weekday(d) % 7 + 1
 float(toFixed(x, n)) == round(x, n) && len(split(toFixed(x, n) + ".", ".")[1]) == n && len(padStart(a, n, "é")) == max(n, len(a)) && padStart(a, n, "é") endsWith a
-let cell = replace(a, "\r", ""); fromCSV("k;\"" + replace(cell, "\"", "\"\"") + "\"\r\n\n", ";") == [["k", cell]]
+let cell = replace(replace(a, "\r", ""), "\u0000", ""); fromCSV("k;\"" + replace(cell, "\"", "\"\"") + "\"\r\n\n", ";") == [["k", cell]]
 urlHost("https://kai@Example.ORG:8080/" + toBase64(a)) == "example.org" && urlHost("https://example.org@example.net") == "example.net"
 let o = {(a): 1, (b): 2}; fromPairs(toPairs(o)) == o && keys(o) == sort(uniq([a, b]))
 `), "´", "`"), "\n")

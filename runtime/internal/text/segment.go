@@ -44,18 +44,6 @@ func Words(s string) []string {
 	return out
 }
 
-// Lines returns the lines of s without their LF or CRLF.
-func Lines(s string) []string {
-	out := make([]string, 0, strings.Count(s, "\n")+1)
-	for line := range strings.Lines(s) {
-		if body, ended := strings.CutSuffix(line, "\n"); ended {
-			line = strings.TrimSuffix(body, "\r")
-		}
-		out = append(out, line)
-	}
-	return out
-}
-
 // IdentifierWords splits at all that is no letter or digit, and within camelCase and HTTPServer.
 func IdentifierWords(s string) []string {
 	var out []string
