@@ -27,8 +27,10 @@ type Span struct {
 // source is a value as one text to search: its strings and numbers, with a sign between them that nothing spans.
 type source struct {
 	*ground.Source
-	of     value.Value
-	leaves []leaf
+	// written is the Source's text with its own line ends.
+	written string
+	of      value.Value
+	leaves  []leaf
 	// marks[i] is the number of code points before byte i*markEvery.
 	marks []int
 }
@@ -69,7 +71,8 @@ func (r *run) source(v value.Value) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Source = ground.New(strings.Join(joined, betweenLeaves))
+	s.written = strings.Join(joined, betweenLeaves)
+	s.Source = ground.New(s.written)
 	r.env.sources = slices.Insert(kept[:min(len(kept), keptSources-1)], 0, s)
 	return s, nil
 }
@@ -142,7 +145,7 @@ func (s *source) find(v value.Value) (text.Span, bool) {
 func (s *source) span(path, name string, at text.Span, v value.Value) Span {
 	in := s.leaves[sort.Search(len(s.leaves), func(i int) bool { return s.leaves[i].start > at.Start })-1]
 	base := s.codePoints(in.start)
-	return Span{path, name + in.path, s.codePoints(at.Start) - base, s.codePoints(at.End) - base, at.Of(s.Text), v}
+	return Span{path, name + in.path, s.codePoints(at.Start) - base, s.codePoints(at.End) - base, at.Of(s.written), v}
 }
 
 func (s *source) codePoints(offset int) int {

@@ -53,6 +53,7 @@ func CasesOf(c *registry.Command, builtIn bool) ([]Case, error) {
 // Read reads a set: on each line, {"input": ..., "output": ...}.
 func Read(name string, data []byte) ([]Case, error) {
 	var cases []Case
+	data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	for i, line := range bytes.Split(data, []byte("\n")) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue

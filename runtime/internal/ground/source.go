@@ -51,6 +51,7 @@ var brokenWord = text.Pattern(`[-‐\x{AD}] ?\r?\n`)
 
 // New returns a source for s.
 func New(s string) *Source {
+	s = text.CRAsLF(s)
 	src := &Source{Text: s}
 	src.Profile = sync.OnceValue(func() *lang.Profile { return lang.Read(s) })
 	src.Dates = sync.OnceValue(func() []detect.Date { return detect.Dates(s, src.Profile()) })

@@ -46,7 +46,7 @@ var (
 
 // Read finds the JSON in s, amid any prose or code fences.
 func Read(s string) (*Document, error) {
-	s = strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF"))
+	s = strings.TrimSpace(strings.TrimPrefix(text.CRAsLF(s), "\uFEFF"))
 	// Backticks in the middle of a line, after a bracket, are inside a string.
 	if fence := strings.Index(s, "```"); fence >= 0 && (!strings.ContainsAny(s[:fence], "{[") || s[fence-1] == '\n' && s[0] != '{' && s[0] != '[') {
 		var blocks []string
