@@ -90,7 +90,7 @@ func (a *app) readPart(ctx context.Context, use config.Use, report func(compiler
 
 func readConfig(path string, use config.Use) (found outcome) {
 	const largest = 4 << 20
-	data, err := readText(path, largest)
+	data, err := readDecoded(path, largest)
 	if err != nil {
 		found.Diagnostics = compiler.Diagnostics{{File: path, Severity: "error", Code: "unreadable", Message: err.Error() + "; name the config with --config or CONDUCTOR_CONFIG"}}
 		return found

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,8 +33,20 @@ func openText(path string) (io.ReadCloser, error) {
 	}{transform.NewReader(file, unicode.BOMOverride(transform.Nop)), file}, nil
 }
 
-// readText reads one byte past the limit at most, so that its caller can tell.
+// readText is readDecoded for a caller that does not look at the encoding itself.
 func readText(path string, limit int64) ([]byte, error) {
+	data, err := readDecoded(path, limit)
+	if !bytes.Contains(data, []byte{0}) {
+		return data, err
+	}
+	if path == "-" {
+		path = "standard input"
+	}
+	return nil, usagef("%s holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8", path)
+}
+
+// readDecoded reads one byte past the limit at most, so that its caller can tell.
+func readDecoded(path string, limit int64) ([]byte, error) {
 	file, err := openText(path)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,7 +26,7 @@ func readSettings(ctx context.Context, sets []string, schema *value.Object) (set
 		} else if strings.HasPrefix(text, "@") {
 			data, err := argumentData(ctx, text, runtime.MaxInput)
 			if err != nil {
-				return settings{}, usagef("--set %s: %w; for a text that starts with @, write @@", path, err)
+				return settings{}, usagef("--set %s: %w%s", path, err, hintIfNoFile(text[1:]))
 			}
 			text = string(data)
 		}
@@ -37,6 +38,14 @@ func readSettings(ctx context.Context, sets []string, schema *value.Object) (set
 		}
 	}
 	return settings{fields}, nil
+}
+
+// hintIfNoFile is for a value such as @kai, which may not have been meant as a file.
+func hintIfNoFile(path string) string {
+	if _, err := os.Stat(path); err == nil || path == "-" {
+		return ""
+	}
+	return "; for a text that starts with @, write @@"
 }
 
 // setField follows dots into objects, unless a field has the dotted name itself.

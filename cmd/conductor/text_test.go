@@ -1,0 +1,59 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// runBeside runs conductor in a new folder that holds one file, and returns all that it printed.
+func runBeside(t *testing.T, name, content string, args ...string) (string, error) {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), "conductor", args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), quickExit, "CONDUCTOR_HOME="+filepath.Join(dir, "home"))
+	printed, err := cmd.CombinedOutput()
+	return string(printed), err
+}
+
+func TestAFileWithNULBytesIsRefusedByName(t *testing.T) {
+	unmarked, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(`{"text": "a"}`)
+	for _, line := range []string{
+		"run dedupe_lines --set text=@wide.json",
+		"run dedupe_lines @wide.json",
+		"verify dedupe_lines {} @wide.json",
+		"check wide.json",
+		"list --defs wide.json",
+		"serve --config wide.json",
+		"eval summarize --dry-run --cases wide.json",
+	} {
+		printed, err := runBeside(t, "wide.json", unmarked, strings.Fields(line)...)
+		for _, want := range []string{"wide.json", "holds NUL bytes", "save it as UTF-8"} {
+			if err == nil || !strings.Contains(printed, want) || strings.Contains(printed, "@@") {
+				t.Errorf("%s: want a failure with %q, got %v: %s", line, want, err, printed)
+			}
+		}
+	}
+}
+
+func TestJSONMaySpellANUL(t *testing.T) {
+	printed, err := runBeside(t, "in.json", `{"text": "a\u0000"}`, "run", "base64_encode", "@in.json")
+	if err != nil || !strings.Contains(printed, `"encoded":"YQA="`) {
+		t.Errorf("got %v: %s", err, printed)
+	}
+}
+
+func TestCasesMayEndTheirLinesWithCR(t *testing.T) {
+	const line = `{"input": {"text": "A b."}, "output": {"summary": "A b."}}` + "\r"
+	printed, err := runBeside(t, "cases", line+line+"{\r", "eval", "summarize", "--dry-run", "--cases", "cases")
+	if err == nil || !strings.Contains(printed, "cases:3:") {
+		t.Errorf("want a fault in line 3, got %v: %s", err, printed)
+	}
+}
