@@ -85,7 +85,9 @@ gates?: [string]: close({
 	description?: string
 } | {
 	// Criteria that a model is asked about, once the other rules have passed.
-	judge!:       string
+	judge!: string
+	// The output fields that the criteria vouch for.
+	covers?: [...string]
 	model?:       string
 	description?: string
 }

@@ -23,7 +23,7 @@ const everyKey = `commands:
     output: {slug: string}
     require: {r: 'input.text != ""'}
     run: {model: {prompt: p, system: s, name: haiku, maxAttempts: 3, timeout: 9s}}
-    verify: {v: {rule: 'output.slug != ""', feedback: f, description: d}, j: {judge: Kind., model: opus, description: d}}
+    verify: {v: {rule: 'output.slug != ""', feedback: f, description: d}, j: {judge: Kind., covers: [slug], model: opus, description: d}}
     fallbacks: [slugify, {expr: '{slug: "a"}'}, {run: {model: {prompt: p}}}, freeform, {tool: a__b, input: '{a: input.text}', result: '{slug: reply.text}'},
       {steps: [{as: s, command: slugify, input: '{text: item}', when: 'index < 1', each: 'words(input.text)', optional: true}], result: '{slug: "a"}'}]
     unchecked: {slug: u}

@@ -114,7 +114,11 @@ func TestCheckNamesWhatItCouldNotTest(t *testing.T) {
 		"a name under both keys": {[]string{byModel, oneField, grounds, good, "require: {g: len(input.text) < 999}"},
 			"refused no input"},
 
-		"a judge alone": {[]string{byModel, oneField, "verify: {j: {judge: It is apt.}}", good}, ""},
+		"a judge alone": {[]string{byModel, oneField, "verify: {j: {judge: It is apt., covers: [s]}}", good}, ""},
+		"a judge that covers nothing": {
+			[]string{byModel, oneField, "verify: {j: {judge: It is apt.}}", good}, "under a judge's covers"},
+		"a judge that covers a misspelt field": {
+			[]string{byModel, "verify: {j: {judge: It is apt., covers: [z]}}", oneField, good}, `has no field "z"`},
 		"a judged body": {
 			[]string{`run: {expr: '{s: "paid"}'}`, oneField, judged, good}, "the body gives another output"},
 	} {
@@ -123,7 +127,7 @@ func TestCheckNamesWhatItCouldNotTest(t *testing.T) {
 }
 
 func TestWhatIsLeftToAJudgeIsCountedApart(t *testing.T) {
-	report := checked(t, byModel, oneField, "verify: {j: {judge: It is apt.}}", "examples: ["+paid+"}]")
+	report := checked(t, byModel, oneField, "verify: {j: {judge: It is apt., covers: [s]}}", "examples: ["+paid+"}]")
 	score := report.Scores[0]
 	if got := fmt.Sprint(score.Corruptions, score.Caught, score.LeftToJudge, score.Skipped); got != "0 0 5 [j]" {
 		t.Errorf("corruptions, caught, left to a judge and skipped are %s", got)

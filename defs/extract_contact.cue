@@ -65,7 +65,7 @@ commands: extract_contact: {
 			rule:        #"""
 				let logins = emails(input.text) | map(nameParts(fold(split(#, "@")[0]))) | flatten() | filter(# not matches `^(?:\#(_roles))$`);
 				output.name != nil
-					|| input.text not matches `(?:(?:^|\n|[Ff]ull |[Mm]y )[Nn]ame(?: is|:)|\b(?:Mr|Mrs|Ms)\.?) \p{Lu}\p{L}|(?:氏名|姓名)[:：]\s*\p{L}`
+					|| input.text not matches `(?:(?:^|[\r\n]|[Ff]ull |[Mm]y )[Nn]ame(?: is|:)|\b(?:Mr|Mrs|Ms)\.?) \p{Lu}\p{L}|(?:氏名|姓名)[:：]\s*\p{L}`
 					&& none(findGroups(input.text, `(?<![\p{L}@.])(?=(\p{Lu}\p{L}{1,30}) (\p{Lu}\p{L}{1,30}))`), fold(#[1]) in logins || fold(#[1][:1] + #[2]) in logins)
 				"""#
 			feedback:    "the text names a person; give the name"

@@ -29,6 +29,7 @@ commands: fix_json: {
 
 	examples: [
 		{
+			shot: true
 			input: text: "{name: 'Kai', tags: ['a', 'b',], paid: True"
 			output: json: {name: "Kai", tags: ["a", "b"], paid: true}
 			rejects: [{json: {name: "Kai", tags: ["a"], paid: true}}, {json: {name: "Kai", tags: ["b", "a"], paid: true}}]

@@ -29,7 +29,7 @@ commands: json_extract: {
 		none_left_out: {
 			description: "A field is not null if the text has its name as a label, with a colon and a value."
 			rule: #"""
-				let labels = findGroups(input.text, `(?:^|[\n.,;|。、，])[ \t]*([\p{L}_][\p{L}_ ]{0,39})[:：][ \t]*([\p{L}\p{N}\p{Sc}][^\s.,;]{0,20})`)
+				let labels = findGroups(input.text, `(?:^|[\r\n.,;|。、，])[ \t]*([\p{L}_][\p{L}_ ]{0,39})[:：][ \t]*([\p{L}\p{N}\p{Sc}][^\s.,;]{0,20})`)
 					| filter(fold(#[2]) not matches `^(?:n/?a|none|null|nil|no|not|unknown|tb[acd]|pending|missing|see|なし|不明|未定|无)$`) | map(nameParts(fold(#[1])));
 				none(input.fields, get(output.data, #) in [nil, []] && map(nameParts(#), fold(#)) in labels)
 				"""#

@@ -1,5 +1,8 @@
 package defs
 
+// A date, or a number that is named as something else.
+_plainlyNoPhone: #"\b(?:19|20)\d\d-[01]\d-[0-3]\d\b|\b(?:[Oo]rder|[Ii]nvoice|[Tt]icket)(?: number| no\.)? #?\d+(?!\W?\d)"#
+
 // An @ in any spelling, a domain, or a spelled-out dot.
 _likeAnAddress: #"@|%40|&#|[(\[{<]\s*[Aa][Tt]\s*[)\]}>]|[\p{L}\d] ?\.[a-zA-Z]{2}|\b(?:dot|DOT)\b"#
 
@@ -17,7 +20,7 @@ commands: redact_pii: {
 	run: expr: #"""
 		let plain = concat(emails(input.text), phones(input.text)) | uniq() | sortBy(len(#), "desc");
 		let redacted = reduce(plain, replace(#acc, #, "[REDACTED]"), input.text);
-		let rest = replaceAll(redacted, `\b(?:19|20)\d\d-[01]\d-[0-3]\d\b`, "a date");
+		let rest = replaceAll(redacted, `\#(_plainlyNoPhone)`, "x");
 		let doubtful = without(concat(emails(input.text, "possible"), phones(input.text, "possible")), plain) != []
 			|| normalize(rest) matches `\#(_likeAnAddress)|\#(_likeANumber)`
 			|| len(numbers(rest)) > 4;
@@ -54,6 +57,7 @@ commands: redact_pii: {
 	}
 
 	examples: [{
+		shot: true
 		input: text:      "On 2026-02-11 Kai (kai@example.org, +1 415 555 0132) asked about order #7730214."
 		output: redacted: "On 2026-02-11 Kai ([REDACTED], [REDACTED]) asked about order #7730214."
 		rejects: [

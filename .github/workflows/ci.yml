@@ -13,6 +13,7 @@ jobs:
         with: {go-version-file: go.mod}
       - uses: actions/setup-node@v5
         with: {node-version: 22}
+      - uses: mamba-org/setup-micromamba@v2
       - name: Let bubblewrap make user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -97,6 +97,10 @@ func (b *batch) read(ctx context.Context, lines *bufio.Reader, tasks chan<- *tas
 		case err != nil && !errors.Is(err, io.EOF):
 			t.err = unreadable(b.path, err)
 			close(t.done)
+		case number == 1 && bytes.Contains(line, []byte{0}): // then every line would fail, and none would say why
+			err = holdsNUL(b.path)
+			t.err = err
+			close(t.done)
 		case len(bytes.TrimSpace(line)) == 0 && err == nil:
 			skipped += size
 			continue

@@ -39,10 +39,14 @@ func readText(path string, limit int64) ([]byte, error) {
 	if !bytes.Contains(data, []byte{0}) {
 		return data, err
 	}
+	return nil, holdsNUL(path)
+}
+
+func holdsNUL(path string) error {
 	if path == "-" {
 		path = "standard input"
 	}
-	return nil, usagef("%s holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8", path)
+	return usagef("%s holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8", path)
 }
 
 // readDecoded reads one byte past the limit at most, so that its caller can tell.

@@ -15,6 +15,9 @@ var (
 	namedFile   = regexp.MustCompile(`^(?:#|//) (\S+\.(?:yaml|cue))\n`)
 )
 
+// localModelPage needs a real model, so a test of its own runs it.
+const localModelPage = "local-model.md"
+
 // Each page's named files are written, and its console blocks run, in the order in which it shows them.
 func TestTheManualsExamples(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
@@ -30,6 +33,9 @@ func TestTheManualsExamples(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
 			}
+		}
+		if filepath.Base(page) == localModelPage {
+			continue
 		}
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()

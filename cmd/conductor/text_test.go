@@ -28,6 +28,7 @@ func TestAFileWithNULBytesIsRefusedByName(t *testing.T) {
 	for _, line := range []string{
 		"run dedupe_lines --set text=@wide.json",
 		"run dedupe_lines @wide.json",
+		"run dedupe_lines --batch wide.json",
 		"verify dedupe_lines {} @wide.json",
 		"check wide.json",
 		"list --defs wide.json",

@@ -181,21 +181,33 @@ func (t *tracer) referredTo(node ast.Node, function string) (string, []ast.Node)
 
 // traceRule marks the fields that a rule leaves to another command which does not check them.
 func (t *tracer) traceRule(source string) {
-	root := t.library.inlined(source)
-	if tree, problem := t.library.parse(source); root == nil && problem == nil {
-		root = tree.Node
+	tree, problem := t.library.parse(source)
+	if problem != nil {
+		return
 	}
+	root := cmp.Or(t.library.inlined(source), tree.Node)
 	t.traceSatisfies(root)
-	if equal, isBinary := root.(*ast.BinaryNode); isBinary && equal.Operator == "==" {
-		for _, sides := range [][2]ast.Node{{equal.Left, equal.Right}, {equal.Right, equal.Left}} {
+	t.traceCondition(root)
+}
+
+// traceCondition marks the fields that a condition holds to an unchecked value.
+func (t *tracer) traceCondition(node ast.Node) {
+	pair, isBinary := node.(*ast.BinaryNode)
+	if isBinary && isAnd(pair.Operator) {
+		t.traceCondition(pair.Left)
+		t.traceCondition(pair.Right)
+		return
+	}
+	if isBinary && pair.Operator == "==" {
+		for _, sides := range [][2]ast.Node{{pair.Left, pair.Right}, {pair.Right, pair.Left}} {
 			if field, isOutput := outputField(sides[0]); isOutput {
 				t.markValue(field, sides[1], sides[1].String())
 				return
 			}
 		}
 	}
-	if reason := t.reason(source); reason != "" {
-		for _, read := range t.library.CheckRule(source, t.scope).Reads {
+	if reason := t.reason(node.String()); reason != "" {
+		for _, read := range t.library.CheckRule(node.String(), t.scope).Reads {
 			if read.Use != Grounded && read.Use != Outline {
 				t.markAll(strings.TrimPrefix(strings.TrimPrefix(read.Path, "output"), "."), reason)
 			}

@@ -61,6 +61,9 @@ func ruleRows(rules []registry.Rule) [][]string {
 		if r.Judge != "" {
 			r.Expr = "judged by " + r.Model + ": " + r.Judge
 		}
+		if r.Covers != nil {
+			r.Expr += "\ncovers " + strings.Join(r.Covers, ", ")
+		}
 		for line := range strings.Lines(r.Expr) {
 			rows, name = append(rows, []string{name, strings.TrimSpace(line)}), ""
 		}

@@ -15,9 +15,9 @@ import (
 )
 
 // leftToJudge reports whether a judge vouches for an output field, such as items[].note, which is then excused
-// from the corruption test. A judge sees every field.
-func leftToJudge(def *define.Definition, _ string) bool {
-	return def.Judged()
+// from the corruption test.
+func leftToJudge(def *define.Definition, field string) bool {
+	return def.JudgeCovers(field)
 }
 
 // declaredUnchecked reports whether the command says that code cannot check a field.
@@ -30,7 +30,13 @@ func declaredUnchecked(def *define.Definition, field string) bool {
 	return false
 }
 
-const addRule = "add a rule, or say under unchecked why code cannot check it"
+// addRule is the remedy for a field that nothing checks.
+func addRule(def *define.Definition) string {
+	if def.Judged() {
+		return "add a rule, list the field under a judge's covers, or say under unchecked why code cannot check it"
+	}
+	return "add a rule, or say under unchecked why code cannot check it"
+}
 
 // warnOfFields names each output field of which the examples did not show that a wrong value is refused.
 func (t *audit) warnOfFields(reads map[string][]rule.Read) {
@@ -61,9 +67,9 @@ func (t *audit) warnOfFields(reads map[string][]rule.Read) {
 				path, name)
 		case !wasCaught && survivor >= 0:
 			t.diags.Warnf(at, "unchecked-field", "no rule of %s caught a corruption of %s, such as %s; %s",
-				name, path, t.survivor[survivors[survivor]], addRule)
+				name, path, t.survivor[survivors[survivor]], addRule(t.def))
 		case !wasCaught && !reaches(tested, outputPath(topOf(field))):
-			t.diags.Warnf(at, "unchecked-field", "no rule of %s reads %s; %s", name, path, addRule)
+			t.diags.Warnf(at, "unchecked-field", "no rule of %s reads %s; %s", name, path, addRule(t.def))
 		case len(t.Good) == 0: // which has a warning of its own
 		case !hasValue:
 			t.diags.Warnf(at, "untested", "no example of %s has a value for %s, so its rules are untested; "+

@@ -20,7 +20,7 @@ func (t *audit) warn() {
 	t.warnOfFields(reads)
 	if len(*t.diags) == before && t.score.Caught == 0 && t.score.Corruptions > 0 {
 		t.diags.Warnf(d.OutputPos, "unchecked-field", "no rule of %s caught any corruption, such as %s; %s",
-			d.Name, t.score.Survivors[0], addRule)
+			d.Name, t.score.Survivors[0], addRule(t.def))
 	}
 	if len(t.Good) == 0 {
 		t.diags.Warnf(d.Pos, "no-examples", "%s has no example with a right answer, so its rules are untested; add one with input and output", d.Name)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/compiler/internal/load"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"
@@ -57,6 +58,10 @@ func (r *reader) command(m load.Member) *Definition {
 			d.Input = r.schemas.Convert(key.Node, key.Key)
 		case "output":
 			d.Output, d.OutputPos, d.FieldPos = r.schemas.Convert(key.Node, key.Key), key.Pos, key.FieldPlaces()
+		}
+	}
+	for _, key := range m.Members { // after the schemas, wherever those stand
+		switch key.Key {
 		case "run":
 			r.body(key.Node, &d.Run)
 		case "require":
@@ -102,6 +107,7 @@ func (r *reader) rules(key load.Member, seesOutput bool) []registry.Rule {
 			if rule.Judge == "" {
 				r.text(m.Get("judge"), "judge")
 			}
+			rule.Covers = r.covers(m.Get("covers"))
 			rule.Model, rule.Description = r.modelName(m.Get("model"), registry.SmallModel), strings.TrimSpace(r.text(m.Get("description"), "description"))
 			rules = append(rules, rule)
 			continue
@@ -165,25 +171,35 @@ func (r *reader) unchecked(n *load.Node) {
 	r.def.Unchecked = map[string]string{}
 	for _, m := range n.Members {
 		r.def.Unchecked[m.Key] = r.text(m.Node, "the reason")
-		if r.def.Output != nil {
-			r.checkField(m)
-		}
+		r.checkField(m.Key, m.Pos)
 	}
 }
 
+// covers reads the fields that a judge vouches for.
+func (r *reader) covers(n *load.Node) []string {
+	var fields []string
+	for _, item := range r.items(n, "covers") {
+		if field := r.text(item, "a field under covers"); field != "" {
+			r.checkField(field, item.Pos)
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
 // checkField follows a path such as items[].note through the output schema.
-func (r *reader) checkField(m load.Member) {
+func (r *reader) checkField(path string, at diag.Pos) {
 	s := r.def.Output
-	if s.Object("properties").Has(m.Key) {
+	if s == nil || s.Object("properties").Has(path) {
 		return
 	}
-	for step := range strings.SplitSeq(strings.ReplaceAll(m.Key, "[]", ""), ".") {
+	for step := range strings.SplitSeq(strings.ReplaceAll(path, "[]", ""), ".") {
 		for s.Has("items") {
 			s = s.Object("items")
 		}
 		fields := s.Object("properties")
 		if !fields.Has(step) && s.Get("additionalProperties") == false {
-			r.diags.Errorf(m.Pos, "unknown-field", "the output has no field %q%s", step, registry.Suggest(step, fields.Keys()))
+			r.diags.Errorf(at, "unknown-field", "the output has no field %q%s", step, registry.Suggest(step, fields.Keys()))
 		}
 		s = fields.Object(step)
 	}

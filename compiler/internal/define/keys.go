@@ -17,7 +17,7 @@ var (
 	runKeys     = []string{"expr", "model", "steps", "tool", "input", "result"}
 	modelKeys   = []string{"prompt", "system", "name", "maxAttempts", "timeout"}
 	ruleKeys    = []string{"rule", "feedback", "description"}
-	judgeKeys   = []string{"judge", "model", "description"}
+	judgeKeys   = []string{"judge", "covers", "model", "description"}
 	stepKeys    = []string{"as", "command", "input", "when", "each", "optional"}
 	exampleKeys = []string{"input", "output", "rejects", "fails", "shot", "reply"}
 )
@@ -29,7 +29,7 @@ func homeOf(key string) string {
 		place string
 	}{
 		{commandKeys, "directly under a command's name"}, {runKeys, "under run"}, {modelKeys, "under run.model"},
-		{append([]string{"judge"}, ruleKeys...), "under a rule's name"}, {stepKeys, "in a step"}, {exampleKeys, "in an example"},
+		{append([]string{"judge", "covers"}, ruleKeys...), "under a rule's name"}, {stepKeys, "in a step"}, {exampleKeys, "in an example"},
 	} {
 		if slices.Contains(home.keys, key) {
 			return home.place

@@ -1,0 +1,7 @@
+model:
+  backend: openai
+  url: http://127.0.0.1:18081/v1
+  # A processor is no faster at several requests, and each would wait within its time-out.
+  maxCalls: 1
+  # A small model may repeat itself without end.
+  maxTokens: 600
