@@ -86,7 +86,7 @@ func (p *preview) tool(ctx context.Context, r *rung, t *trial, via []string) {
 		send.Arguments, _ = toolArguments(ctx, r, t)
 	}
 	if send.Arguments == nil {
-		send.Expression = r.argumentsText
+		send.Expression = r.body.Input
 	}
 	p.sends = append(p.sends, send)
 }

@@ -26,6 +26,8 @@ type Scope struct {
 	Each string
 	// Given, if set, is a condition that is known to hold, such as a step's when.
 	Given string
+	// traced gives the value of a recompute an origin, so that Inherited can follow it.
+	traced bool
 }
 
 // Step is the shape of what a pipeline's step gives.
@@ -150,6 +152,7 @@ func (l *Library) check(source string, scope Scope, finish func(*checker, ast.No
 	}
 	finish(c, tree.Node, c.typeOf(tree.Node, known))
 	c.noteUses(tree.Node)
+	c.reportUnusedLets(tree.Node)
 	if len(c.Problems) == 0 {
 		if _, err := l.Compile(source); err != nil {
 			c.report(0, "expr-syntax", "%v", err)
