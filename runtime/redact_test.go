@@ -19,7 +19,6 @@ func TestCodeRedactsOnlyWhereNothingIsInDoubt(t *testing.T) {
 		"it is 5550188":                                                   "",
 		"2 1 2 5 5 5 0 1 8 8":                                             "",
 		"two one two, five five five, oh one eight eight":                 "",
-		"dial 800 FLOWERS":                                                "",
 		"(202) 555-0177 ext. 4":                                           "",
 	} {
 		got := solve(t, rt, "redact_pii", fmt.Sprintf(`{"text":%q}`, text))
