@@ -23,7 +23,7 @@ commands: fix_json: {
 	]
 
 	verify: nothing_changed: {
-		description: "The value is the text's. Where the text has several readings, its keys and values keep their letters, digits and order, and which reading was meant is not checked."
+		description: "The value is the text's. Where the text has several readings, its keys and values keep their letters, digits, signs and order, and which reading was meant is not checked."
 		rule:        "keepsJSON(output.json, input.text)"
 	}
 
@@ -37,7 +37,12 @@ commands: fix_json: {
 		{
 			input: text: #"{"say": "a "big" deal", "n": NaN}"#
 			output: json: {say: #"a "big" deal"#, n: null}
-			rejects: [{json: {say: "a deal", n: null}}, {json: {say: #"a "big" deal"#, n: 0}}]
+			rejects: [
+				{json: {say: "a deal", n: null}},
+				{json: {say: "a big deal", n: null}},
+				{json: {say: #"a, "big" deal"#, n: null}},
+				{json: {say: #"a "big" deal"#, n: 0}},
+			]
 		},
 		{input: text: "Nothing to see.", fails: true},
 	]

@@ -21,6 +21,7 @@ import (
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/provider"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // Options is what a program builds in.
@@ -90,7 +91,7 @@ func exitCode(err error) int {
 	case errors.Is(err, errFailed), errors.Is(err, syscall.EPIPE):
 		return 1
 	}
-	fmt.Fprintln(os.Stderr, "conductor:", err)
+	fmt.Fprintln(os.Stderr, "conductor:", value.Inert(err.Error()))
 	if errors.As(err, &usageError{}) {
 		return 2
 	}

@@ -33,7 +33,7 @@ func (d *Document) Difference(path string, v value.Value) string {
 		return moved
 	}
 	if sameTokens(d.root.tokens(nil), given.tokens(nil)) {
-		return ""
+		return d.changedSigns(path, given)
 	}
 	return difference
 }

@@ -30,6 +30,7 @@ type node struct {
 // Document is the best reading of a text.
 type Document struct {
 	root *node
+	text string
 	// doubt is the first thing with more than one reading, or "".
 	doubt string
 	// shaky is set when even the structure is a guess.
@@ -67,6 +68,7 @@ func Read(s string) (*Document, error) {
 	if err := p.document(); err != nil {
 		return nil, err
 	}
+	p.text = s
 	return &p.Document, nil
 }
 
