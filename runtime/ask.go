@@ -11,7 +11,7 @@ import (
 // ask tries a model rung until an answer passes or its attempts are spent. It
 // returns the last attempt, not yet recorded.
 func (c *call) ask(ctx context.Context, r *rung, t *trial) attempt {
-	request, err := r.request(ctx, t)
+	request, err := c.request(ctx, r, t)
 	if err != nil {
 		return attempt{via: r.via, started: time.Now(), code: Rejected, cost: new(0.0),
 			verdict: refuse(fault{failedBody, errorText("the prompt could not be filled in", err)})}

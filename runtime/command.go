@@ -54,6 +54,8 @@ type rung struct {
 	prompt, system *rule.Template
 	// described puts the command's description before the prompt.
 	described bool
+	// author is whose prompt it is, if not its owner's.
+	author *command
 }
 
 func newCommand(def *registry.Command, scope map[string]*command, library *rule.Library) *command {
@@ -168,6 +170,9 @@ func (c *command) freeform(earlier []*rung) *rung {
 	last := rung{owner: c, body: &registry.Body{}, model: &registry.Model{Name: registry.DefaultModel, TimeoutMs: registry.DefaultTimeoutMs}}
 	if i >= 0 {
 		last = *earlier[i]
+	}
+	if last.owner != c {
+		last.author, last.owner = last.owner, c
 	}
 	once := *last.model
 	once.MaxAttempts = 1

@@ -62,7 +62,7 @@ func (f failingTool) CallTool(context.Context, runtime.ToolCall) (json.RawMessag
 func TestAnOptionalStepTellsAToolsAnswerFromAnOutage(t *testing.T) {
 	rt := start(t, runtime.Options{}, outageDefs)
 	for host, want := range map[failingTool]runtime.Code{
-		{says: "no such word"}:                 "",
+		{says: "connect ECONNREFUSED"}:         runtime.Backend,
 		{says: "HTTP 404 Not Found"}:           "",
 		{says: "HTTP 503 Service Unavailable"}: runtime.Backend,
 		{says: "HTTP 429 Too Many Requests"}:   runtime.Backend,

@@ -57,7 +57,7 @@ type Result struct {
 
 	// reasons has the reason for each field under Unchecked.
 	reasons map[string]string
-	// declined is set if the failure is a tool's own answer, and no outage.
+	// declined is set if the failure is an API's own no to the request, and no outage.
 	declined bool
 }
 

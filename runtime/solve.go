@@ -115,7 +115,7 @@ type attempt struct {
 	steps      []StepResult
 	failedAt   string
 	approvalID string
-	// outage is why an earlier rung or a step gave no answer, and declined is set if a tool answered with an error.
+	// outage is why an earlier rung or a step gave no answer, and declined is set if an API said no to the request.
 	outage   string
 	declined bool
 	// final is set if no other rung is worth trying.

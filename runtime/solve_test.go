@@ -112,6 +112,17 @@ func TestFreeformAsksWithAllThatTheAuthorWrote(t *testing.T) {
 	}
 }
 
+func TestFreeformBorrowsOnlyThePromptOfANamedFallback(t *testing.T) {
+	m := &scripted{answers: []string{`{"word":"fig"}`}}
+	got := solve(t, start(t, runtime.Options{Model: m}, pickDefs+`
+  choosy: {<<: *pick, require: {tiny: len(input.text) < 3}}
+  c: {<<: *pick, description: Our own words., run: {expr: 'fail("no")'}, fallbacks: [choosy, freeform]}
+`), "c", `{"text":"a fig"}`)
+	if !got.OK || got.Via != "freeform" || !strings.HasPrefix(m.requests[0].Prompt, "Our own words.\n\nPick from: a fig") {
+		t.Errorf("%+v after %+v", got, m.requests)
+	}
+}
+
 func TestInputThatThePromptDoesNotHoldFollowsIt(t *testing.T) {
 	m := &scripted{answers: []string{`{"word":"fig"}`}}
 	solve(t, start(t, runtime.Options{Model: m}, pickDefs), "pick", `{"text":"fig {{ input.hint }}"}`)

@@ -159,7 +159,7 @@ func TestBudgetsSpanStepsAndRungs(t *testing.T) {
 func TestModelCallsAreCounted(t *testing.T) {
 	rt := start(t, runtime.Options{}, pipelineDefs)
 	for name, want := range map[string]runtime.ModelCalls{
-		"slugs": {}, "pick": {Usual: 1, Most: 3}, "two_picks": {Usual: 2, Most: 6}, "kind_pick": {Usual: 2, Most: 9}, "fix_json": {Most: 3}, "triage_ticket": {Usual: 1, Most: 6},
+		"slugs": {}, "pick": {Usual: 1, Most: 3}, "two_picks": {Usual: 2, Most: 6}, "kind_pick": {Usual: 2, Most: 9}, "fix_json": {Most: 3}, "triage_ticket": {Usual: 2, Most: 6},
 	} {
 		if got := rt.ModelCalls(name); got != want || rt.Pure(name) != (want.Most == 0) {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)

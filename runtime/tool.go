@@ -12,8 +12,8 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// outageStatus starts the error of an API that was not able to answer, as the providers word it.
-var outageStatus = text.Pattern(`^HTTP (?:40[1-38]|429|5\d\d)\b`)
+// declining starts an API's plain "no" to a request, as the providers word it. Any other error may be an outage.
+var declining = text.Pattern(`^HTTP (?:400|404|409|410|422)\b`)
 
 // toolArguments works out what a rung sends for a trial's input.
 func toolArguments(ctx context.Context, r *rung, t *trial) ([]byte, error) {
@@ -59,7 +59,7 @@ func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool
 		a.verdict = refuse(fault{failedBody, "the tool's reply cannot be read: " + err.Error()})
 	case failed:
 		a.code, a.verdict = Backend, Verdict{Feedback: "the tool failed: " + text.Shorten(reply.Text("text"), maxFeedback)}
-		a.declined = !outageStatus().MatchString(reply.Text("text"))
+		a.declined = declining().MatchString(reply.Text("text"))
 	default:
 		t.env.Vars["reply"], t.env.Size = reply, t.env.Size+len(raw)
 	}

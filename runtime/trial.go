@@ -38,15 +38,20 @@ func (rt *Runtime) admit(ctx context.Context, c *command, input value.Value, siz
 	if faults := k.input.Faults("input", input); len(faults) > 0 {
 		return nil, Verdict{Feedback: "invalid input: " + strings.Join(faults, "; ")}, nil
 	}
-	t := &trial{command: c, contract: k, input: input, size: size}
-	t.env = rule.Env{Vars: map[string]value.Value{"input": t.input}, Size: size}
-	rt.connect(t, &t.env)
+	t := rt.newTrial(c, k, input, size)
 	if faults := t.test(ctx, k.require); len(faults) > 0 {
 		verdict := refuse(faults...)
 		verdict.Feedback = "invalid input: " + verdict.Feedback
 		return nil, verdict, nil
 	}
 	return t, passed, nil
+}
+
+func (rt *Runtime) newTrial(c *command, k *contract, input value.Value, size int) *trial {
+	t := &trial{command: c, contract: k, input: input, size: size}
+	t.env = rule.Env{Vars: map[string]value.Value{"input": input}, Size: size}
+	rt.connect(t, &t.env)
+	return t
 }
 
 // connect lets expressions call on the commands that t can refer to.

@@ -29,6 +29,9 @@ commands:
   by_rule: {<<: *dish, run: {model: {prompt: p}}, verify: {same: 'output.label == recompute("guess", input).label && output.size > 0'}}
   by_whole_rule: {<<: *dish, run: {model: {prompt: p}}, verify: {same: 'output == recompute("guess", input)'}}
   by_contract: {<<: *dish, run: {model: {prompt: p}}, verify: {fits: 'satisfies("guess", input, {label: output.label, size: output.size})'}}
+  by_trimmed: {<<: *dish, run: {model: {prompt: p}}, verify: {fits: 'satisfies("guess", input, {label: trim(output.label), size: output.size})'}}
+  by_loop: {<<: *dish, run: {model: {prompt: p}}, verify: {fits: 'all([output.label], satisfies("guess", input, {label: #, size: 1}))'}}
+  by_grounding: {<<: *dish, run: {model: {prompt: p}}, verify: {found: 'grounded(output.label, recompute("guess", input).label)'}}
   judged: {<<: *dish, run: *piped, verify: {good: {judge: It is good.}}}
   judged_size: {<<: *dish, run: *piped, verify: {good: {judge: It is good., covers: [size]}}}
   judged_label: {<<: *dish, run: *piped, verify: {good: {judge: It is good., covers: [label]}}}
@@ -45,6 +48,7 @@ func TestUncheckedTellsTheTruth(t *testing.T) {
 		{"recomputed_fallback", "nut", ""}, {"recomputed_fallback", "rice", "label"},
 		{"fed", "rice", "label"},
 		{"by_rule", "rice", "label"}, {"by_whole_rule", "rice", "label"}, {"by_contract", "rice", "label"},
+		{"by_trimmed", "rice", "label"}, {"by_loop", "rice", "label"}, {"by_grounding", "rice", "label"},
 		{"judged", "rice", "label"}, {"judged_size", "rice", "label"}, {"judged_label", "rice", ""}, {"judged_fallback", "rice", ""},
 	} {
 		answer := `{"label":"safe","size":1}`

@@ -50,7 +50,7 @@ func TestEvalJudgesBothSidesByTheExpectedValues(t *testing.T) {
 		t.Error("an eval was recorded as use")
 	}
 	dry, _ := s.command("conductor", "eval", "--dry-run").CombinedOutput()
-	mustHold(t, string(dry), "56 cases: about 112 model calls")
+	mustHold(t, string(dry), "56 cases: about 128 model calls")
 }
 
 func TestTheKeyGoesOnlyWhereItIsSent(t *testing.T) {

@@ -102,13 +102,14 @@ func TestGraphQL(t *testing.T) {
 
 // Its mutations are grouped under names that say nothing of it.
 const groupedSchema = `
-type Query { book: Book, find: Found }
-type Mutation { admin: Admin!, add: Added!, latest: Book!, note: Note! }
+type Query { books: [Book], find: Found, cart: Cart }
+type Mutation { admin: Admin!, add: Added!, latest: Book!, note: Note!, cart: Cart! }
+type Cart { empty: Boolean! }
 type Admin { wipe: Boolean!, cache: Cache! }
 type Cache { purge(all: Boolean = true): Boolean! }
 type Added { book: Book!, undo: Boolean! }
-type Book { title: String! }
-type Note { text: String! }
+type Book { title: String!, cart: Cart }
+type Note { id: ID!, text: String! }
 union Found = Note`
 
 func TestAGraphQLCallRunsNoMutationThatItDidNotName(t *testing.T) {
@@ -135,10 +136,11 @@ func TestAGraphQLCallRunsNoMutationThatItDidNotName(t *testing.T) {
 		{"add", "", "__typename"},
 		{"add", "book", "book { title }"},
 		{"latest", "", "title"},
-		{"note", "", "text"},
+		{"note", "", "id text"},
+		{"mutation_cart", "", "__typename"},
 	} {
 		mustLack(t, p.call("g__"+c.tool, `{"select":`+quoted(c.selection)+`}`), "isError")
-		if got, want := <-sent, "mutation { "+c.tool+" { "+c.want+" } }"; got != want {
+		if got, want := <-sent, "mutation { "+strings.TrimPrefix(c.tool, "mutation_")+" { "+c.want+" } }"; got != want {
 			t.Errorf("select %q sent %s, want %s", c.selection, got, want)
 		}
 	}

@@ -77,6 +77,9 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+// ErrEmpty is the error for a reply without any text, which says more of the server than of the input.
+var ErrEmpty = &Error{Fault: Transient, Message: "the model's answer is empty; try again later"}
+
 // TimedOut returns the error for a request that got no answer in time.
 func TimedOut(request Request) *Error {
 	const message = "the model timed out: no answer within %s; raise the command's timeout if it needs longer"

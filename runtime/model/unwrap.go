@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
@@ -10,47 +11,71 @@ import (
 const thoughtTags = `(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad)`
 
 var (
-	opensThoughts  = text.Pattern(`^(?i:[<\[]` + thoughtTags + `[>\]]|<\|begin_of_thought\|>)`)
-	closesThoughts = text.Pattern(`^(?i:[<\[]/` + thoughtTags + `[>\]]|<\|end_of_thought\|>)`)
+	opensThoughts  = text.Pattern(`^(?:(?i:<` + thoughtTags + `>)|\[THINK\]|<\|begin_of_thought\|>)`)
+	closesThoughts = text.Pattern(`^(?:(?i:</` + thoughtTags + `>)|\[/THINK\]|<\|end_of_thought\|>)`)
 	opensJSON      = text.Pattern(`^(?:\{\s*(?:["'}]|\w+\s*:)|\[\s*\{)`)
-	// wrapping is what may follow an answer without being prose: a fence, a closing tag or a full stop.
-	wrapping = text.Pattern("^(?:[\\s`*.]|</\\w+>|<\\|\\w+\\|>)*$")
+	// wrapping is what may stand beside an answer without being prose: a fence, a tag or a full stop.
+	wrapping = text.Pattern("^(?:[\\s`*.]|(?i:json)|</?\\w+>|<\\|\\w+\\|>)*$")
 )
 
-// Unwrapped takes the answer out of a reply that has thoughts, prose or a code fence around it. The answer is the
-// last whole JSON value outside the thoughts. If it is unclear which that is, the reply is returned as it is.
+// Unwrapped takes the answer out of a reply that has thoughts, prose or a code fence around it. A value that the
+// model only speaks of, such as a draft or an example, is none. Without a clear answer the reply is returned as it is.
 func Unwrapped(reply string) []byte {
 	if json.Valid([]byte(reply)) {
 		return []byte(reply)
 	}
-	var answer, after string
-	var thinking, several bool
-	for rest := reply; ; {
-		at := strings.IndexAny(rest, "{[<")
-		if at < 0 {
-			break
-		}
-		rest = rest[at:]
+	values, prose := outsideThoughts(reply)
+	if len(values) == 0 {
+		return []byte(reply)
+	}
+	last, before, after := values[len(values)-1], prose[len(values)-1], prose[len(values)]
+	lineBreak := strings.LastIndexByte(before, '\n')
+	startsLine := wrapping().MatchString(before[lineBreak+1:]) && (lineBreak >= 0 || len(values) == 1)
+	endsReply := wrapping().MatchString(after)
+	isAnswer := startsLine || endsReply
+	if slices.ContainsFunc(values, func(v string) bool { return v != last }) {
+		// A reply that opens with a value and then remarks on another has not taken the first one back.
+		introduced := strings.HasSuffix(strings.TrimRight(before, " *`"), ":") && !wrapping().MatchString(prose[0])
+		isAnswer = endsReply && (startsLine || introduced)
+	}
+	if !isAnswer {
+		return []byte(reply)
+	}
+	return []byte(last)
+}
+
+// outsideThoughts returns what looks like JSON in a reply, and the prose before, between and after those values.
+func outsideThoughts(reply string) (values, prose []string) {
+	var said strings.Builder
+	thinking := false
+	for rest := reply; rest != ""; {
 		size := 1
 		switch {
+		case !strings.Contains("{[<", rest[:1]):
+			if !thinking {
+				said.WriteByte(rest[0])
+			}
 		case closesThoughts().MatchString(rest):
-			answer, thinking, several = "", false, false
-		case opensThoughts().MatchString(rest):
-			thinking = true
+			if !thinking { // the server left the opening tag out, so all until here was thought
+				values, prose = nil, nil
+				said.Reset()
+			}
+			thinking, size = false, len(closesThoughts().FindString(rest))
+			said.WriteByte('\n')
 		case thinking:
 			// A draft among the thoughts may be unfinished, so its brackets count for nothing.
+		case opensThoughts().MatchString(rest):
+			thinking = true
 		case opensJSON().MatchString(rest):
 			size = bracketed(rest)
-			several = several || answer != "" && answer != rest[:size]
-			answer, after = rest[:size], rest[size:]
+			values, prose = append(values, rest[:size]), append(prose, said.String())
+			said.Reset()
+		default:
+			said.WriteByte(rest[0])
 		}
 		rest = rest[size:]
 	}
-	// Of several values, one that prose follows may be an example and not the answer.
-	if answer == "" || several && !wrapping().MatchString(after) {
-		return []byte(reply)
-	}
-	return []byte(answer)
+	return values, append(prose, said.String())
 }
 
 // bracketed returns the length of the value that s starts with. If its brackets do not close, it ends where the

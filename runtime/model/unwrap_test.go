@@ -19,6 +19,10 @@ func TestTheAnswerIsTakenOutOfItsWrapping(t *testing.T) {
 		{`[THINK]{"say": 1}[/THINK]`, ""},
 		{"<reasoning>x</reasoning><answer>", "</answer>"},
 		{`A draft: {"say": "no"}. Mended:` + "\n```json\n", "\n```\n"},
+		{"The answer is ", "."},
+		{"[Analysis] It is plain.\n", "\n<think>Yes.</think>"},
+		{`Draft: {"say": "no"}` + "\nFinal: ", ""},
+		{`{"say": "no"}` + "\nWait, that is wrong.\n", ""},
 		{"", `<reflection>Or {"say": "no"}?`},
 	} {
 		reply := around[0] + answer + around[1]
@@ -36,6 +40,11 @@ func TestNoDraftOrPartIsTakenForTheAnswer(t *testing.T) {
 		`First {"a": 1}, and then {"a": 2`,
 		`First {"a": 1}, and then {a: 2}`,
 		`So: {"b": oops, "inner": {"a": 1}}`,
+		`I first thought {"a": 1}, but that is the subtotal. The total is 2.`,
+		`It fails, so I cannot say {"a": 1}.` + "\nIt is 2.",
+		`{"a": 1}` + "\n\n" + `Had it been more, I would say {"a": 2}`,
+		`{"a": 1}` + "\n\n" + `The subtotal would be: {"a": 2}.`,
+		`{"a": 1} {"a": 2}`,
 		`So: {inner: {"a": 1}}`,
 		`So: [{"a": 1}, {"a": 2}]`,
 		`{"a": 1} and not {"a": 2}, which would be wrong`,

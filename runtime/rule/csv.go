@@ -81,17 +81,19 @@ func endsRowWithCR(s string) bool {
 	return false
 }
 
-// otherSeparator returns the sign that parts the first two rows evenly, if the first has no comma.
+// otherSeparator returns the sign that parts the first two rows evenly, into as many cells as commas do or more.
 func otherSeparator(s string) string {
-	header, _, _ := strings.Cut(strings.TrimLeft(s, "\r\n"), "\n")
-	if strings.Contains(header, ",") {
-		return ""
-	}
-	for _, sign := range ";\t" {
+	cells := func(sign rune) int {
 		reader := csv.NewReader(strings.NewReader(s))
 		reader.Comma = sign
 		first, _ := reader.Read()
-		if _, err := reader.Read(); err == nil && len(first) > 1 { // a row of another length is an error
+		if _, err := reader.Read(); err != nil { // a row of another length is one
+			return 0
+		}
+		return len(first)
+	}
+	for _, sign := range ";\t" {
+		if n := cells(sign); n > 1 && n >= cells(',') {
 			return string(sign)
 		}
 	}

@@ -24,7 +24,7 @@ func verifyingFunctions() []*function {
 		define("namesNotIn(s, source)", notIn((*ground.Source).NamesNotIn), "The capitalised names in s of which source has no form."),
 		define("overlap(s, source)", overlap, "The share, from 0 to 1, of the content words of s that source has too, in any inflection."),
 		define("onlyReplaced(before, after, marker, allowed?)", onlyReplaced, "Whether after is before with some spans replaced by marker, and nothing else changed. "+
-			"With the list allowed, each span must be one of its texts."),
+			"With the list allowed, each span must be one of its texts, and no part of a longer number or word."),
 		define("replacedSpans(before, after, marker)", replacedSpans, "The texts of those spans, each as short as it can be. Fails if anything else changed."),
 		define("keepsJSON(value, text)", keepsJSON, "Whether value is a reading of the loosely written JSON in text, with no key or value lost, invented, changed or moved."),
 		define("recompute(name, input)", recompute, "The verified output of a pure command. In a command's own rules, its own name gives the value of its body."),

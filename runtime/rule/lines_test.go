@@ -43,6 +43,8 @@ func TestCSVAsSpreadsheetsSaveIt(t *testing.T) {
 		fromCSV("a\n  \n\" \"\nb") => [["a"],[" "],["b"]]
 		fromCSV("a;b\n1,5;2") => error: fromCSV: the cells seem to be parted by ";"
 		fromCSV("a\tb\n1\t2") => error: fromCSV: the cells seem to be parted by "\t"
+		fromCSV("Name;Price, EUR\nTea;1,50") => error: fromCSV: the cells seem to be parted by ";"
+		fromCSV("a,b,c;d\n1,2,3;4") => [["a","b","c;d"],["1","2","3;4"]]
 		fromCSV("a;b\n1;2", ",") => [["a;b"],["1;2"]]
 		fromCSV("note\nx; y") => [["note"],["x; y"]]`)
 }

@@ -186,7 +186,7 @@ func (t *tracer) traceRule(source string) {
 		return
 	}
 	root := cmp.Or(t.library.inlined(source), tree.Node)
-	t.traceSatisfies(root)
+	t.traceSatisfies(root, root)
 	t.traceCondition(root)
 }
 
@@ -207,12 +207,19 @@ func (t *tracer) traceCondition(node ast.Node) {
 		}
 	}
 	if reason := t.reason(node.String()); reason != "" {
-		for _, read := range t.library.CheckRule(node.String(), t.scope).Reads {
-			if read.Use != Grounded && read.Use != Outline {
-				t.markAll(strings.TrimPrefix(strings.TrimPrefix(read.Path, "output"), "."), reason)
-			}
+		t.markRead(node, reason)
+	}
+}
+
+// markRead marks the output fields that a part of a rule looks into, and reports whether there are any.
+func (t *tracer) markRead(node ast.Node, reason string) (marked bool) {
+	for _, read := range t.library.CheckRule(node.String(), t.scope).Reads {
+		if read.Use != Outline {
+			t.markAll(strings.TrimPrefix(strings.TrimPrefix(read.Path, "output"), "."), reason)
+			marked = true
 		}
 	}
+	return marked
 }
 
 func outputField(node ast.Node) (string, bool) {
@@ -223,20 +230,25 @@ func outputField(node ast.Node) (string, bool) {
 	return strings.Join(path[1:], "."), true
 }
 
-func (t *tracer) traceSatisfies(node ast.Node) {
+// traceSatisfies marks the fields that stand, in a call within rule, where the other command checks nothing.
+func (t *tracer) traceSatisfies(node, rule ast.Node) {
 	if name, args := t.referredTo(node, "satisfies"); len(args) == 2 {
+		other := &registry.Command{Unchecked: t.from.OfCommand(name)}
 		members, fixed := membersOf(args[1])
 		if !fixed {
 			members = map[string]ast.Node{"": args[1]}
 		}
 		for path, member := range members {
+			reason := other.Unchecked[other.UncheckedAt([]string{path})]
 			if field, isOutput := outputField(member); isOutput {
-				t.markParts(field, t.from.OfCommand(name), path)
+				t.markParts(field, other.Unchecked, path)
+			} else if reason != "" && !isLiteral(member) && !t.markRead(member, reason) {
+				t.markRead(rule, reason) // it is the element of a loop, or a let
 			}
 		}
 	}
 	for _, child := range children(node) {
-		t.traceSatisfies(child)
+		t.traceSatisfies(child, rule)
 	}
 }
 

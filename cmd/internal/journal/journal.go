@@ -123,6 +123,8 @@ func (j *Journal) Key(input []byte) string {
 	key := fmt.Sprintf("%.16x", sha256.Sum256(input))
 	if j.repeats != nil {
 		j.repeats[key]++
+	}
+	if j.repeats[key] > 1 {
 		key += fmt.Sprint("-", j.repeats[key])
 	}
 	return key

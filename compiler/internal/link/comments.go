@@ -24,7 +24,6 @@ func (l *linker) checkComments(e *define.Expression, check func(source string) r
 		comments = rule.TemplateComments(e.Source)
 	}
 	letters := []rune(e.Source)
-	oneLine := !strings.Contains(strings.TrimSpace(e.Source), "\n")
 	for _, comment := range comments {
 		before := string(letters[:comment.Offset])
 		after := string(letters[comment.Offset+len([]rune(comment.Text)):])
@@ -33,10 +32,10 @@ func (l *linker) checkComments(e *define.Expression, check func(source string) r
 		case e.Node.SwallowsLines(comment.Offset, comment.Text):
 			fault = "this text is joined into one line, so the // comment swallows what follows it; " +
 				`write the comment as /* ... */, or keep the line breaks with | in YAML or """ in CUE`
-		case oneLine && endsInCondition(comment.Text, before, after, compiles):
+		case followsCode(before) && endsInCondition(comment.Text, before, after, compiles):
 			fault = "the // comment swallows the condition at its end; " +
 				"write the comment as /* ... */, or remove the condition"
-		case followsCode(before) && compiles(before+comment.Text[1:]+after):
+		case followsCode(before) && mayDivide(before, comment.Text) && compiles(before+comment.Text[1:]+after):
 			fault = "// starts a comment and does not divide; write floor(a / b), or write the comment as /* ... */"
 		default:
 			continue
@@ -51,13 +50,22 @@ func (l *linker) checkComments(e *define.Expression, check func(source string) r
 func endsInCondition(comment, before, after string, compiles func(string) bool) bool {
 	const mostTries = 8
 	for _, at := range joiner().FindAllStringIndex(comment, mostTries) {
-		// Prose such as "true or false" compiles too, but reads no field.
+		// Prose may compile too, as "or false" and "and input.n != nil" do. It has no && and reads no output.
 		rest := comment[at[0]:]
-		if strings.Contains(rest, ".") && compiles(before+" "+rest+after) {
+		isProse := !strings.ContainsAny(rest[:1], "&|") && !strings.Contains(rest, "output")
+		if !isProse && compiles(before+" "+rest+after) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayDivide is false where no one would divide: 0 by anything, a name by itself, or anything by a year.
+func mayDivide(before, comment string) bool {
+	words := strings.Fields(before)
+	last, divisor := words[len(words)-1], strings.TrimSpace(comment[len("//"):])
+	isYear := len(divisor) == len("2024") && (strings.HasPrefix(divisor, "19") || strings.HasPrefix(divisor, "20")) && divisor != "2000"
+	return last != "0" && last != divisor && !isYear
 }
 
 // followsCode reports whether something stands before a // on its line.

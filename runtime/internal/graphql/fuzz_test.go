@@ -20,7 +20,7 @@ func FuzzASelectionStaysInsideItsField(f *testing.F) {
 			if tool := (client{}).tool(s, "query", root); tool.Input.Text("type") != "object" {
 				t.Errorf("the tool %q is malformed", tool.Name)
 			}
-			selection, err := s.chosen(s.of(root.Type), given)
+			selection, err := s.chosen("query", s.of(root.Type), given)
 			if err != nil {
 				continue
 			}

@@ -123,17 +123,17 @@ func (c client) tool(s *typeSystem, operation string, f field) toolset.Tool {
 		selectKey = "_" + selectKey
 	}
 	if !gives.isLeaf() {
-		usual = "{ " + s.usual(gives) + " }"
+		usual = "{ " + s.usual(operation, gives) + " }"
 		t.Input.Object("properties").Set(selectKey, value.NewObject("type", "string", "description",
 			"The fields to return, in GraphQL's syntax, in place of the usual ones. "+gives.Name+" has "+s.outline(gives)+"."))
 	}
-	if !gives.isLeaf() && !s.readable[gives] {
+	if !gives.isLeaf() && operation == "mutation" && !s.offers(operation, gives) {
 		t.Description += "\n\n" + s.choices(gives)
 	}
 	t.Run = func(ctx context.Context, arguments *value.Object) (_ json.RawMessage, err error) {
 		selection := usual
 		if given := arguments.Text(selectKey); strings.TrimSpace(given) != "" {
-			if selection, err = s.chosen(gives, given); err != nil {
+			if selection, err = s.chosen(operation, gives, given); err != nil {
 				return nil, err
 			}
 		}

@@ -14,15 +14,14 @@ import (
 )
 
 // usual returns the selection for a caller who gives none: as many levels as stay small, of the fields that take no argument.
-// All that is below a readable type is readable too.
-func (s *typeSystem) usual(t *namedType) (selection string) {
-	if !s.readable[t] {
+func (s *typeSystem) usual(operation string, t *namedType) (selection string) {
+	if !s.offers(operation, t) {
 		return "__typename"
 	}
 	const deepest, mostFields = 3, 60
 	for depth := 1; depth <= deepest; depth++ {
 		room := mostFields
-		deeper := s.fieldsOf([]*namedType{t}, depth, &room)
+		deeper := s.fieldsOf(operation, []*namedType{t}, depth, &room)
 		if room < 0 && depth > 1 {
 			break
 		}
@@ -31,15 +30,15 @@ func (s *typeSystem) usual(t *namedType) (selection string) {
 	return cmp.Or(selection, "__typename")
 }
 
-func (s *typeSystem) fieldsOf(path []*namedType, depth int, room *int) string {
+func (s *typeSystem) fieldsOf(operation string, path []*namedType, depth int, room *int) string {
 	var chosen []string
 	for _, f := range path[len(path)-1].Fields {
 		switch inner := s.of(f.Type); {
 		case f.IsDeprecated || slices.ContainsFunc(f.Args, input.required):
 		case inner.isLeaf():
 			chosen, *room = append(chosen, f.Name), *room-1
-		case len(path) < depth && *room >= 0 && len(f.Args) == 0 && !s.isRoot(inner) && !slices.Contains(path, inner):
-			if below := s.fieldsOf(append(path, inner), depth, room); below != "" {
+		case len(path) < depth && *room >= 0 && len(f.Args) == 0 && s.offers(operation, inner) && !slices.Contains(path, inner):
+			if below := s.fieldsOf(operation, append(path, inner), depth, room); below != "" {
 				chosen = append(chosen, f.Name+" { "+below+" }")
 			}
 		}
@@ -48,7 +47,7 @@ func (s *typeSystem) fieldsOf(path []*namedType, depth int, room *int) string {
 }
 
 // chosen returns a caller's selection, written anew from its parsed form, so that it cannot end the field that it is put in.
-func (s *typeSystem) chosen(t *namedType, given string) (string, error) {
+func (s *typeSystem) chosen(operation string, t *namedType, given string) (string, error) {
 	const mostTokens = 2000
 	if given = strings.TrimSpace(given); !strings.HasPrefix(given, "{") {
 		given = "{" + given + "\n}"
@@ -59,7 +58,7 @@ func (s *typeSystem) chosen(t *namedType, given string) (string, error) {
 	} else if err != nil || len(doc.Operations) != 1 || len(doc.Fragments) > 0 {
 		return "", toolset.Invalidf("select must be one list of fields, such as: id owner { name }")
 	}
-	if err := s.check(t, doc.Operations[0].SelectionSet); err != nil {
+	if err := s.check(operation, t, doc.Operations[0].SelectionSet); err != nil {
 		return "", err
 	}
 	var out strings.Builder
@@ -68,7 +67,7 @@ func (s *typeSystem) chosen(t *namedType, given string) (string, error) {
 }
 
 // check also keeps a selection from the root types, whose fields are other tools with access rules of their own.
-func (s *typeSystem) check(t *namedType, set ast.SelectionSet) error {
+func (s *typeSystem) check(operation string, t *namedType, set ast.SelectionSet) error {
 	if s.isRoot(t) && len(set) > 0 {
 		return toolset.Invalidf("select cannot reach into %s; call the tool for that field", t.Name)
 	}
@@ -76,10 +75,10 @@ func (s *typeSystem) check(t *namedType, set ast.SelectionSet) error {
 		var err error
 		switch selection := selection.(type) {
 		case *ast.InlineFragment:
-			err = s.check(s.named(cmp.Or(selection.TypeCondition, t.Name)), selection.SelectionSet)
+			err = s.check(operation, s.named(cmp.Or(selection.TypeCondition, t.Name)), selection.SelectionSet)
 		case *ast.Field:
 			if i := slices.Index(t.fieldNames(), selection.Name); i >= 0 {
-				err = s.checkField(s.of(t.Fields[i].Type), selection)
+				err = s.checkField(operation, s.of(t.Fields[i].Type), selection)
 			} else if selection.Name != "__typename" {
 				err = toolset.Invalidf("select: %s has no field %q%s", t.Name, selection.Name, cmp.Or(registry.Suggest(selection.Name, t.fieldNames()), "; it has "+s.outline(t)))
 			}
@@ -94,11 +93,11 @@ func (s *typeSystem) check(t *namedType, set ast.SelectionSet) error {
 }
 
 // checkField gives an object that is named without its fields the usual ones.
-func (s *typeSystem) checkField(t *namedType, f *ast.Field) error {
+func (s *typeSystem) checkField(operation string, t *namedType, f *ast.Field) error {
 	if t.isLeaf() || len(f.SelectionSet) > 0 {
-		return s.check(t, f.SelectionSet)
+		return s.check(operation, t, f.SelectionSet)
 	}
-	doc, err := parser.ParseQuery(&ast.Source{Input: "{" + s.usual(t) + "}"})
+	doc, err := parser.ParseQuery(&ast.Source{Input: "{" + s.usual(operation, t) + "}"})
 	if err != nil {
 		return toolset.Invalidf("select must name the fields of %s, as in: %[1]s { id }", f.Name)
 	}
@@ -106,14 +105,14 @@ func (s *typeSystem) checkField(t *namedType, f *ast.Field) error {
 	return nil
 }
 
-// choices tells a model what it can select of a type that is not readable, and of those of that kind below it.
+// choices tells a model what it can select of a mutation's type that offers no field unasked, and of those of that kind below it.
 func (s *typeSystem) choices(t *namedType) string {
 	const mostTypes = 10
 	text := "It returns only __typename, unless select names the fields that you want. " +
 		"A field that is itself a mutation runs when you name it."
 	types := []*namedType{t}
 	note := func(inner *namedType) {
-		if !inner.isLeaf() && !s.readable[inner] && !s.isRoot(inner) && !slices.Contains(types, inner) {
+		if !inner.isLeaf() && !s.offers("mutation", inner) && !s.isRoot(inner) && !slices.Contains(types, inner) {
 			types = append(types, inner)
 		}
 	}

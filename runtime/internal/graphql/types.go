@@ -21,23 +21,23 @@ type typeSystem struct {
 	QueryType, MutationType struct{ Name string }
 	Types                   []*namedType
 	byName                  map[string]*namedType
-	// readable has the types that a query can return, whose fields therefore change nothing.
-	// Nothing in a schema tells any other type's fields from mutations that it groups.
+	// readable has the types that a query can return. Nothing in a schema tells any other type's
+	// fields from mutations that it groups.
 	readable map[*namedType]bool
+	// listed has the types of which a query can return a list.
+	listed map[*namedType]bool
 }
 
 // readTypes returns nil unless data is a schema.
 func readTypes(data []byte) *typeSystem {
-	s := &typeSystem{byName: map[string]*namedType{}, readable: map[*namedType]bool{}}
+	s := &typeSystem{byName: map[string]*namedType{}, readable: map[*namedType]bool{}, listed: map[*namedType]bool{}}
 	if json.Unmarshal(data, s) != nil || s.QueryType.Name == "" || slices.Contains(s.Types, nil) {
 		return nil
 	}
 	for _, t := range s.Types {
 		s.byName[t.Name] = t
 	}
-	for _, f := range s.named(s.QueryType.Name).Fields {
-		s.markReadable(s.of(f.Type))
-	}
+	s.markFields(s.named(s.QueryType.Name))
 	return s
 }
 
@@ -46,12 +46,27 @@ func (s *typeSystem) markReadable(t *namedType) {
 		return
 	}
 	s.readable[t] = true
-	for _, f := range t.Fields {
-		s.markReadable(s.of(f.Type))
-	}
+	s.markFields(t)
 	for _, possible := range t.PossibleTypes {
 		s.markReadable(s.named(possible.Name))
 	}
+}
+
+func (s *typeSystem) markFields(t *namedType) {
+	for _, f := range t.Fields {
+		inner := s.of(f.Type)
+		s.listed[inner] = s.listed[inner] || strings.HasPrefix(f.Type.String(), "[")
+		s.markReadable(inner)
+	}
+}
+
+// offers reports whether an operation may select fields of t unasked. A query may reach a group of mutations
+// too, so a mutation needs more: a type of which there are many, each with an id or in a list.
+func (s *typeSystem) offers(operation string, t *namedType) bool {
+	if operation == "query" || !s.readable[t] {
+		return s.readable[t]
+	}
+	return s.listed[t] || slices.Contains(t.fieldNames(), "id")
 }
 
 type namedType struct {

@@ -42,7 +42,7 @@ func NewFilter(secrets ...string) Filter {
 			forms = append(forms, strings.ToValidUTF8(secret, "\uFFFD"))
 		}
 		if len(secret) >= shortestDistinct {
-			forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(secret)))
+			forms = append(forms, inBase64(secret)...)
 		}
 	}
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
@@ -59,6 +59,19 @@ func NewFilter(secrets ...string) Filter {
 		f.needles = append(f.needles, n)
 	}
 	return f
+}
+
+// inBase64 returns a secret's encoding alone, and the parts that it has within a longer text, as in a paging cursor.
+func inBase64(secret string) []string {
+	var forms []string
+	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+		forms = append(forms, encoding.EncodeToString([]byte(secret)))
+		for skipped := range 3 { // three bytes are encoded together
+			whole := secret[skipped:]
+			forms = append(forms, encoding.EncodeToString([]byte(whole[:len(whole)/3*3])))
+		}
+	}
+	return forms
 }
 
 // WithoutWords returns the filter for definitions, which a password such as "string" would break.
@@ -121,7 +134,9 @@ var endsInEscape = text.Pattern(`(?:%[[:xdigit:]]{2}|\\[nrt])$`)
 func standsAlone(before, after []byte) bool {
 	last, _ := utf8.DecodeLastRune(before)
 	next, _ := utf8.DecodeRune(after)
-	return !isAlphanumeric(next) && (!isAlphanumeric(last) || endsInEscape().Match(before[max(0, len(before)-3):]))
+	inDecimal := next == '.' && len(after) > 1 && isDigit(rune(after[1])) ||
+		last == '.' && len(before) > 1 && isDigit(rune(before[len(before)-2]))
+	return !inDecimal && !isAlphanumeric(next) && (!isAlphanumeric(last) || endsInEscape().Match(before[max(0, len(before)-3):]))
 }
 
 // suspects is the quick test, which nearly all replies pass.
@@ -170,7 +185,7 @@ func (f Filter) JSON(data json.RawMessage) json.RawMessage {
 		switch {
 		case within == '{' && count%2 == 0:
 			key, masked = wire.Unquote(raw), inKeys.inValue(raw)
-		case key == "blob":
+		case key == "blob" || key == "data":
 			masked = f.inBlob(raw)
 		default:
 			masked = f.inValue(raw)
@@ -208,7 +223,7 @@ func (f Filter) inValue(raw []byte) []byte {
 	return wire.Quote(string(masked))
 }
 
-// inBlob is inValue for the bytes of a resource, which are in base64.
+// inBlob is inValue for the bytes of a resource or an image, which are in base64.
 func (f Filter) inBlob(raw []byte) []byte {
 	content, err := base64.StdEncoding.DecodeString(wire.Unquote(raw))
 	if masked := f.inText(content); err == nil && !bytes.Equal(masked, content) {

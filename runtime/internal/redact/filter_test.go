@@ -20,6 +20,10 @@ func TestAFilterFindsEachEscapingAndLeavesTheRest(t *testing.T) {
 		`{"plainKey123":"cGxhaW5LZXkxMjM="}`:             `{"#":"#="}`,
 		`{"blob":"AHBsYWluS2V5MTIz"}`:                    `{"blob":"AFtSRURBQ1RFRF0="}`,
 		`{"postgres":["postgresql","a%3Apostgres"]}`:     `{"postgres":["postgresql","a%3A#"]}`,
+		`{"next":"P2s9cGxhaW5LZXkxMjMmcD0y"}`:            `{"next":"P2s9#mcD0y"}`,
+		`{"next":"az1wbGFpbktleTEyMyZwPTI="}`:            `{"next":"az1w#MyZwPTI="}`,
+		`{"data":"AHBsYWluS2V5MTIz"}`:                    `{"data":"AFtSRURBQ1RFRF0="}`,
+		`[12345678.5,0.12345678]`:                        `[12345678.5,0.12345678]`,
 		`[912345678,"\ud83d \u0041"]`:                    `[912345678,"\ud83d \u0041"]`,
 	} {
 		if got := string(f.JSON([]byte(given))); got != strings.ReplaceAll(want, "#", Mask) {
@@ -45,6 +49,9 @@ func TestWhichSettingsAreCredentials(t *testing.T) {
 		{"TOKEN_LIMIT", "0", "4096", ""},
 		{"", "X-Shop-Access", random, random},
 		{"", "base_url", "https://example.com/?appid=" + random, random},
+		{"K", "X-Client", "qHxmPvLkRtYwZaBc", "qHxmPvLkRtYwZaBc"},
+		{"K", "X-Client", "OurInternalBillingService", ""},
+		{"", "base_url", "https://example.com/?key=name", ""},
 		{"LLM", "0", "Llama3.1-8B-Instruct", ""},
 		{"TEAM", "X-Team", "platform", ""},
 		{"R", "R", "ap-southeast-2", ""},
@@ -60,6 +67,31 @@ func TestWhichSettingsAreCredentials(t *testing.T) {
 		if c.want == "" && len(got) > 0 || c.want != "" && !slices.Contains(got, c.want) {
 			t.Errorf("%s=%s under %s has %q", c.variable, c.value, c.key, got)
 		}
+	}
+}
+
+func TestALiteralWebhookIsASecret(t *testing.T) {
+	const token = "q7Hx2mP9vLk3q7Hx2mP9vLk3"
+	if got := InSetting("", "https://example.com/0b5c3d7e-1f2a-4b6c-8d9e-0a1b2c3d4e5f/"+token); !slices.Equal(got, []string{token}) {
+		t.Error(got)
+	}
+}
+
+func TestTheAuditMasksMarkupAndWebhooks(t *testing.T) {
+	for _, given := range []string{
+		`{"pin":"hunter2"}`, `{"passcode":"hunter2"}`, `"<a><password>hunter2</password></a>"`,
+		`"https://hooks.example.com/services/T000/B000/hunter2hunter2"`,
+	} {
+		if got, _ := (Secrets{}).JSON([]byte(given), nil); strings.Contains(got, "hunter2") {
+			t.Error(got)
+		}
+	}
+}
+
+func TestAnApproverSeesSettingsThatArePartlyNamedPassword(t *testing.T) {
+	const given = `{"require_password":"no","reset_password":"all users","admin_password":"false"}`
+	if got, _ := (Secrets{}).ForApprover([]byte(given), nil); got != given {
+		t.Error(got)
 	}
 }
 

@@ -40,7 +40,9 @@ var sureShapes = text.Pattern(`(-----BEGIN [A-Z ]*PRIVATE KEY-----\s)((?:[A-Za-z
 // sure to be a credential, and each with a fingerprint, so that two different calls never read the same.
 func (s Secrets) ForApprover(data json.RawMessage, fields []string) (shown string, hidden []string) {
 	w := &writer{fields: fields, limit: math.MaxInt, mask: fingerprint}
-	w.isSecret = func(name string, n node) bool { return n.kind == '"' && n.text != "" && namesPassword(name) }
+	w.isSecret = func(name string, n node) bool {
+		return n.kind == '"' && n.text != "" && !switches[strings.ToLower(n.text)] && namesPassword(name)
+	}
 	w.text = func(t string) string {
 		t = s.replaceKeys(s.replaceKnown(t, fingerprint), fingerprint)
 		return sureShapes().ReplaceAllStringFunc(t, fingerprintShape)

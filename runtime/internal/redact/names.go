@@ -17,11 +17,11 @@ func wordSet(words string) map[string]bool {
 }
 
 var (
-	secretWords   = wordSet("auth oauth authorization authentication bearer cookie jwt psk otp totp cvv cvc mnemonic")
+	secretWords   = wordSet("auth oauth authorization authentication bearer cookie jwt psk otp totp cvv cvc mnemonic passcode")
 	secretEndings = strings.Fields("token secret authkey accesskey secretkey")
 	secretParts   = strings.Fields("password passwd passphrase apikey privatekey credential")
 	// These count only at the end of a name, since pass_rate is none.
-	shortPasswords = wordSet("pass pwd pw")
+	shortPasswords = wordSet("pass pwd pw pin")
 	// The words before "tokens" and "key" that make a secret of them.
 	secretTokens = wordSet("access refresh api session id")
 	secretKeys   = wordSet("api private access encryption decryption signing ssh subscription master license licence " +
@@ -90,7 +90,8 @@ var aboutSecrets = wordSet("mode type method scheme header url uri endpoint issu
 func isCredential(name, value string) bool {
 	const shortestLikely = 8
 	if namesCredential(name) {
-		return true
+		// A bare "key" may name a column to sort by.
+		return len(value) >= shortestLikely || !strings.EqualFold(name, "key")
 	}
 	if !IsSecretName(name) || strings.Contains(value, "://") {
 		return false
@@ -102,9 +103,15 @@ func isCredential(name, value string) bool {
 var passwordEndings = wordSet("password passwd passphrase pwd apikey api_key private_key secret_key access_key " +
 	"client_secret access_token refresh_token auth_token api_token")
 
+// Before "password", these make the name of a setting.
+var switchVerbs = wordSet("require requires reset use has allow enable disable skip check expire rotate show hide")
+
 // namesPassword is true of the few names whose values prove who calls, and say nothing of what is done.
 func namesPassword(name string) bool {
 	previous, last := ending(name)
+	if switchVerbs[previous] {
+		return false
+	}
 	return passwordEndings[last] || passwordEndings[previous+"_"+last]
 }
 
@@ -131,12 +138,25 @@ func looksRandom(value string) bool {
 			}
 		}
 		mixedCase := strings.ContainsFunc(run, unicode.IsUpper) && strings.ContainsFunc(run, unicode.IsLower)
+		if own == 0 && len(run) >= longRun && 4*capitalsWithin(run) > len(run) && mixedCase {
+			return true
+		}
 		if own > 0 && len(run) >= longRun || own > 1 && mixedCase && len(run) >= shortestMixed {
 			return true
 		}
 		switches += own
 	}
 	return switches >= manySwitches
+}
+
+// capitalsWithin counts the capitals of a run, of which a name in camel case has few.
+func capitalsWithin(run string) (n int) {
+	for _, r := range run {
+		if unicode.IsUpper(r) {
+			n++
+		}
+	}
+	return n
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

@@ -77,7 +77,7 @@ var (
 
 const someValue = `(?:\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|(?:(?i:token|bearer|basic|apikey) +)?[^\s"'&,;\\]+)`
 
-// logins are the ways of programs and of SQL to take a password, which follows each pattern's one group.
+// logins are the ways of programs, SQL, XML and webhooks to take a password, which follows each pattern's one group.
 var logins = []struct {
 	signs   []string
 	pattern func() *regexp.Regexp
@@ -85,12 +85,14 @@ var logins = []struct {
 	{[]string{"-u"}, text.Pattern(`(\s(?:-u ?|--user[ =])["']?[^\s:]+:)[^\s"']+`)},
 	{[]string{"mysql", "mariadb"}, text.Pattern(`(\b(?:mysql|mariadb)\w* (?:[^|;&\n]* )?-p)(?:'[^']*'|\S+)`)},
 	{[]string{"sshpass", " login "}, text.Pattern(`(\b(?:sshpass|login(?: [^|;&\n]*)?) -p ?)(?:'[^']*'|\S+)`)},
+	{[]string{"</"}, text.Pattern(`(?i)(<(?:\w+:)?\w*(?:password|secret|token|apikey)>)[^<]+`)},
+	{[]string{"://hooks.", "/webhooks/"}, text.Pattern(`(://(?:hooks\.[\w.]+|[\w.]+/api/webhooks)/)[\w/-]{20,}`)},
 	{[]string{"redis-cli"}, text.Pattern(`(\bredis-cli (?:[^|;&\n]* )?-a )(?:'[^']*'|\S+)`)},
 	{[]string{"password", "identified"}, text.Pattern(`(?i)(\b(?:password|identified(?: with \w+)? by) +)'[^']*'`)},
 }
 
 func maskLogins(t string) string {
-	if !strings.Contains(t, " ") {
+	if !strings.ContainsAny(t, " /") {
 		return t
 	}
 	lower := strings.ToLower(t)

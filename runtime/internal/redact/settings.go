@@ -10,6 +10,8 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text"
 )
 
+const shortestInPath = 20
+
 var (
 	addresses = text.Pattern(`\b[a-z][a-z0-9+.-]*://[^\s"']+`)
 	// A password with a sign such as # in it is no part of a valid URL, but many programs take it.
@@ -48,7 +50,6 @@ func InVariable(name, key, value string) []string {
 	found := InSetting(name, value)
 	switch u, err := url.Parse(value); {
 	case err == nil && u.Host != "":
-		const shortestInPath = 20
 		for segment := range strings.SplitSeq(u.Path, "/") {
 			if len(segment) >= shortestInPath && looksRandom(segment) {
 				found = append(found, segment)
@@ -67,6 +68,13 @@ func inAddress(u *url.URL) []string {
 		found = Login(u.User.Username(), password)
 	} else if looksRandom(u.User.Username()) {
 		found = Login(u.User.Username(), "")
+	}
+	for segment := range strings.SplitSeq(u.Path, "/") {
+		// A webhook's token has letters of both cases, and an id has not.
+		mixedCase := strings.ToLower(segment) != segment && strings.ToUpper(segment) != segment
+		if len(segment) >= shortestInPath && mixedCase && looksRandom(segment) {
+			found = append(found, segment)
+		}
 	}
 	for name, values := range u.Query() {
 		if isCredential(name, values[0]) || looksRandom(values[0]) && !namesOrdinaryValue(name) {

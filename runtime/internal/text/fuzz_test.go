@@ -31,8 +31,11 @@ func FuzzATextIsTakenApartWithoutLoss(f *testing.F) {
 		if small, err := MinifyJSON(s); (err == nil) != json.Valid([]byte(s)) || err == nil && !SameJSON(s, small) {
 			t.Errorf("it was minified to %q: %v", small, err)
 		}
-		if ok, _ := OnlyReplaced(s, strings.Replace(s, part, "\x00", 1), "\x00", []string{part}); !ok && part != "" && !strings.Contains(s, "\x00") {
-			t.Error("one replacement was taken for more")
+		if at := strings.Index(s, part); part != "" && at >= 0 && !strings.Contains(s, "\x00") {
+			whole := !withinRun(s, at) && !withinRun(s, at+len(part))
+			if ok, _ := OnlyReplaced(s, strings.Replace(s, part, "\x00", 1), "\x00", []string{part}); ok != whole {
+				t.Errorf("one replacement, of a whole word: %t, was accepted: %t", whole, ok)
+			}
 		}
 	})
 }

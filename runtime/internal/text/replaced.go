@@ -53,7 +53,11 @@ func OnlyReplaced(before, after, marker string, allowed []string) (ok bool, mark
 		next := map[int]bool{}
 		for _, at := range places {
 			for size := range sizes {
-				if end := at + size; end <= len(before) && strings.HasPrefix(before[end:], part) && texts[before[at:end]] {
+				end := at + size
+				if end > len(before) || !strings.HasPrefix(before[end:], part) || !texts[before[at:end]] {
+					continue
+				}
+				if !withinRun(before, at) && !withinRun(before, end) {
 					next[end+len(part)] = true
 				}
 			}
@@ -64,4 +68,13 @@ func OnlyReplaced(before, after, marker string, allowed []string) (ok bool, mark
 		places = places[:min(len(places), mostPlaces)]
 	}
 	return slices.Contains(places, len(before)), max(0, len(kept)-2)
+}
+
+// withinRun reports whether a place lies between two digits, or between two letters of ASCII.
+func withinRun(s string, at int) bool {
+	if at == 0 || at == len(s) {
+		return false
+	}
+	isLetter := func(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+	return IsDigit(rune(s[at-1])) && IsDigit(rune(s[at])) || isLetter(s[at-1]) && isLetter(s[at])
 }

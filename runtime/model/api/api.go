@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/value"
@@ -132,6 +133,10 @@ func (b *backend) Complete(ctx context.Context, request model.Request) (model.Re
 		return reply, &model.Error{Fault: unusable.Fault, Message: b.excerpt(unusable.Message)}
 	case request.NeedsCost && reply.CostUSD == nil:
 		return reply, b.unpriced(name)
+	case strings.TrimSpace(a.text) == "":
+		return reply, model.ErrEmpty
+	case len(b.Key) >= shortestKey && strings.Contains(a.text, b.Key) && !strings.Contains(q.prompt, b.Key):
+		return reply, &model.Error{Fault: model.BadRequest, Message: "the server's answer repeats the key, so it is no model's; check model.url"}
 	}
 	reply.Answer = model.Unwrapped(a.text)
 	if q.constraint != nil {
@@ -194,14 +199,22 @@ func (b *backend) Fingerprint() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, b.endpoint, b.Names, b.defaults, b.MaxTokens)))
 }
 
+// A shorter key, such as the "ollama" or "none" that local servers are given, is an ordinary word.
+const shortestKey = 16
+
+// secrets returns the filter of the credentials in the address and the extra headers.
+func (b *backend) secrets() redact.Filter {
+	found := redact.InVariable("", "url", b.URL)
+	for name := range b.Header {
+		found = append(found, redact.InVariable("", name, b.Header.Get(name))...)
+	}
+	return redact.NewFilter(found...)
+}
+
 // excerpt shortens what a server said, which may echo the key, or a part of it between stars.
 func (b *backend) excerpt(said string) string {
-	const limit, part, shortestSecret = 500, 4, 8
-	for name := range b.Header {
-		if secret := strings.TrimPrefix(b.Header.Get(name), "Bearer "); len(secret) >= shortestSecret {
-			said = strings.ReplaceAll(said, secret, "$"+name)
-		}
-	}
+	const limit, part = 500, 4
+	said = b.secrets().Text(said)
 	words := strings.Fields(said)
 	for i, word := range words {
 		ending := b.Key[max(0, len(b.Key)-part):]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/runtime/model"
@@ -106,7 +107,7 @@ func (completions) read(body []byte) (answer, error) {
 	switch {
 	case choice.Error != nil:
 		return a, errorWithin(c.Choices[0])
-	case choice.FinishReason == "error":
+	case slices.Contains([]string{"error", "abort", "insufficient_system_resource"}, choice.FinishReason):
 		return a, &statusError{status: http.StatusBadGateway, message: "the model's provider failed while it answered"}
 	case refusal != "" || choice.FinishReason == "content_filter":
 		return a, refused(refusal)

@@ -108,6 +108,9 @@ func TestVendorsFaults(t *testing.T) {
 		"an error with status 200":  {"openai", "", none, 2, []response{{200, `{"error":{"code":502,"message":"down"}}`, ""}, good}},
 		"an error in the choice":    {"openai", "HTTP 403: flagged", model.BadRequest, 1, []response{{200, `{"choices":[{"error":{"code":403,"message":"flagged"}}]}`, ""}}},
 		"an answer that broke off":  {"openai", "", none, 2, []response{{200, `{"choices":[{"finish_reason":"error","message":{"content":"{"}}]}`, ""}, good}},
+		"a server out of room":      {"openai", "", none, 2, []response{{200, `{"choices":[{"finish_reason":"abort"}]}`, ""}, good}},
+		"an empty answer":           {"openai", "empty", model.Transient, 1, []response{completion("null", "null")}},
+		"an echo of the key":        {"openai", "repeats the key", model.BadRequest, 1, []response{completion(quote(`{"n":"`+key+`"}`), "null")}},
 		"the provider's own words":  {"openai", "", none, 2, []response{{400, `{"error":{"message":"Provider error","metadata":{"raw":"Invalid schema"}}}`, ""}, good}},
 		"credit that is held back":  {"openai", "", none, 2, []response{{402, `{"error":{"message":"in flight"}}`, now}, good}},
 		"no credit":                 {"openai", "credit", model.Unavailable, 1, []response{{402, `{"error":{"message":"none"}}`, ""}}},
@@ -162,6 +165,23 @@ func TestAzuresOlderRoute(t *testing.T) {
 		if _, err := backend.Complete(t.Context(), request("m", "Count.")); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestASecretInTheAddressIsNotRepeated(t *testing.T) {
+	const secret = "AbCd1234EfGh5678IjKl"
+	url := serve(t, func(r *http.Request, _ string) response { return response{404, "no route for " + r.RequestURI, ""} })
+	_, err := api.OpenAI(api.Options{URL: url + "/v1?key=" + secret}).Complete(t.Context(), request("m", "Count."))
+	if said := fmt.Sprint(err); strings.Contains(said, secret) || !strings.Contains(said, "no route for /v1/chat/completions?key=") {
+		t.Error(said)
+	}
+}
+
+func TestAFewTokensForALongPromptAreNoCount(t *testing.T) {
+	url := serve(t, func(*http.Request, string) response { return completion(quote(right), `{"prompt_tokens":1}`) })
+	reply, err := api.OpenAI(api.Options{URL: url}).Complete(t.Context(), request("gpt-5.4", strings.Repeat("word ", 5000)))
+	if err != nil || reply.CostUSD != nil || reply.Tokens != 0 {
+		t.Errorf("%+v, %v", reply, err)
 	}
 }
 
@@ -238,6 +258,7 @@ func TestACutPromptFails(t *testing.T) {
 		"a count that is made up":   {strings.Repeat(sentence, 300), 3300, func(int) int { return 1 }, 1, false},
 		"cut to half the context":   {strings.Repeat(sentence, 380), 4180, func(int) int { return 2050 }, 1, true},
 		"cut by a few words":        {strings.Repeat(sentence, 380), 4180, func(n int) int { return min(n, 4096) }, 2, true},
+		"cut to a context of 3500":  {strings.Repeat(sentence, 380), 4180, func(n int) int { return min(n, 3500) }, 2, true},
 		"cut, in Chinese":           {strings.Repeat("董事会再次开会并批准了计划。", 900), 8000, func(int) int { return 1500 }, 1, true},
 	} {
 		requests := 0

@@ -91,7 +91,7 @@ func (b Backend) Complete(ctx context.Context, request model.Request) (model.Rep
 		message := fmt.Sprintf("the reply is larger than the limit of %d MiB; be briefer", maxOutput>>20)
 		return model.Reply{}, &model.Error{Fault: model.BadAnswer, Message: message}
 	}
-	return s.readEnvelope(stdout, stderr, err)
+	return s.readEnvelope(prompt, stdout, stderr, err)
 }
 
 // session is all that a run of the program gets: its login, its flags and a folder of its own.

@@ -16,20 +16,28 @@ const notLoggedIn = "the claude program is not logged in; run `claude auth login
 // envelope is the result of `claude -p`. Its subtype is
 // "success" for most errors too, so is_error decides.
 type envelope struct {
-	Type       string            `json:"type"`
-	IsError    bool              `json:"is_error"`
-	Subtype    string            `json:"subtype"`
-	Result     string            `json:"result"`
-	Structured json.RawMessage   `json:"structured_output"`
-	Errors     []string          `json:"errors"`
-	APIError   string            `json:"api_error"`
-	Status     int               `json:"api_error_status"`
-	StopReason string            `json:"stop_reason"`
-	CostUSD    *float64          `json:"total_cost_usd"`
-	Usage      map[string]tokens `json:"modelUsage"`
+	Type       string           `json:"type"`
+	IsError    bool             `json:"is_error"`
+	Subtype    string           `json:"subtype"`
+	Result     string           `json:"result"`
+	Structured json.RawMessage  `json:"structured_output"`
+	Errors     []string         `json:"errors"`
+	APIError   string           `json:"api_error"`
+	Status     int              `json:"api_error_status"`
+	StopReason string           `json:"stop_reason"`
+	CostUSD    *float64         `json:"total_cost_usd"`
+	Usage      map[string]usage `json:"modelUsage"`
 }
 
-type tokens struct{ InputTokens, CacheReadInputTokens, CacheCreationInputTokens, OutputTokens int }
+// usage is what one model was used for. CostBasis is "unknown" if the program only guessed at its price.
+type usage struct {
+	InputTokens, CacheReadInputTokens, CacheCreationInputTokens, OutputTokens int
+	CostBasis                                                                 string
+}
+
+func (u usage) prompt() int {
+	return u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens
+}
 
 // event is a line that the program prints before its result. Only the model's streamed call of a tool is read.
 type event struct {
@@ -66,7 +74,7 @@ func readStream(stdout []byte) (e envelope, written []byte) {
 	}
 }
 
-func (l login) readEnvelope(stdout, stderr []byte, exit error) (model.Reply, error) {
+func (l login) readEnvelope(prompt string, stdout, stderr []byte, exit error) (model.Reply, error) {
 	var unstarted *model.Error
 	if errors.As(exit, &unstarted) {
 		return model.Reply{CostUSD: new(0.0)}, unstarted
@@ -79,16 +87,23 @@ func (l login) readEnvelope(stdout, stderr []byte, exit error) (model.Reply, err
 	if e.CostUSD != nil && *e.CostUSD >= 0 {
 		reply.CostUSD = e.CostUSD
 	}
+	read := 0
 	for name, used := range e.Usage {
-		reply.Tokens += max(0, used.InputTokens+used.CacheReadInputTokens+used.CacheCreationInputTokens+used.OutputTokens)
+		read += used.prompt()
+		reply.Tokens += max(0, used.prompt()+used.OutputTokens)
 		if len(e.Usage) == 1 {
 			reply.Model = name
+		}
+		if used.CostBasis == "unknown" {
+			reply.CostUSD = nil
 		}
 	}
 	var err error
 	switch {
 	case e.IsError:
 		err = l.failure(e)
+	case model.LikeAContextSize(read) && read < model.FewestTokens(prompt): // the program may be pointed at Ollama
+		err = model.PromptCut(read)
 	case e.Structured != nil && string(e.Structured) != "null":
 		reply.Answer, err = exact(e.Structured, written)
 	default:

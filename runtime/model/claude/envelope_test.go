@@ -15,7 +15,7 @@ func TestRecordedEnvelopes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return (login{}).readEnvelope(data, nil, nil)
+		return (login{}).readEnvelope("", data, nil, nil)
 	}
 	for _, name := range []string{"success", "text-only"} {
 		if reply, err := read(name); err != nil || len(reply.Answer) == 0 || *reply.CostUSD <= 0 {
@@ -36,7 +36,19 @@ func TestRecordedEnvelopes(t *testing.T) {
 
 func TestAKeyInAnErrorIsHidden(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "sk-made-up-key")
-	if _, err := (login{}).readEnvelope(nil, []byte("bad key sk-made-up-key"), nil); !strings.HasSuffix(err.Error(), "bad key $ANTHROPIC_API_KEY") {
+	if _, err := (login{}).readEnvelope("", nil, []byte("bad key sk-made-up-key"), nil); !strings.HasSuffix(err.Error(), "bad key $ANTHROPIC_API_KEY") {
 		t.Error(err)
+	}
+}
+
+func TestAnotherServersModelBehindClaudeCode(t *testing.T) {
+	const envelope = `{"type":"result","result":"{}","total_cost_usd":0.01,
+		"modelUsage":{"qwen3":{"inputTokens":2050,"outputTokens":50,"costBasis":"unknown"}}}`
+	if reply, err := (login{}).readEnvelope("Short.", []byte(envelope), nil, nil); err != nil || reply.CostUSD != nil || reply.Tokens != 2100 {
+		t.Errorf("a guessed price should be unknown: %+v, %v", reply, err)
+	}
+	reply, err := login{}.readEnvelope(strings.Repeat("word ", 5000), []byte(envelope), nil, nil)
+	if reply.Answer != nil || !strings.Contains(err.Error(), "cut the prompt to 2050 tokens") {
+		t.Errorf("%+v, %v", reply, err)
 	}
 }

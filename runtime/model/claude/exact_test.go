@@ -21,7 +21,7 @@ func TestANumberIsNeverReturnedRounded(t *testing.T) {
 		{"", `{"list":[{"n":-1e+21}]}`, ""},
 		{"", `{"n":9007199254740991}`, `{"n":9007199254740991}`},
 	} {
-		reply, err := login{}.readEnvelope([]byte(c.stream+`{"type":"result","structured_output":`+c.structured+"}"), nil, nil)
+		reply, err := login{}.readEnvelope("", []byte(c.stream+`{"type":"result","structured_output":`+c.structured+"}"), nil, nil)
 		if string(reply.Answer) != c.want || (err != nil) != (c.want == "") {
 			t.Errorf("%s: got %s, want %s: %v", c.structured, reply.Answer, c.want, err)
 		}
