@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,8 +40,24 @@ func TestTheManualsLocalModel(t *testing.T) {
 	s.transcript(blocks[1][2])
 
 	s.env = append(s.env, "CONDUCTOR_CONFIG=docs/local/config.yaml")
-	triaged := s.output("conductor", "run", "triage_ticket", "--set", "text=The export button does nothing. Mail kai@example.org, I am stuck!")
-	mustHold(t, triaged, `"redacted":"The export button does nothing. Mail [REDACTED], I am stuck!"`, `"unchecked":["category","sentiment"]`)
+	// A small model's answers differ between processors. So it may be refused, but never wrongly verified.
+	verified := slices.ContainsFunc([][2]string{
+		{"The export button does nothing. Mail %s, I am stuck!", "kai@example.org"},
+		{"How do I change the password of my account? My login is %s at present.", "twrona@example.com"},
+		{"I was charged twice for the March invoice. Call me on %s.", "312-555-0117"},
+	}, func(ticket [2]string) bool {
+		text, contact := ticket[0], ticket[1]
+		out, err := s.command("conductor", "run", "triage_ticket", "--set", "text="+fmt.Sprintf(text, contact)).Output()
+		if err != nil {
+			mustHold(t, string(out), `{"ok":false,"code":"rejected","via"`)
+			return false
+		}
+		mustHold(t, string(out), `"redacted":"`+fmt.Sprintf(text, "[REDACTED]")+`"`, `"unchecked":["category","sentiment"]`)
+		return true
+	})
+	if !verified {
+		t.Error("no ticket got a verified answer")
+	}
 	s.write("long.txt", strings.Repeat("The board met again. ", 5000))
 	out, _ = s.command("conductor", "run", "summarize", "--set", "text=@long.txt").Output()
 	mustHold(t, string(out), `"code":"backend"`, "a larger context")
