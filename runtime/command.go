@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/conductor/conductor/runtime/internal/schema"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // command is a definition with the names that it can refer to.

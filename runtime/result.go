@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/schema"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 

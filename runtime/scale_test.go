@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/internal/corpus"
+	"github.com/conductor/conductor/runtime/internal/text/corpus"
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )

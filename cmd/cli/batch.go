@@ -16,6 +16,7 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/journal"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/registry"
 )
 
@@ -142,7 +143,7 @@ func batchLine(lines *bufio.Reader) (line []byte, size int, err error) {
 		}
 	}
 	// Files that were joined have a byte-order mark in the middle.
-	return bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte("\uFEFF")), size, err
+	return document.TrimMark(bytes.TrimRight(line, "\r\n")), size, err
 }
 
 func (b *batch) solve(ctx context.Context, input []byte, key string, into *batchResult) error {

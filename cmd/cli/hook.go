@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/supervisor"
@@ -67,7 +67,7 @@ func (a *app) answerHook(args []string) {
 		return runtime.New(o)
 	}
 	event, _ := io.ReadAll(io.LimitReader(os.Stdin, supervisor.MaxPayload+1)) // a part of one is a fault of its own
-	if answer := s.Hook(ctx, bytes.TrimPrefix(event, []byte("\uFEFF"))); answer != (supervisor.Answer{}) {
+	if answer := s.Hook(ctx, document.TrimMark(event)); answer != (supervisor.Answer{}) {
 		_ = jsonEncoder(os.Stdout).Encode(answer)
 	}
 }

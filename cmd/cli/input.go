@@ -11,10 +11,8 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -30,7 +28,7 @@ func openText(path string) (io.ReadCloser, error) {
 	return struct {
 		io.Reader
 		io.Closer
-	}{transform.NewReader(file, unicode.BOMOverride(transform.Nop)), file}, nil
+	}{document.NewReader(file), file}, nil
 }
 
 // readText is readDecoded for a caller that does not look at the encoding itself.

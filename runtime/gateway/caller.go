@@ -14,7 +14,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/conductor/conductor/runtime/internal/remote"
+	"github.com/conductor/conductor/runtime/internal/providers/remote"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 )

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/search"
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/search"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 )

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/conductor/conductor/runtime/internal/remote"
-	"github.com/conductor/conductor/runtime/internal/rest"
+	"github.com/conductor/conductor/runtime/internal/providers/remote"
+	"github.com/conductor/conductor/runtime/internal/providers/rest"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/registry"
 )

@@ -9,15 +9,15 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/conductor/conductor/runtime/internal/graphql"
 	"github.com/conductor/conductor/runtime/internal/offer"
-	"github.com/conductor/conductor/runtime/internal/openapi"
 	"github.com/conductor/conductor/runtime/internal/process"
-	"github.com/conductor/conductor/runtime/internal/remote"
-	"github.com/conductor/conductor/runtime/internal/rest"
-	"github.com/conductor/conductor/runtime/internal/sandbox"
-	"github.com/conductor/conductor/runtime/internal/toolset"
-	"github.com/conductor/conductor/runtime/internal/upstream"
+	"github.com/conductor/conductor/runtime/internal/providers/graphql"
+	"github.com/conductor/conductor/runtime/internal/providers/openapi"
+	"github.com/conductor/conductor/runtime/internal/providers/remote"
+	"github.com/conductor/conductor/runtime/internal/providers/rest"
+	"github.com/conductor/conductor/runtime/internal/providers/sandbox"
+	"github.com/conductor/conductor/runtime/internal/providers/toolset"
+	"github.com/conductor/conductor/runtime/internal/providers/upstream"
 	"github.com/conductor/conductor/runtime/provider"
 )
 

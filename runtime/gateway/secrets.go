@@ -13,8 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/conductor/conductor/runtime/internal/providers/remote"
 	"github.com/conductor/conductor/runtime/internal/redact"
-	"github.com/conductor/conductor/runtime/internal/remote"
 	"github.com/conductor/conductor/runtime/provider"
 )
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 )
@@ -42,7 +43,7 @@ func (v *visit) serveMCP() {
 		if !ok {
 			return
 		}
-		m, fault = wire.FromClient(bytes.TrimPrefix(body, []byte("\uFEFF")))
+		m, fault = wire.FromClient(document.TrimMark(body))
 	}
 	id := v.header.Get(mcp.HeaderSessionID)
 	v.session = v.sessions.find(id, v.who.id)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/conductor/conductor/runtime/internal/search"
+	"github.com/conductor/conductor/runtime/internal/text/search"
 	"github.com/conductor/conductor/runtime/internal/wire"
 )
 

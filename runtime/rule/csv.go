@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -24,7 +25,7 @@ func fromCSV(r *run, s string, separator ...string) (list, error) {
 		return nil, errors.New("fromCSV: the text holds NUL bytes, as UTF-16 that was read as UTF-8 does; " +
 			"save the file as UTF-8")
 	}
-	s = strings.TrimPrefix(s, "\uFEFF")
+	s = document.TrimMark(s)
 	if endsRowWithCR(s) {
 		s = text.CRAsLF(s)
 	}

@@ -6,8 +6,8 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/ground"
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/ground"
 	"github.com/conductor/conductor/runtime/value"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
-	"github.com/conductor/conductor/runtime/internal/pattern"
+	"github.com/conductor/conductor/runtime/internal/text/pattern"
 	"github.com/conductor/conductor/runtime/internal/types"
 	"github.com/conductor/conductor/runtime/registry"
 )

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/detect"
-	"github.com/conductor/conductor/runtime/internal/ground"
-	"github.com/conductor/conductor/runtime/internal/lang"
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/detect"
+	"github.com/conductor/conductor/runtime/internal/text/ground"
+	"github.com/conductor/conductor/runtime/internal/text/lang"
 	"github.com/conductor/conductor/runtime/internal/types"
 	"github.com/conductor/conductor/runtime/value"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/conductor/conductor/runtime/internal/loose"
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/loose"
 	"github.com/conductor/conductor/runtime/internal/types"
 	"github.com/conductor/conductor/runtime/value"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 
-	"github.com/conductor/conductor/runtime/internal/pattern"
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/pattern"
 	"github.com/conductor/conductor/runtime/internal/types"
 	"github.com/conductor/conductor/runtime/value"
 )

@@ -7,9 +7,9 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
-	"github.com/conductor/conductor/runtime/internal/ground"
-	"github.com/conductor/conductor/runtime/internal/loose"
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/ground"
+	"github.com/conductor/conductor/runtime/internal/text/loose"
 	"github.com/conductor/conductor/runtime/internal/types"
 	"github.com/conductor/conductor/runtime/value"
 )

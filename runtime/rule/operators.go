@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/pattern"
+	"github.com/conductor/conductor/runtime/internal/text/pattern"
 	"github.com/conductor/conductor/runtime/value"
 )
 

@@ -1,8 +1,8 @@
 package rule
 
 import (
-	"github.com/conductor/conductor/runtime/internal/schema"
 	"github.com/conductor/conductor/runtime/internal/types"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 

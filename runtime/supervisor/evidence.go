@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/redact"
-	"github.com/conductor/conductor/runtime/internal/shell"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
 )
 
 // inquiry looks up what one agent cites.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/conductor/conductor/runtime/internal/shell"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
 )
 
 var lineRange = text.Pattern(`^(.+?)(?:(?:#L?|:)(\d{1,9})(?:-L?(\d{1,9}))?)?$`)

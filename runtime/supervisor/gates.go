@@ -3,7 +3,6 @@ package supervisor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/conductor/conductor/runtime/internal/check"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
@@ -62,21 +62,15 @@ func (h *hook) ask(on string, a *Agent, known given) (r refusal) {
 
 // Test reports whether some facts pass a gate, and gives its feedback if they do not.
 func Test(ctx context.Context, library *rule.Library, g registry.Gate, env *rule.Env) (passes bool, feedback string, _ error) {
-	program, err := library.Compile(g.Expr)
+	gate, err := check.Compile(library, registry.Rule{Name: g.Name, Expr: g.Expr, Feedback: g.Feedback})
 	if err != nil {
 		return false, "", err
 	}
-	passes, why, err := program.Test(ctx, env)
-	if failure := (*rule.Failure)(nil); errors.As(err, &failure) {
-		return false, failure.Message, nil
-	} else if passes || err != nil || g.Feedback == "" {
-		return passes, g.Name + ": " + why, err
+	outcome := gate.Run(ctx, check.Subject{Env: env})
+	if !outcome.Authored {
+		outcome.Feedback = g.Name + ": " + outcome.Feedback
 	}
-	template, err := library.Template(g.Feedback)
-	if err == nil {
-		feedback, err = template.Render(ctx, env)
-	}
-	return false, feedback, err
+	return outcome.OK, outcome.Feedback, outcome.Err
 }
 
 func (h *hook) fact(name string, a *Agent, known given) any {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/schema"
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/shell"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
 )
 
 // The states of a claim's review, beside the verdicts.

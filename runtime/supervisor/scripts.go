@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/shell"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
 )
 
 // outcomeOf reads a Bash call's result, which has an exit code only in the text of a failure.

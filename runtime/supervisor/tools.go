@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/shell"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
 	"github.com/conductor/conductor/runtime/value"
 )
 

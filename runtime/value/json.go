@@ -22,15 +22,20 @@ var ErrTooDeep = fmt.Errorf("JSON is nested more than %d levels deep; flatten it
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
+// release keeps a decoder for later, without the text that it read.
+func release(dec *jsontext.Decoder) {
+	dec.Reset(noText)
+	decoders.Put(dec)
+}
+
+var noText = new(bytes.Buffer)
+
 // Parse reads one JSON value. A repeated key or a broken character is an
 // error, since readers disagree on what either means.
 func Parse(data []byte) (Value, error) {
 	dec := decoders.Get().(*jsontext.Decoder)
 	dec.Reset(bytes.NewBuffer(data))
-	defer func() {
-		dec.Reset(new(bytes.Buffer))
-		decoders.Put(dec)
-	}()
+	defer release(dec)
 	v, err := read(dec)
 	if err != nil {
 		return nil, Explain(err)
@@ -143,12 +148,19 @@ func (w *writer) append(out []byte, v Value) []byte {
 		return strconv.AppendInt(out, int64(v), 10)
 	case json.Number:
 		return append(out, v...)
-	case string:
-		if w.limit >= 0 && len(v) > w.limit+utf8.UTFMax {
-			v = v[:w.limit+utf8.UTFMax]
+	case json.RawMessage:
+		return append(out, v...)
+	case []json.RawMessage:
+		out = append(out, '[')
+		for i, raw := range v {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = append(out, raw...)
 		}
-		out, _ = jsontext.AppendQuote(out, v) // a broken character becomes U+FFFD
-		return out
+		return append(out, ']')
+	case string:
+		return w.appendString(out, v)
 	case []Value:
 		out = append(out, '[')
 		for i := 0; i < len(v) && !w.full(out); i++ {
@@ -164,12 +176,20 @@ func (w *writer) append(out []byte, v Value) []byte {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			out = append(w.append(out, v.keys[i]), ':')
+			out = append(w.appendString(out, v.keys[i]), ':')
 			out = w.append(out, v.values[i])
 		}
 		return append(out, '}')
 	}
 	return append(out, "null"...)
+}
+
+func (w *writer) appendString(out []byte, text string) []byte {
+	if w.limit >= 0 && len(text) > w.limit+utf8.UTFMax {
+		text = text[:w.limit+utf8.UTFMax]
+	}
+	out, _ = jsontext.AppendQuote(out, text) // a broken character becomes U+FFFD
+	return out
 }
 
 func (w *writer) full(out []byte) bool { return w.limit >= 0 && len(out) > w.limit }

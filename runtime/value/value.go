@@ -1,5 +1,5 @@
 // Package value holds JSON values without loss: numbers keep every digit and
-// objects keep their key order.
+// objects keep their key order. Start at Parse, Object and Marshal; raw.go is for JSON that is only passed on.
 package value
 
 import (
@@ -13,6 +13,7 @@ import (
 type Value = any
 
 // Object is a JSON object in insertion order. A nil *Object reads as empty.
+// One that is only passed on may also hold json.RawMessage and []json.RawMessage; see Shallow.
 type Object struct {
 	keys   []string
 	values []Value
@@ -65,8 +66,13 @@ func (o *Object) Get(key string) Value {
 
 // Object returns the value of key if it is an object, and nil otherwise.
 func (o *Object) Object(key string) *Object {
-	child, _ := o.Get(key).(*Object)
-	return child
+	switch member := o.Get(key).(type) {
+	case *Object:
+		return member
+	case json.RawMessage:
+		return Shallow(member)
+	}
+	return nil
 }
 
 // List returns the value of key if it is a list, and nil otherwise.
@@ -85,12 +91,34 @@ func (o *Object) OneOrList(key string) []Value {
 
 // Text returns the value of key if it is a string, and "" otherwise.
 func (o *Object) Text(key string) string {
-	s, _ := o.Get(key).(string)
-	return s
+	switch member := o.Get(key).(type) {
+	case string:
+		return member
+	case json.RawMessage:
+		return Unquote(member)
+	}
+	return ""
 }
 
-// Set adds key at the end, or replaces its value in place.
+// True reports whether the value of key is true.
+func (o *Object) True(key string) bool {
+	switch member := o.Get(key).(type) {
+	case bool:
+		return member
+	case json.RawMessage:
+		return string(member) == "true"
+	}
+	return false
+}
+
+// Set adds key at the end, or replaces its value in place. An empty json.RawMessage is no value, and removes the key.
 func (o *Object) Set(key string, v Value) {
+	if raw, isRaw := v.(json.RawMessage); isRaw && len(raw) == 0 {
+		if o.Has(key) {
+			*o = *o.Without(key)
+		}
+		return
+	}
 	if i := o.find(key); i >= 0 {
 		o.values[i] = v
 		return
@@ -124,6 +152,13 @@ func (o *Object) All() iter.Seq2[string, Value] {
 			}
 		}
 	}
+}
+
+// With returns a shallow copy in which key is Set to v.
+func (o *Object) With(key string, v Value) *Object {
+	out := o.Without()
+	out.Set(key, v)
+	return out
 }
 
 // Without returns a shallow copy that lacks the given keys.

@@ -14,10 +14,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/conductor/conductor/compiler/internal/diag"
+	"github.com/conductor/conductor/runtime/document"
 )
 
 // maxFileSize is the largest definition file.
@@ -127,7 +125,7 @@ func decode(f File, diags *diag.List) *diag.File {
 		diags.Errorf(diag.Whole(f.Path), "limit", "the file is larger than %d MiB; split it", maxFileSize>>20)
 		return nil
 	}
-	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(f.Data))
+	text := string(document.Decode(f.Data))
 	file := &diag.File{Path: f.Path, Text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}
 	if at := strings.IndexByte(file.Text, 0); at >= 0 {
 		diags.Errorf(diag.Pos{File: file, Offset: at}, "encoding",

@@ -3,7 +3,7 @@ package types
 import (
 	"slices"
 
-	"github.com/conductor/conductor/runtime/internal/schema"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 

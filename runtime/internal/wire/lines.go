@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/conductor/conductor/runtime/document"
 )
 
 // ReadLine holds no more than the limit in memory. Of a longer line it returns the skeleton.
@@ -26,7 +28,7 @@ func ReadLine(lines *bufio.Reader, limit int) (line []byte, tooLong *Skeleton, e
 			line, tooLong = nil, SkeletonOf(line)
 		}
 	}
-	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))), tooLong, err
+	return bytes.TrimSpace(document.TrimMark(line)), tooLong, err
 }
 
 // Skeleton keeps the top level of a message that is too large or too deep to

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/schema"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/model"
@@ -37,7 +38,7 @@ func readLogin() (login, error) {
 	}
 	path := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json")
 	data, err := os.ReadFile(path)
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	data = bytes.TrimSpace(document.Decode(data))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return l, nil
 	}

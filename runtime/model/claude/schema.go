@@ -1,7 +1,7 @@
 package claude
 
 import (
-	"github.com/conductor/conductor/runtime/internal/schema"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 

@@ -1,0 +1,116 @@
+// Package ground finds values in the text that they are said to come from.
+package ground
+
+import (
+	"sync"
+
+	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/detect"
+	"github.com/conductor/conductor/runtime/internal/text/lang"
+)
+
+// Source is a text. What is in it is found when first asked for, and kept.
+type Source struct {
+	Text      string
+	Profile   func() *lang.Profile
+	Dates     func() []detect.Date
+	Phones    func() []detect.Phone
+	Emails    func() []text.Span
+	Spelled   func() []detect.SpelledEmail
+	URLs      func() []text.Span
+	Sentences func() []text.Span
+
+	numbers func() ([]detect.Number, bool)
+	// The tokens as written, with words joined across line ends, and with numbers and dates by value.
+	plain, unwrapped, valued func() *stream
+	// Each index gives the first place of a value, in its one spelling.
+	numberIndex, dateIndex, phoneIndex, addressIndex func() index
+	inNumber, inPlainPhone                           func() func(text.Span) bool
+	wraps                                            func() bool
+	vocabulary                                       func() *vocabulary
+}
+
+type index map[string]text.Span
+
+func (x index) add(key string, span text.Span) {
+	if _, known := x[key]; !known {
+		x[key] = span
+	}
+}
+
+func (x index) any(keys ...string) (text.Span, bool) {
+	for _, key := range keys {
+		if span, ok := x[key]; ok {
+			return span, true
+		}
+	}
+	return text.Span{}, false
+}
+
+var brokenWord = text.Pattern(`[-‐\x{AD}] ?\r?\n`)
+
+// New returns a source for s.
+func New(s string) *Source {
+	s = text.CRAsLF(s)
+	src := &Source{Text: s}
+	src.Profile = sync.OnceValue(func() *lang.Profile { return lang.Read(s) })
+	src.Dates = sync.OnceValue(func() []detect.Date { return detect.Dates(s, src.Profile()) })
+	src.Phones = sync.OnceValue(func() []detect.Phone { return detect.Phones(s, src.Dates()) })
+	src.Emails = sync.OnceValue(func() []text.Span { return detect.Emails(s) })
+	src.Spelled = sync.OnceValue(func() []detect.SpelledEmail { return detect.SpelledEmails(s) })
+	src.URLs = sync.OnceValue(func() []text.Span { return detect.URLs(s) })
+	src.Sentences = sync.OnceValue(func() []text.Span { return detect.Sentences(s, src.Profile()) })
+	src.numbers = sync.OnceValues(src.findNumbers)
+	src.plain = sync.OnceValue(func() *stream { return newStream(text.Tokens(s)) })
+	src.unwrapped = sync.OnceValue(func() *stream { return newStream(unwrappedTokens(s)) })
+	src.valued = sync.OnceValue(func() *stream { return newStream(src.valuedTokens()) })
+	src.numberIndex = sync.OnceValue(src.indexNumbers)
+	src.dateIndex = sync.OnceValue(src.indexDates)
+	src.phoneIndex = sync.OnceValue(src.indexPhones)
+	src.addressIndex = sync.OnceValue(src.indexAddresses)
+	src.vocabulary = sync.OnceValue(src.readVocabulary)
+	src.inPlainPhone = sync.OnceValue(func() func(text.Span) bool { return text.Overlapping(src.PhoneSpans(true)) })
+	src.inNumber = sync.OnceValue(func() func(text.Span) bool {
+		var spans []text.Span
+		for _, n := range src.Numbers() {
+			if !n.Spelled && n.Parts == nil {
+				spans = append(spans, n.Span)
+			}
+		}
+		return text.Overlapping(spans)
+	})
+	src.wraps = sync.OnceValue(func() bool { return brokenWord().MatchString(s) })
+	return src
+}
+
+// Numbers returns the numbers, apart from the digits of addresses and phone numbers.
+func (src *Source) Numbers() []detect.Number {
+	numbers, _ := src.numbers()
+	return numbers
+}
+
+func (src *Source) findNumbers() ([]detect.Number, bool) {
+	numbers, knowsWords := detect.Numbers(src.Text, src.Profile())
+	if len(numbers) == 0 {
+		return nil, knowsWords
+	}
+	inURL, inEmail, inPhone := text.Overlapping(src.URLs()), text.Overlapping(src.Emails()), src.inPlainPhone()
+	kept := numbers[:0]
+	for _, n := range numbers {
+		if !inURL(n.Span) && !inEmail(n.Span) && !inPhone(n.Span) {
+			kept = append(kept, n)
+		}
+	}
+	return kept, knowsWords
+}
+
+// PhoneSpans returns where the phone numbers are: the plain ones only, or all that may be one.
+func (src *Source) PhoneSpans(plainOnly bool) []text.Span {
+	var spans []text.Span
+	for _, p := range src.Phones() {
+		if p.Plain || !plainOnly {
+			spans = append(spans, p.Span)
+		}
+	}
+	return spans
+}

@@ -1,0 +1,111 @@
+package value
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// ErrNotObject is the error for JSON of another kind, where an object is needed.
+var ErrNotObject = errors.New("it is not a JSON object")
+
+// Shallow reads the top level of an object. Its members stay a json.RawMessage each, in the memory of data, so that
+// what is only passed on is neither decoded nor changed. It returns nil for anything but an object.
+func Shallow(data []byte) *Object {
+	if len(data) == 0 {
+		return nil
+	}
+	o, err := ParseShallow(data, jsontext.AllowDuplicateNames(true))
+	if err != nil {
+		return nil
+	}
+	return o
+}
+
+// ParseShallow is Shallow that says what is wrong. With an error it returns the members before the fault.
+// Half a surrogate pair passes, since JavaScript writes one when it cuts a string.
+func ParseShallow(data []byte, repeatedKeys jsontext.Options) (*Object, error) {
+	dec := decoders.Get().(*jsontext.Decoder)
+	defer release(dec)
+	dec.Reset(bytes.NewBuffer(data), repeatedKeys, jsontext.AllowInvalidUTF8(true))
+	if dec.PeekKind() != '{' {
+		_, err := dec.ReadValue()
+		return nil, cmp.Or(err, ErrNotObject)
+	}
+	_, _ = dec.ReadToken() // the brace that was just seen
+
+	const usual = 4
+	o := &Object{keys: make([]string, 0, usual), values: make([]Value, 0, usual)}
+	for dec.PeekKind() != '}' {
+		token, err := dec.ReadToken()
+		if err != nil {
+			return o, err
+		}
+		key := token.String()
+		member, err := dec.ReadValue()
+		if err != nil {
+			return o, err
+		}
+		end := int(dec.InputOffset())
+		o.Set(key, json.RawMessage(data[end-len(member):end:end]))
+	}
+	if _, err := dec.ReadToken(); err != nil {
+		return o, err
+	}
+	if len(bytes.TrimSpace(data[dec.InputOffset():])) > 0 {
+		return o, errors.New("not valid JSON: more text follows the message")
+	}
+	return o, nil
+}
+
+// Raw returns the value of key as JSON, or nil when it is absent.
+func (o *Object) Raw(key string) json.RawMessage {
+	i := o.find(key)
+	if i < 0 {
+		return nil
+	}
+	if raw, isRaw := o.values[i].(json.RawMessage); isRaw {
+		return raw
+	}
+	return Marshal(o.values[i])
+}
+
+// RawList returns the elements of a member that is a list, each as JSON. Anything else has none.
+func (o *Object) RawList(key string) []json.RawMessage {
+	var list []json.RawMessage
+	_ = json.Unmarshal(o.Raw(key), &list)
+	return list
+}
+
+// JSON returns the object as compact JSON. Raw members stay as they were written.
+func (o *Object) JSON() json.RawMessage {
+	const smallMember = 24
+	size := len("{}")
+	for key, member := range o.All() {
+		raw, _ := member.(json.RawMessage)
+		size += len(key) + len(raw) + smallMember
+	}
+	return (&writer{limit: -1}).append(make([]byte, 0, size), o)
+}
+
+// Unquote returns the text of a JSON string, and "" for any other JSON.
+func Unquote(raw []byte) string {
+	if len(raw) == 0 || raw[0] != '"' {
+		return ""
+	}
+	text, _ := jsontext.AppendUnquote(nil, raw) // a broken character becomes U+FFFD
+	return string(text)
+}
+
+// Encode returns a Go value that cannot fail to encode as JSON. It leaves <, > and & as they are, which a model
+// reads more easily.
+func Encode(v any) json.RawMessage {
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}
