@@ -14,16 +14,25 @@ import (
 
 // configPath returns the file that was named, or the home's own, or "".
 func (a *app) configPath() string {
-	if path := cmp.Or(a.configFile, os.Getenv("CONDUCTOR_CONFIG")); path != "" || home() == "" {
+	if path := a.namedConfig(); path != "" || home() == "" {
 		return path
 	}
 	return existing(filepath.Join(home(), "config"), ".yaml", ".yml", ".json", ".cue")
 }
 
-// gatewayConfigPath also looks in the working directory, which only serve and validate may do: a config starts programs.
+// gatewayConfigPath also looks in the working directory, which only serve and validate may do: a config starts
+// programs.
 func (a *app) gatewayConfigPath() string {
-	return cmp.Or(a.configFile, os.Getenv("CONDUCTOR_CONFIG"), existing("conductor", ".json", ".yaml", ".yml", ".cue"), a.configPath(), "conductor.json")
+	if path := a.namedConfig(); path != "" {
+		return path
+	}
+	if path := existing("conductor", ".json", ".yaml", ".yml", ".cue"); path != "" {
+		return path
+	}
+	return cmp.Or(a.configPath(), "conductor.json")
 }
+
+func (a *app) namedConfig() string { return cmp.Or(a.configFile, os.Getenv("CONDUCTOR_CONFIG")) }
 
 func existing(stem string, extensions ...string) string {
 	for _, extension := range extensions {
@@ -46,12 +55,16 @@ func (a *app) config(ctx context.Context) (config.Config, error) {
 func (a *app) ledgerAddress() (string, error) {
 	if address := os.Getenv("CONDUCTOR_LEDGER"); address != "" {
 		return address, nil
-	} else if settings := a.settings.Load(); settings != nil {
+	}
+	if settings := a.settings.Load(); settings != nil {
 		return settings.Ledger, nil
 	}
 	c, err := a.readPart(context.Background(), config.ForLedger, printErrors)
 	return c.Ledger, err
 }
+
+// reporter is given a config's diagnostics, which may be none.
+type reporter func(compiler.Diagnostics)
 
 func printErrors(diags compiler.Diagnostics) {
 	if diags.Errors() > 0 {
@@ -60,7 +73,7 @@ func printErrors(diags compiler.Diagnostics) {
 }
 
 // loadConfig reads the config anew, and keeps it.
-func (a *app) loadConfig(ctx context.Context, use config.Use, report func(compiler.Diagnostics)) (config.Config, error) {
+func (a *app) loadConfig(ctx context.Context, use config.Use, report reporter) (config.Config, error) {
 	c, err := a.readPart(ctx, use, report)
 	if err == nil {
 		a.settings.Store(&c)
@@ -68,7 +81,8 @@ func (a *app) loadConfig(ctx context.Context, use config.Use, report func(compil
 	return c, err
 }
 
-func (a *app) readPart(ctx context.Context, use config.Use, report func(compiler.Diagnostics)) (c config.Config, err error) {
+// readPart reads as much of the config as a use needs, and does not keep it.
+func (a *app) readPart(ctx context.Context, use config.Use, report reporter) (c config.Config, err error) {
 	path := a.configPath()
 	if path == "" {
 		return c, nil
@@ -80,8 +94,12 @@ func (a *app) readPart(ctx context.Context, use config.Use, report func(compiler
 	} else {
 		found = readConfig(path, use)
 	}
-	if report(found.Diagnostics); err != nil || found.Config == nil {
-		return c, cmp.Or(err, fmt.Errorf("the config %s has %s", path, counted(found.Diagnostics.Errors(), "error")))
+	report(found.Diagnostics)
+	if err != nil {
+		return c, err
+	}
+	if found.Config == nil {
+		return c, fmt.Errorf("the config %s has %s", path, counted(found.Diagnostics.Errors(), "error"))
 	}
 	c = found.Config.Config(path)
 	c.Private = append(c.Files(), path, filepath.Dir(path), home(), ".")
@@ -92,7 +110,8 @@ func readConfig(path string, use config.Use) (found outcome) {
 	const largest = 4 << 20
 	data, err := readDecoded(path, largest)
 	if err != nil {
-		found.Diagnostics = compiler.Diagnostics{{File: path, Severity: "error", Code: "unreadable", Message: err.Error() + "; name the config with --config or CONDUCTOR_CONFIG"}}
+		message := err.Error() + "; name the config with --config or CONDUCTOR_CONFIG"
+		found.Diagnostics = compiler.Diagnostics{{File: path, Severity: "error", Code: "unreadable", Message: message}}
 		return found
 	}
 	found.Config, found.Diagnostics = config.Compile(compiler.File{Path: path, Data: data}, use)

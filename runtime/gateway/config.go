@@ -2,11 +2,34 @@ package gateway
 
 import (
 	"cmp"
+	_ "embed"
 	"encoding/json"
 	"time"
+
+	"github.com/conductor/conductor/runtime/internal/providers"
+	"github.com/conductor/conductor/runtime/internal/providers/settings"
+	"github.com/conductor/conductor/runtime/value"
 )
 
-// Config is the gateway's part of the config file. The manual describes each key.
+//go:embed config.schema.json
+var configSchemaFile string
+
+// configSchema describes the keys of Config, without those of the providers' types.
+var configSchema = settings.NewSchema(configSchemaFile)
+
+func providerSchema() *value.Object {
+	return configSchema().Object("properties").Object("providers").Object("items")
+}
+
+// ConfigSchema returns the JSON Schema of the gateway's keys and of every provider type's. It must not be changed.
+func ConfigSchema() *value.Object {
+	properties := configSchema().Object("properties")
+	list := properties.Object("providers").With("items", providers.Schema(providerSchema()))
+	return value.NewObject("properties", properties.With("providers", list))
+}
+
+// Config is the gateway's part of the config file. docs/config.md describes each key, and gives the default that a
+// zero field stands for.
 type Config struct {
 	Server    Server           `json:"server"`
 	Users     []User           `json:"users"`
@@ -36,6 +59,20 @@ type Config struct {
 	Variables []Variable `json:"-"`
 }
 
+// withDefaults returns a copy in which each zero field has its default from the schema.
+func (c Config) withDefaults() Config { return settings.WithDefaults(c, configSchema()) }
+
+// EditPaths replaces the path of each file and folder that the config names by what edit makes of it.
+func (c *Config) EditPaths(edit func(path string) string) {
+	if tls := c.Server.TLS; tls != nil {
+		tls.CertFile = edit(tls.CertFile)
+		tls.KeyFile = edit(tls.KeyFile)
+	}
+	for i := range c.Providers {
+		c.Providers[i].editPaths(edit)
+	}
+}
+
 // Variable is one use of a ${NAME}, at a path such as providers.0.url.
 type Variable struct{ Name, Path, Value string }
 
@@ -62,7 +99,7 @@ type TLS struct {
 // User is a holder of keys.
 type User struct {
 	Name              string   `json:"name"`
-	APIKeyHash        string   `json:"apiKeyHash"`
+	APIKeyHash        string   `json:"apiKeyHash,omitempty"`
 	APIKeyHashes      []string `json:"apiKeyHashes"`
 	Groups            []string `json:"groups"`
 	ExpiresAt         string   `json:"expiresAt"`
@@ -109,6 +146,17 @@ type ProviderConfig struct {
 	Grants map[string][]string `json:"grants"`
 }
 
+// UnmarshalJSON reads a provider as a config file has it, with its type's own keys beside the others.
+func (p *ProviderConfig) UnmarshalJSON(data []byte) error {
+	type fields ProviderConfig // without this method
+	if err := json.Unmarshal(data, (*fields)(p)); err != nil {
+		return err
+	}
+	haveFields := append(providerSchema().Object("properties").Keys(), "grants")
+	p.Settings = value.Shallow(data).Without(haveFields...).JSON()
+	return nil
+}
+
 // Source says where a provider's tools come from.
 type Source struct {
 	Type                 string `json:"type"`
@@ -118,93 +166,20 @@ type Source struct {
 		InitialDelayMs int64 `json:"initialDelayMs"`
 		MaxDelayMs     int64 `json:"maxDelayMs"`
 	} `json:"reconnect"`
-
-	Transport  string            `json:"transport"`
-	Protocol   string            `json:"protocol"`
-	Command    string            `json:"command"`
-	Args       []string          `json:"args"`
-	Cwd        string            `json:"cwd"`
-	Env        map[string]string `json:"env"`
-	InheritEnv bool              `json:"inheritEnv"`
-
-	URL     string            `json:"url"`
-	Auth    Credentials       `json:"auth"`
-	Headers map[string]string `json:"headers"`
-
-	Defs []string `json:"defs"`
-
-	SpecURL          string     `json:"spec_url"`
-	BaseURL          string     `json:"base_url"`
-	CacheTTLSeconds  *int64     `json:"cache_ttl_seconds"`
-	MaxResponseBytes int64      `json:"maxResponseBytes"`
-	Endpoint         string     `json:"endpoint"`
-	Expose           string     `json:"expose"`
-	Endpoints        []Endpoint `json:"endpoints"`
-
-	AllowCommands  []string `json:"allow_commands"`
-	ReadOnlyPaths  []string `json:"readOnlyPaths"`
-	TimeoutSeconds int64    `json:"timeoutSeconds"`
-	MemoryMB       int64    `json:"memoryMb"`
-}
-
-// Endpoint is one tool of a provider of the type http.
-type Endpoint struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Method      string `json:"method"`
-	Path        string `json:"path"`
-	// Input is the JSON Schema of its arguments.
-	Input json.RawMessage `json:"input"`
-	// Query names the arguments that go into the query even when there is a body, and Body is json or form.
-	Query    []string `json:"query"`
-	Body     string   `json:"body"`
-	ReadOnly *bool    `json:"readOnly"`
-}
-
-// Credentials is how the gateway signs in to an upstream.
-type Credentials struct {
-	Type            string `json:"type"`
-	TokenEnv        string `json:"token_env"`
-	Username        string `json:"username"`
-	PasswordEnv     string `json:"password_env"`
-	Header          string `json:"header"`
-	ValueEnv        string `json:"value_env"`
-	TokenURL        string `json:"token_url"`
-	ClientID        string `json:"client_id"`
-	ClientSecretEnv string `json:"client_secret_env"`
-	Scope           string `json:"scope"`
+	// Settings is a JSON object with the type's own keys, such as {"transport": "stdio", "command": "server"}.
+	Settings json.RawMessage `json:"-"`
 }
 
 func milliseconds(n int64, otherwise time.Duration) time.Duration {
 	return cmp.Or(time.Duration(n)*time.Millisecond, otherwise)
 }
 
-func (p ProviderConfig) prefixed() bool { return p.Prefix == nil || *p.Prefix }
-
-func (s Source) patience() time.Duration { return milliseconds(s.InitialListTimeoutMs, 15*time.Second) }
-
-func (s Source) runTime() time.Duration { return milliseconds(1000*s.TimeoutSeconds, 30*time.Second) }
-
-func (s Source) cacheTime() time.Duration {
-	return time.Duration(*cmp.Or(s.CacheTTLSeconds, new(int64(3600)))) * time.Second
-}
-
-// Commands and sandboxes have limits of their own.
-func (p ProviderConfig) timeout() time.Duration {
-	switch p.Type {
-	case "commands":
-		return milliseconds(p.CallTimeoutMs, 0)
-	case "sandbox":
-		return milliseconds(p.CallTimeoutMs, p.runTime()+time.Minute)
-	}
-	return milliseconds(p.CallTimeoutMs, time.Minute)
-}
-
 // expiry returns when the user's keys end, or the zero time. A date alone means its start, in UTC.
 func (u User) expiry() (time.Time, error) {
 	if u.ExpiresAt == "" {
 		return time.Time{}, nil
-	} else if len(u.ExpiresAt) == len(time.DateOnly) {
+	}
+	if len(u.ExpiresAt) == len(time.DateOnly) {
 		return time.Parse(time.DateOnly, u.ExpiresAt)
 	}
 	return time.Parse(time.RFC3339, u.ExpiresAt)

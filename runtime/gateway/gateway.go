@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
-	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -111,6 +110,7 @@ func (g *Gateway) Apply(ctx context.Context, c Config) error {
 			return fmt.Errorf("%s: %s", f.Path, f.Message)
 		}
 	}
+	c = c.withDefaults()
 	certificate, err := c.Server.TLS.load()
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func (g *Gateway) Apply(ctx context.Context, c Config) error {
 	for i, p := range c.Providers {
 		// A faulty definition must not hold up the rest of a config, which may revoke a key.
 		running := g.state.Load().source(p.Name)
-		if made[i], err = g.provide(ctx, c, p); err != nil && running != nil && reflect.DeepEqual(running.config, p.Source) {
+		if made[i], err = g.provide(ctx, c, p); err != nil && running != nil && running.config.equal(p.Source) {
 			running.log.Error("still serving the last good definitions", "error", err)
 			made[i] = running.provider
 		} else if err != nil {
@@ -143,7 +143,7 @@ func (g *Gateway) Apply(ctx context.Context, c Config) error {
 		s := before.source(p.Name)
 		if missing := p.missingProgram(); missing != nil && s != nil && s.status().State == up {
 			s.log.Error("still serving the provider as it was", "error", missing)
-		} else if s == nil || !reflect.DeepEqual(s.config, p.Source) || p.Type == "commands" || p.SpecFile() != "" || s.status().State == failed {
+		} else if s == nil || !s.config.equal(p.Source) || p.readsFiles() || s.status().State == failed {
 			s = g.start(p, made[i], s)
 		}
 		next.sources = append(next.sources, s)

@@ -55,11 +55,6 @@ func DecodeLock(data []byte) (*Lock, error) {
 // Encode returns the lock file. Equal locks give equal bytes.
 func (l *Lock) Encode() []byte { return []byte(value.Legible(wire.JSON(l)) + "\n") }
 
-// Pinnable reports whether someone other than the config's author writes the provider's definitions.
-func (s Source) Pinnable() bool {
-	return !slices.Contains([]string{"commands", "http", "sandbox"}, s.Type)
-}
-
 // pinnable sorts a definition's keys, and drops those that no model reads.
 func pinnable(definition wire.Object) json.RawMessage {
 	dec := json.NewDecoder(bytes.NewReader(definition.With("_meta", nil).With("icons", nil).JSON()))

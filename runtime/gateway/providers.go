@@ -1,109 +1,117 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"reflect"
+	"time"
 
 	"github.com/conductor/conductor/runtime/internal/offer"
-	"github.com/conductor/conductor/runtime/internal/process"
-	"github.com/conductor/conductor/runtime/internal/providers/graphql"
-	"github.com/conductor/conductor/runtime/internal/providers/openapi"
-	"github.com/conductor/conductor/runtime/internal/providers/remote"
-	"github.com/conductor/conductor/runtime/internal/providers/rest"
-	"github.com/conductor/conductor/runtime/internal/providers/sandbox"
-	"github.com/conductor/conductor/runtime/internal/providers/toolset"
-	"github.com/conductor/conductor/runtime/internal/providers/upstream"
+	"github.com/conductor/conductor/runtime/internal/providers"
+	providerkind "github.com/conductor/conductor/runtime/internal/providers/kind"
+	"github.com/conductor/conductor/runtime/internal/providers/settings"
 	"github.com/conductor/conductor/runtime/provider"
 )
 
+// This file asks a provider's type, in package providers, whatever the gateway needs to know of it.
+
 // provide makes a provider, which has not touched its source yet.
 func (g *Gateway) provide(ctx context.Context, c Config, p ProviderConfig) (provider.Provider, error) {
-	log := g.log.With("scope", "provider", "provider", p.Name)
-	set := &toolset.Provider{Patience: p.patience(), Log: log}
-	web := remote.Options{
-		Auth: remote.Auth(p.Auth), Headers: p.Headers, MaxReply: cmp.Or(p.MaxResponseBytes, 1<<20),
-		Mask:    func(text string) string { return g.vault.filter().Text(text) },
-		Fetched: func(token string) { g.vault.addToken(p.Name, token) },
-	}
-	switch p.Type {
-	case "openapi":
-		set.Every, set.Load = p.cacheTime(), openapi.Options{Options: web, Spec: p.SpecURL, BaseURL: p.BaseURL, CacheDir: g.options.CacheDir, CacheTime: p.cacheTime(), Log: log}.Load
-		return set, nil
-	case "graphql":
-		set.Every, set.Load = p.cacheTime(), graphql.Options{Options: web, Endpoint: p.Endpoint, Expose: p.Expose, Log: log}.Load
-		return set, nil
-	case "http":
-		var endpoints []rest.Endpoint
-		for _, e := range p.Endpoints {
-			endpoints = append(endpoints, rest.Endpoint(e))
-		}
-		set.Load = rest.Endpoints(p.BaseURL, web, endpoints)
-		return set, nil
-	case "sandbox":
-		set.Load = sandbox.Options{
-			Programs: p.AllowCommands, ReadOnly: p.ReadOnlyPaths, Private: c.Private, Time: p.runTime(), Memory: cmp.Or(p.MemoryMB, 512) << 20, Output: web.MaxReply,
-		}.Load
-		return set, nil
-	case "mcp":
-		return &upstream.Provider{Options: upstream.Options{
-			Transport: p.Transport, Protocol: p.Protocol, Command: p.Command, Args: p.Args, Dir: p.Cwd, Env: p.environment(),
-			URL: p.URL, Auth: remote.Auth(p.Auth), Headers: p.Headers, Patience: p.patience(), Version: g.version(), Log: log,
-			Fetched: web.Fetched,
-		}}, nil
-	case "commands":
-		if g.options.Commands == nil {
-			return nil, errors.New("this program serves no commands")
-		}
-		rt, err := g.options.Commands(ctx, p.Defs)
+	if p.Type == "commands" && g.options.Commands != nil {
+		rt, err := g.options.Commands(ctx, p.defs())
 		if err != nil {
 			return nil, err
 		}
 		return offer.NewProvider(rt), nil
-	case "custom":
-		if own := g.options.Providers[p.Name]; own != nil {
-			return own, nil
-		}
-		return nil, errors.New("this program has no Go provider of that name")
 	}
-	return nil, fmt.Errorf("the type %q is unknown", p.Type)
+	own, err := providers.Decode(p.Type, p.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return own.Provider(providerkind.Env{
+		Log:         g.log.With("scope", "provider", "provider", p.Name),
+		ListTimeout: p.patience(),
+		Version:     g.version(),
+		CacheDir:    g.options.CacheDir,
+		Private:     c.Private,
+		Mask:        func(text string) string { return g.vault.filter().Text(text) },
+		AddSecret:   func(token string) { g.vault.addToken(p.Name, token) },
+		Custom:      g.options.Providers[p.Name],
+	})
 }
 
-func (s Source) environment() []string {
-	env := process.MinimalEnvironment()
-	if s.InheritEnv {
-		env = os.Environ()
-	}
-	for name, text := range s.Env {
-		env = append(env, name+"="+text)
-	}
-	return env
+// decoded returns the settings of the source's type, or nil if that is unknown. Faults reports those that do not fit.
+func (s Source) decoded() providerkind.Settings {
+	own, _ := providers.Decode(s.Type, s.Settings)
+	return own
 }
 
-// missingProgram returns why a stdio provider cannot start, if that shows without trying.
-func (s Source) missingProgram() error {
-	program := s.Command
-	if s.Transport != "stdio" {
-		return nil
-	} else if info, err := os.Stat(cmp.Or(s.Cwd, ".")); err != nil || !info.IsDir() {
-		return fmt.Errorf("its cwd %q is no folder", s.Cwd)
-	} else if s.Cwd != "" && filepath.Base(program) != program && !filepath.IsAbs(program) {
-		program, _ = filepath.Abs(filepath.Join(s.Cwd, program))
-	}
-	if _, err := exec.LookPath(program); err != nil {
-		return fmt.Errorf("the command %q is not on PATH; install it, and give its arguments under args", s.Command)
+// equal compares what the settings mean, and not how they were written.
+func (s Source) equal(other Source) bool {
+	return s.Type == other.Type &&
+		s.InitialListTimeoutMs == other.InitialListTimeoutMs &&
+		s.Reconnect == other.Reconnect &&
+		reflect.DeepEqual(s.decoded(), other.decoded())
+}
+
+// Pinnable reports whether someone other than the config's author writes the provider's definitions.
+func (s Source) Pinnable() bool {
+	k, _ := providers.Find(s.Type)
+	return k.Pinnable
+}
+
+// defs returns the definitions' paths of a provider of the type commands.
+func (s Source) defs() []string {
+	if commands, ok := s.decoded().(*providers.Commands); ok {
+		return commands.Defs
 	}
 	return nil
 }
 
-// SpecFile returns the path of a description that is on this machine, or "".
-func (s Source) SpecFile() string {
-	if openapi.IsRemote(s.SpecURL) {
-		return ""
+// missingProgram returns why the provider's program cannot start, if that shows without trying.
+func (s Source) missingProgram() error {
+	if program, ok := s.decoded().(providerkind.Program); ok {
+		return program.MissingProgram()
 	}
-	return s.SpecURL
+	return nil
+}
+
+// editPaths replaces each path in the settings by what edit makes of it.
+func (s *Source) editPaths(edit func(path string) string) {
+	if k, found := providers.Find(s.Type); found {
+		s.Settings = settings.EditPaths(s.Settings, k.Schema(), edit)
+	}
+}
+
+// readsFiles reports whether the provider may change though its config does not, so that a reload starts it again.
+func (s Source) readsFiles() bool {
+	reads := s.Type == "commands" // it has those of --defs too
+	s.editPaths(func(path string) string {
+		reads = true
+		return path
+	})
+	return reads
+}
+
+// destination stands for all in the config that decides what a call of a tool sends, and where to.
+func (s Source) destination(tool string) string {
+	var d providerkind.Destination
+	if own := s.decoded(); own != nil {
+		d = own.Destination(tool)
+	}
+	return providers.HashDestination(s.Type, d)
+}
+
+func (p ProviderConfig) prefixed() bool { return p.Prefix == nil || *p.Prefix }
+
+// patience bounds connecting and listing.
+func (s Source) patience() time.Duration {
+	return milliseconds(settings.WithDefaults(s, providerSchema()).InitialListTimeoutMs, 0)
+}
+
+// timeout bounds a call, and is 0 for no bound. Commands have a budget in its place.
+func (p ProviderConfig) timeout() time.Duration {
+	if p.CallTimeoutMs != 0 || p.Type == "commands" {
+		return milliseconds(p.CallTimeoutMs, 0)
+	}
+	return providers.CallTimeout(p.Type, p.Settings)
 }

@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/internal/offer"
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 )
 
@@ -189,17 +187,5 @@ func (s *source) call(ctx context.Context, r *provider.Request, destination stri
 
 // destination stands for all beside its arguments that decides what a call of a tool sends, and where to.
 func (s *source) destination(c *catalog, tool string) string {
-	p := s.config
-	var endpoint Endpoint
-	for _, e := range p.Endpoints {
-		if e.Name == tool {
-			endpoint = e
-		}
-	}
-	endpoint.Description = ""
-	return fmt.Sprintf("%x", sha256.Sum256(wire.JSON(Source{
-		Type: p.Type, Command: p.Command, Args: p.Args, Cwd: p.Cwd, Env: p.Env, InheritEnv: p.InheritEnv,
-		URL: p.URL, Auth: p.Auth, Headers: p.Headers, BaseURL: p.BaseURL, Endpoint: p.Endpoint,
-		Endpoints: []Endpoint{endpoint}, ReadOnlyPaths: p.ReadOnlyPaths,
-	}))) + c.Targets[tool]
+	return s.config.destination(tool) + c.Targets[tool]
 }

@@ -26,13 +26,22 @@ const (
 	ForUsers
 )
 
-func (u Use) unread(keys []string) []string {
-	read, few := map[Use][]string{ForModels: {"model", "budget", "ledger"}, ForLedger: {"ledger"}, ForUsers: {"ledger", "users"}}[u]
-	if !few {
-		return map[Use][]string{ForProviders: {"users", "groups", "auth"}}[u]
+// reads reports whether a top-level key is needed.
+func (u Use) reads(key string) bool {
+	switch u {
+	case ForModels:
+		return key == "model" || key == "budget" || key == "ledger"
+	case ForLedger:
+		return key == "ledger"
+	case ForUsers:
+		return key == "ledger" || key == "users"
+	case ForProviders:
+		return key != "users" && key != "groups" && key != "auth"
 	}
-	return slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(read, key) })
+	return true
 }
+
+func (u Use) readsGateway() bool { return u != ForModels && u != ForLedger }
 
 // Compiled is a config as plain data, which can pass between processes.
 type Compiled struct {
@@ -42,78 +51,71 @@ type Compiled struct {
 
 // Compile returns the config in a file, or nil if a diagnostic is an error.
 func Compile(file compiler.File, use Use) (*Compiled, compiler.Diagnostics) {
-	var schema value.Object
-	_ = json.Unmarshal(fileSchema, &schema) // a constant
+	schema := ownSchema
+	if use.readsGateway() {
+		schema = Schema
+	}
+	shape := shapeOf(schema())
 	c := &Compiled{}
-	var diags compiler.Diagnostics
-	c.Settings, diags = compiler.ReadConfig(file, compiler.ConfigOptions{
-		Schema: &schema,
-		Ignore: use.unread(schema.Object("properties").Keys()),
-		Variable: func(name, path string) (string, bool) {
-			text, set := os.LookupEnv(name)
-			if text != "" {
-				c.Variables = append(c.Variables, gateway.Variable{Name: name, Path: path, Value: text})
-			}
-			return text, set
-		},
-		Check: func(settings *value.Object) (faults []compiler.ConfigFault) {
-			config := (&Compiled{Settings: settings}).Config(file.Path)
-			for _, f := range config.Faults(use == ForServing) {
-				if use != ForUsers || !f.Warning && f.Code != "unknown-name" { // the groups were not read
-					faults = append(faults, compiler.ConfigFault(f))
-				}
-			}
-			if err := ledger.CheckAddress(config.Ledger); config.Ledger != "" && err != nil {
-				faults = append(faults, compiler.ConfigFault{Path: "ledger", Code: "bad-value", Message: err.Error()})
-			}
-			return faults
+	settings, diags := compiler.ReadConfig(file, compiler.ConfigOptions{
+		Schema:   shape,
+		Ignore:   slices.DeleteFunc(shape.Object("properties").Keys(), use.reads),
+		Variable: c.lookUp,
+		Check: func(settings *value.Object) []compiler.ConfigFault {
+			return (&Compiled{Settings: settings}).Config(file.Path).faults(use)
 		},
 	})
-	if c.Settings == nil {
+	if settings == nil {
 		return nil, diags
 	}
+	c.Settings = settings
 	return c, diags
+}
+
+// lookUp returns a variable, and notes where it was used, since it may be a secret.
+func (c *Compiled) lookUp(name, path string) (string, bool) {
+	text, set := os.LookupEnv(name)
+	if text != "" {
+		c.Variables = append(c.Variables, gateway.Variable{Name: name, Path: path, Value: text})
+	}
+	return text, set
+}
+
+// faults returns what is wrong beyond the file's shape.
+func (c Config) faults(use Use) (faults []compiler.ConfigFault) {
+	if err := ledger.CheckAddress(c.Ledger); c.Ledger != "" && err != nil {
+		faults = append(faults, compiler.ConfigFault{Path: "ledger", Code: "bad-value", Message: err.Error()})
+	}
+	if !use.readsGateway() {
+		return faults
+	}
+	for _, f := range c.Faults(use == ForServing) {
+		if use == ForUsers && (f.Warning || f.Code == "unknown-name") { // the groups were not read
+			continue
+		}
+		faults = append(faults, compiler.ConfigFault(f))
+	}
+	return faults
 }
 
 // Config returns the settings of the file at path. The files that they name are taken from its folder.
 func (c *Compiled) Config(path string) Config {
 	var config Config
-	_ = json.Unmarshal(value.Marshal(c.Settings), &config)          // it fits the schema
+	_ = json.Unmarshal(value.Marshal(c.Settings), &config) // it fits the schema
+
 	address := cmp.Or(os.Getenv("CONDUCTOR_LEDGER"), config.Ledger) // it may have a password
 	config.Variables = append(slices.Clone(c.Variables), gateway.Variable{Path: "ledger", Value: address})
+
+	resolve := func(file string) string {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(filepath.Dir(path), file)
+		}
+		config.files = append(config.files, file)
+		return file
+	}
 	config.NeedsLock = config.LockFile != ""
-	config.LockFile = cmp.Or(config.LockFile, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))+".lock")
-	for _, file := range config.files() {
-		if !filepath.IsAbs(*file) {
-			*file = filepath.Join(filepath.Dir(path), *file)
-		}
-	}
+	besideConfig := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".lock"
+	config.LockFile = resolve(cmp.Or(config.LockFile, besideConfig))
+	config.EditPaths(resolve)
 	return config
-}
-
-func (c *Config) files() []*string {
-	files := []*string{&c.LockFile}
-	if tls := c.Server.TLS; tls != nil {
-		files = append(files, &tls.CertFile, &tls.KeyFile)
-	}
-	for n, p := range c.Providers {
-		if p.SpecFile() != "" {
-			files = append(files, &c.Providers[n].SpecURL)
-		}
-		for i := range p.Defs {
-			files = append(files, &p.Defs[i])
-		}
-	}
-	return files
-}
-
-// Files returns the files and folders that the config names.
-func (c Config) Files() []string {
-	var paths []string
-	for _, file := range c.files() {
-		if *file != "" {
-			paths = append(paths, *file)
-		}
-	}
-	return paths
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/cmd/internal/files"
 	"github.com/conductor/conductor/cmd/internal/manual"
 	"github.com/conductor/conductor/compiler"
@@ -77,6 +78,7 @@ func generate(root string) error {
 		"gen/gen.go":          goFile,
 		"gen/registry.json":   commandsFile,
 		"gen/supervisor.json": gatesFile,
+		"docs/config.md":      config.Reference(),
 		"docs/gates.md":       manual.Gates(gates.Gates),
 		"docs/commands.md":    manual.Commands(commands),
 		"docs/functions.md":   manual.Functions(library.Reference()),

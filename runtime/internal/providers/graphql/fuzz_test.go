@@ -8,9 +8,14 @@ import (
 )
 
 func FuzzASelectionStaysInsideItsField(f *testing.F) {
-	f.Add(`{"queryType":{"name":"Q"},"types":[{"kind":"OBJECT","name":"Q","fields":[{"name":"b","type":{"kind":"LIST","ofType":{"name":"B"}},"args":[{"name":"f","type":{"kind":"NON_NULL","ofType":{"name":"F"}}}]}]},
-{"kind":"INPUT_OBJECT","name":"F","inputFields":[{"name":"f","type":{"name":"F"}},{"name":"e","type":{"name":"E"}}]},{"kind":"ENUM","name":"E","enumValues":[{"name":"A"}]},
-{"kind":"OBJECT","name":"B","fields":[{"name":"id","type":{"name":"ID"}},{"name":"b","type":{"name":"B"}},{"name":"q","type":{"name":"Q"}}]}]}`, `id x: b(a: "}") { ... on B { id } } # }`)
+	f.Add(`{"queryType":{"name":"Q"},"types":[
+{"kind":"OBJECT","name":"Q","fields":[{"name":"b","type":{"kind":"LIST","ofType":{"name":"B"}},
+	"args":[{"name":"f","type":{"kind":"NON_NULL","ofType":{"name":"F"}}}]}]},
+{"kind":"INPUT_OBJECT","name":"F","inputFields":[{"name":"f","type":{"name":"F"}},{"name":"e","type":{"name":"E"}}]},
+{"kind":"ENUM","name":"E","enumValues":[{"name":"A"}]},
+{"kind":"OBJECT","name":"B","fields":[
+	{"name":"id","type":{"name":"ID"}},{"name":"b","type":{"name":"B"}},{"name":"q","type":{"name":"Q"}}]}]}`,
+		`id x: b(a: "}") { ... on B { id } } # }`)
 	f.Fuzz(func(t *testing.T, introspected, given string) {
 		s := readTypes([]byte(introspected))
 		if s == nil {

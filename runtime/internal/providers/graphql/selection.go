@@ -13,7 +13,8 @@ import (
 	"github.com/conductor/conductor/runtime/registry"
 )
 
-// usual returns the selection for a caller who gives none: as many levels as stay small, of the fields that take no argument.
+// usual returns the selection for a caller who gives none: as many levels as stay small, of the fields that take no
+// argument.
 func (s *typeSystem) usual(operation string, t *namedType) (selection string) {
 	if !s.offers(operation, t) {
 		return "__typename"
@@ -30,32 +31,43 @@ func (s *typeSystem) usual(operation string, t *namedType) (selection string) {
 	return cmp.Or(selection, "__typename")
 }
 
+// fieldsOf selects the fields of the last type in path, and takes one from room for each.
 func (s *typeSystem) fieldsOf(operation string, path []*namedType, depth int, room *int) string {
 	var chosen []string
 	for _, f := range path[len(path)-1].Fields {
-		switch inner := s.of(f.Type); {
-		case f.IsDeprecated || slices.ContainsFunc(f.Args, input.required):
-		case inner.isLeaf():
-			chosen, *room = append(chosen, f.Name), *room-1
-		case len(path) < depth && *room >= 0 && len(f.Args) == 0 && s.offers(operation, inner) && !slices.Contains(path, inner):
-			if below := s.fieldsOf(operation, append(path, inner), depth, room); below != "" {
-				chosen = append(chosen, f.Name+" { "+below+" }")
-			}
+		if f.IsDeprecated || slices.ContainsFunc(f.Args, input.required) {
+			continue
+		}
+		inner := s.of(f.Type)
+		if inner.isLeaf() {
+			chosen = append(chosen, f.Name)
+			*room--
+			continue
+		}
+		fits := len(path) < depth && *room >= 0
+		if !fits || len(f.Args) > 0 || !s.offers(operation, inner) || slices.Contains(path, inner) {
+			continue
+		}
+		if below := s.fieldsOf(operation, append(path, inner), depth, room); below != "" {
+			chosen = append(chosen, f.Name+" { "+below+" }")
 		}
 	}
 	return strings.Join(chosen, " ")
 }
 
-// chosen returns a caller's selection, written anew from its parsed form, so that it cannot end the field that it is put in.
+// chosen returns a caller's selection, written anew from its parsed form, so that it cannot end the field that it
+// is put in.
 func (s *typeSystem) chosen(operation string, t *namedType, given string) (string, error) {
 	const mostTokens = 2000
-	if given = strings.TrimSpace(given); !strings.HasPrefix(given, "{") {
+	given = strings.TrimSpace(given)
+	if !strings.HasPrefix(given, "{") {
 		given = "{" + given + "\n}"
 	}
 	doc, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: given}, mostTokens)
 	if err != nil && strings.Contains(err.Error(), "token limit") {
 		return "", toolset.Invalidf("select has more than %d names and signs; ask for fewer fields", mostTokens)
-	} else if err != nil || len(doc.Operations) != 1 || len(doc.Fragments) > 0 {
+	}
+	if err != nil || len(doc.Operations) != 1 || len(doc.Fragments) > 0 {
 		return "", toolset.Invalidf("select must be one list of fields, such as: id owner { name }")
 	}
 	if err := s.check(operation, t, doc.Operations[0].SelectionSet); err != nil {
@@ -77,11 +89,7 @@ func (s *typeSystem) check(operation string, t *namedType, set ast.SelectionSet)
 		case *ast.InlineFragment:
 			err = s.check(operation, s.named(cmp.Or(selection.TypeCondition, t.Name)), selection.SelectionSet)
 		case *ast.Field:
-			if i := slices.Index(t.fieldNames(), selection.Name); i >= 0 {
-				err = s.checkField(operation, s.of(t.Fields[i].Type), selection)
-			} else if selection.Name != "__typename" {
-				err = toolset.Invalidf("select: %s has no field %q%s", t.Name, selection.Name, cmp.Or(registry.Suggest(selection.Name, t.fieldNames()), "; it has "+s.outline(t)))
-			}
+			err = s.checkField(operation, t, selection)
 		default:
 			err = toolset.Invalidf("select cannot use a named fragment; write ... on Type { fields }")
 		}
@@ -93,7 +101,16 @@ func (s *typeSystem) check(operation string, t *namedType, set ast.SelectionSet)
 }
 
 // checkField gives an object that is named without its fields the usual ones.
-func (s *typeSystem) checkField(operation string, t *namedType, f *ast.Field) error {
+func (s *typeSystem) checkField(operation string, parent *namedType, f *ast.Field) error {
+	i := slices.Index(parent.fieldNames(), f.Name)
+	if i < 0 && f.Name == "__typename" {
+		return nil
+	}
+	if i < 0 {
+		hint := cmp.Or(registry.Suggest(f.Name, parent.fieldNames()), "; it has "+s.outline(parent))
+		return toolset.Invalidf("select: %s has no field %q%s", parent.Name, f.Name, hint)
+	}
+	t := s.of(parent.Fields[i].Type)
 	if t.isLeaf() || len(f.SelectionSet) > 0 {
 		return s.check(operation, t, f.SelectionSet)
 	}
@@ -105,7 +122,8 @@ func (s *typeSystem) checkField(operation string, t *namedType, f *ast.Field) er
 	return nil
 }
 
-// choices tells a model what it can select of a mutation's type that offers no field unasked, and of those of that kind below it.
+// choices tells a model what it can select of a mutation's type that offers no field unasked, and of the like types
+// below it.
 func (s *typeSystem) choices(t *namedType) string {
 	const mostTypes = 10
 	text := "It returns only __typename, unless select names the fields that you want. " +

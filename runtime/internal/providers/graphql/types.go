@@ -1,20 +1,19 @@
 package graphql
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
-
-	"github.com/conductor/conductor/runtime/internal/providers/toolset"
-	"github.com/conductor/conductor/runtime/value"
 )
 
-const introspection = `query IntrospectionQuery { __schema { queryType { name } mutationType { name } types { kind name description
-	fields(includeDeprecated: true) { name description isDeprecated args { ...Input } type { ...Type } }
-	inputFields { ...Input } enumValues(includeDeprecated: true) { name } possibleTypes { name } } } }
+const introspection = `query IntrospectionQuery { __schema {
+	queryType { name } mutationType { name }
+	types { kind name description
+		fields(includeDeprecated: true) { name description isDeprecated args { ...Input } type { ...Type } }
+		inputFields { ...Input } enumValues(includeDeprecated: true) { name } possibleTypes { name } } } }
 fragment Input on __InputValue { name description defaultValue type { ...Type } }
-fragment Type on __Type { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name } } } } } } } }`
+fragment Type on __Type { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name
+	ofType { kind name ofType { kind name ofType { kind name } } } } } } } }`
 
 // typeSystem is what introspection gives.
 type typeSystem struct {
@@ -31,7 +30,7 @@ type typeSystem struct {
 // readTypes returns nil unless data is a schema.
 func readTypes(data []byte) *typeSystem {
 	s := &typeSystem{byName: map[string]*namedType{}, readable: map[*namedType]bool{}, listed: map[*namedType]bool{}}
-	if json.Unmarshal(data, s) != nil || s.QueryType.Name == "" || slices.Contains(s.Types, nil) {
+	if err := json.Unmarshal(data, s); err != nil || s.QueryType.Name == "" || slices.Contains(s.Types, nil) {
 		return nil
 	}
 	for _, t := range s.Types {
@@ -108,7 +107,10 @@ func (t typeRef) String() string {
 func (s *typeSystem) of(t typeRef) *namedType { return s.named(strings.Trim(t.String(), "[]!")) }
 
 func (s *typeSystem) named(name string) *namedType {
-	return cmp.Or(s.byName[name], &namedType{Kind: "SCALAR", Name: name})
+	if t := s.byName[name]; t != nil {
+		return t
+	}
+	return &namedType{Kind: "SCALAR", Name: name}
 }
 
 func (s *typeSystem) isRoot(t *namedType) bool {
@@ -126,67 +128,3 @@ func (t *namedType) fieldNames() []string {
 }
 
 func (i input) required() bool { return i.Type.Kind == "NON_NULL" && i.DefaultValue == nil }
-
-// object returns the schema of some arguments or input fields, and adds the input types that they use to defs.
-func (s *typeSystem) object(inputs []input, defs *value.Object) *value.Object {
-	properties := &value.Object{}
-	var required []value.Value
-	for _, in := range inputs {
-		property := s.schemaOf(in.Type, defs, true)
-		if in.DefaultValue != nil {
-			in.Description = strings.TrimSpace(in.Description + " The default is " + *in.DefaultValue + ".")
-		}
-		if in.Description != "" {
-			property.Set("description", in.Description)
-		}
-		if properties.Set(in.Name, property); in.required() {
-			required = append(required, in.Name)
-		}
-	}
-	return toolset.Closed(properties, required)
-}
-
-var scalars = map[string][]value.Value{"Int": {"integer"}, "Float": {"number"}, "String": {"string"}, "Boolean": {"boolean"}, "ID": {"string", "integer"}}
-
-func (s *typeSystem) schemaOf(t typeRef, defs *value.Object, nullable bool) *value.Object {
-	typed := func(kinds ...value.Value) *value.Object {
-		if nullable {
-			kinds = append(slices.Clone(kinds), "null")
-		}
-		if len(kinds) == 1 {
-			return value.NewObject("type", kinds[0])
-		}
-		return value.NewObject("type", kinds)
-	}
-	switch named := s.of(t); {
-	case t.Kind == "NON_NULL" && t.OfType != nil:
-		return s.schemaOf(*t.OfType, defs, false)
-	case t.Kind == "LIST" && t.OfType != nil:
-		list := typed("array")
-		list.Set("items", s.schemaOf(*t.OfType, defs, true))
-		return list
-	case named.Kind == "ENUM":
-		choices, enum := []value.Value{}, typed("string")
-		for _, choice := range named.EnumValues {
-			choices = append(choices, choice.Name)
-		}
-		if nullable {
-			choices = append(choices, nil)
-		}
-		enum.Set("enum", choices)
-		return enum
-	case named.Kind == "INPUT_OBJECT":
-		if !defs.Has(named.Name) {
-			defs.Set(named.Name, true) // it may refer to itself
-			defs.Set(named.Name, s.object(named.InputFields, defs))
-		}
-		if ref := value.NewObject("$ref", "#/$defs/"+named.Name); nullable {
-			return value.NewObject("anyOf", []value.Value{ref, value.NewObject("type", "null")})
-		}
-		return value.NewObject("$ref", "#/$defs/"+named.Name)
-	case scalars[named.Name] != nil:
-		return typed(scalars[named.Name]...)
-	default:
-		return value.NewObject("title", named.Name, "description", cmp.Or(named.Description, "A "+named.Name+"."))
-	}
-}

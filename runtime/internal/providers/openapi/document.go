@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-openapi/jsonpointer"
 	"go.yaml.in/yaml/v3"
 
@@ -23,17 +22,8 @@ type object = map[string]any
 // rawDescription is a description before the parser has seen it.
 type rawDescription object
 
-func parse(data []byte) (doc rawDescription, err error) {
-	data = document.Decode(data)
-	if json.Valid(data) {
-		err = json.Unmarshal(data, &doc)
-	} else {
-		var root yaml.Node
-		if err = yaml.Unmarshal(data, &root); err == nil {
-			keepText(&root)
-			err = root.Decode((*object)(&doc))
-		}
-	}
+func parse(data []byte) (rawDescription, error) {
+	doc, err := decode(document.Decode(data))
 	switch version := fmt.Sprint(doc["openapi"]); {
 	case doc["swagger"] != nil:
 		return nil, errors.New("the description is Swagger 2.0; convert it to OpenAPI 3")
@@ -47,10 +37,25 @@ func parse(data []byte) (doc rawDescription, err error) {
 	return doc, nil
 }
 
+func decode(data []byte) (doc object, err error) {
+	if json.Valid(data) {
+		err = json.Unmarshal(data, &doc)
+		return doc, err
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal(data, &root); err != nil {
+		return nil, err
+	}
+	keepText(&root)
+	err = root.Decode(&doc)
+	return doc, err
+}
+
 // keepText has keys such as 200, and dates, stay the strings that JSON would have.
 func keepText(n *yaml.Node) {
 	for i, child := range n.Content {
-		if child.Kind == yaml.ScalarNode && (child.Tag == "!!timestamp" || n.Kind == yaml.MappingNode && i%2 == 0 && child.Tag != "!!merge") {
+		isKey := n.Kind == yaml.MappingNode && i%2 == 0 && child.Tag != "!!merge"
+		if child.Kind == yaml.ScalarNode && (isKey || child.Tag == "!!timestamp") {
 			child.Tag = "!!str"
 		}
 		keepText(child)
@@ -76,42 +81,27 @@ func (d rawDescription) places() []place {
 	return all
 }
 
-// load gives the parser only what requests need. It refuses a whole document for one
-// fault, so after a refusal each half is tried alone, until the faulty operations are found.
-func (f *fetcher) load(d rawDescription, places []place, skip func(place, error)) []*openapi3.T {
-	loader := openapi3.NewLoader()
-	loader.IsExternalRefsAllowed, loader.ReadFromURIFunc = true, func(_ *openapi3.Loader, location *url.URL) ([]byte, error) { return f.read(location) }
-	data, err := json.Marshal(d.excerpt(places))
-	var loaded *openapi3.T
-	if err == nil {
-		// Under another name, so that a file that refers back finds the whole.
-		loaded, err = loader.LoadFromDataWithPath(data, f.root.ResolveReference(&url.URL{Path: "excerpt-of-the-description"}))
-	}
-	switch {
-	case err == nil:
-		return []*openapi3.T{loaded}
-	case len(places) == 1:
-		skip(places[0], err)
-		return nil
-	}
-	return append(f.load(d, places[:len(places)/2], skip), f.load(d, places[len(places)/2:], skip)...)
-}
-
 // excerpt is some operations, and all that their requests refer to.
 type excerpt struct {
 	whole             rawDescription
 	components, moved object
 }
 
+// requestKeys are those of an operation that its tool is made of.
+var requestKeys = []string{
+	"operationId", "summary", "description", "deprecated", "parameters", "requestBody", "servers",
+}
+
 func (d rawDescription) excerpt(places []place) object {
-	e, paths := excerpt{d, object{}, object{}}, object{}
+	e := excerpt{whole: d, components: object{}, moved: object{}}
+	paths := object{}
 	for _, p := range places {
 		item, _ := d["paths"].(object)[p.path].(object)
 		if paths[p.path] == nil {
 			paths[p.path] = e.copy(only(item, "$ref", "parameters", "servers"))
 		}
 		if operation, _ := item[p.method].(object); operation != nil {
-			paths[p.path].(object)[p.method] = e.copy(only(operation, "operationId", "summary", "description", "deprecated", "parameters", "requestBody", "servers"))
+			paths[p.path].(object)[p.method] = e.copy(only(operation, requestKeys...))
 		}
 	}
 	return object{"openapi": d["openapi"], "paths": paths, "components": e.components, "x-moved": e.moved}
@@ -132,26 +122,32 @@ func (e excerpt) copy(v any) any {
 		}
 		return list
 	case object:
-		out := make(object, len(v))
-		for key, member := range v {
-			ref, _ := member.(string)
-			switch fields, isObject := member.(object); {
-			case key == "$ref" && strings.HasPrefix(ref, "#/"):
-				out[key] = e.follow(ref)
-			case key == "properties" && isObject: // whose keys are names, and no keywords
-				properties := make(object, len(fields))
-				for name, field := range fields {
-					properties[name] = e.copy(field)
-				}
-				out[key] = properties
-			case key == "example", key == "examples", key == "discriminator", strings.HasPrefix(key, "x-"):
-			default:
-				out[key] = e.copy(member)
-			}
-		}
-		return out
+		return e.copyObject(v)
 	}
 	return v
+}
+
+// copyObject leaves out what requests do not need, and what the parser might refuse.
+func (e excerpt) copyObject(o object) object {
+	out := make(object, len(o))
+	for key, member := range o {
+		ref, _ := member.(string)
+		fields, isObject := member.(object)
+		switch {
+		case key == "$ref" && strings.HasPrefix(ref, "#/"):
+			out[key] = e.follow(ref)
+		case key == "properties" && isObject: // whose keys are names, and no keywords
+			properties := make(object, len(fields))
+			for name, field := range fields {
+				properties[name] = e.copy(field)
+			}
+			out[key] = properties
+		case key == "example", key == "examples", key == "discriminator", strings.HasPrefix(key, "x-"):
+		default:
+			out[key] = e.copy(member)
+		}
+	}
+	return out
 }
 
 // follow brings along what a reference names, and returns where that now is.
@@ -162,13 +158,17 @@ func (e excerpt) follow(ref string) string {
 	if err != nil || target == nil {
 		return ref // the parser words the fault
 	}
-	home, name := e.moved, fmt.Sprintf("%x", sha256.Sum256([]byte(path)))[:12]
+	var home object
+	var name string
 	if steps := pointer.DecodedTokens(); len(steps) == 3 && steps[0] == "components" {
 		if e.components[steps[1]] == nil {
 			e.components[steps[1]] = object{}
 		}
-		home, name = e.components[steps[1]].(object), steps[2]
+		home = e.components[steps[1]].(object)
+		name = steps[2]
 	} else {
+		home = e.moved
+		name = fmt.Sprintf("%x", sha256.Sum256([]byte(path)))[:12]
 		ref = "#/x-moved/" + name
 	}
 	if home[name] == nil {

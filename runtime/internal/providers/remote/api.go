@@ -2,44 +2,41 @@ package remote
 
 import (
 	"fmt"
-	"maps"
 	"mime"
 	"net/http"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/conductor/conductor/runtime/internal/providers/kind"
 	"github.com/conductor/conductor/runtime/internal/text"
 )
 
-// Options is how an API is reached.
-type Options struct {
-	Auth    Auth
-	Headers map[string]string
-	// MaxReply is in bytes, after decompression.
-	MaxReply int64
-	// Mask takes the credentials out of a text that is about to be cut, after which no one could tell them.
-	Mask func(text string) string
-	// Fetched is told of each token.
-	Fetched func(token string)
+// APISchema has the keys that APISettings adds to those of Access.
+const APISchema = `{"properties": {"maxResponseBytes": {
+	"description": "The largest reply, after decompression.",
+	"type": "integer", "minimum": 1, "maximum": 67108864, "default": 1048576
+}}}`
+
+// APISettings is what the types have in common that make tools of a web API.
+type APISettings struct {
+	Access
+	MaxResponseBytes int64 `json:"maxResponseBytes"`
 }
 
 // API is a client whose replies are for a model.
 type API struct {
 	*Client
-	Options
+	// MaxReply is in bytes, after decompression.
+	MaxReply int64
+	// Mask is as in kind.Env.
+	Mask func(text string) string
 }
 
 // Open returns the API at the origin of address.
-func (o Options) Open(address string) (*API, error) {
-	client, err := New(address, o.Auth, o.Headers, o.Fetched)
-	return &API{client, o}, err
-}
-
-// Sets reports whether a header is the config's to give.
-func (o Options) Sets(header string) bool {
-	return slices.ContainsFunc(append(slices.Collect(maps.Keys(o.Headers)), o.Auth.Header), func(own string) bool { return strings.EqualFold(own, header) })
+func (s APISettings) Open(address string, env kind.Env) (API, error) {
+	client, err := NewClient(address, s.Access, env.AddSecret)
+	return API{Client: client, MaxReply: s.MaxResponseBytes, Mask: env.Mask}, err
 }
 
 // Reply is an API's answer. A Body that is text is in UTF-8.
@@ -55,22 +52,33 @@ func (r Reply) Status() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.Code, http.StatusText(r.Code)))
 }
 
+// OK reports whether the status is 2xx.
+func (r Reply) OK() bool { return r.Code/100 == 2 }
+
+// GaveUp reports whether the reply is a proxy's that got none, which leaves it open whether the call ran.
+func (r Reply) GaveUp() bool {
+	const originTimedOut = 524 // Cloudflare's
+	return r.Code == http.StatusBadGateway || r.Code == http.StatusGatewayTimeout || r.Code == originTimedOut
+}
+
 // Send makes one request, and reads its reply. Unless it is read-only, it never goes out twice.
-func (a *API) Send(r *http.Request, readOnly bool) (Reply, error) {
+func (a API) Send(r *http.Request, readOnly bool) (Reply, error) {
 	client := a.http
-	// Go sends such a request again when a connection that was used before breaks, so it gets a new one.
-	if !readOnly && (slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Method) || r.Header["Idempotency-Key"] != nil || r.Header["X-Idempotency-Key"] != nil) {
-		fresh := a.base.Clone()
-		fresh.DisableKeepAlives, client = true, &http.Client{Transport: fresh, CheckRedirect: client.CheckRedirect}
+	if !readOnly && mayBeResent(r) {
+		fresh := a.transport.Clone()
+		fresh.DisableKeepAlives = true
+		client = &http.Client{Transport: fresh, CheckRedirect: a.checkRedirect}
 	}
 	response, err := a.call(client, r)
 	if err != nil {
 		return Reply{}, err
 	}
 	defer func() { _ = response.Body.Close() }()
+
 	mediaType, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	reply := Reply{Code: response.StatusCode, MediaType: mediaType, Header: response.Header}
-	if reply.Body, err = Read(response.Body, a.MaxReply); err != nil && reply.Code/100 == 2 {
+	reply.Body, err = Read(response.Body, a.MaxReply)
+	if err != nil && reply.OK() {
 		return reply, fmt.Errorf("it answered %s, but %w", reply.Status(), err)
 	}
 	if charset, err := htmlindex.Get(parameters["charset"]); err == nil {
@@ -79,14 +87,17 @@ func (a *API) Send(r *http.Request, readOnly bool) (Reply, error) {
 	return reply, nil
 }
 
-// GaveUp reports whether the reply is a proxy's that got none, which leaves it open whether the call ran.
-func (r Reply) GaveUp() bool {
-	const originTimedOut = 524 // Cloudflare's
-	return r.Code == http.StatusBadGateway || r.Code == http.StatusGatewayTimeout || r.Code == originTimedOut
+// mayBeResent reports whether Go sends a request again when a connection that was used before breaks.
+func mayBeResent(r *http.Request) bool {
+	switch r.Method {
+	case http.MethodGet, http.MethodHead, http.MethodOptions:
+		return true
+	}
+	return r.Header["Idempotency-Key"] != nil || r.Header["X-Idempotency-Key"] != nil
 }
 
 // Failure words a reply that is no success, with what a model can do about it.
-func (a *API) Failure(r Reply) string {
+func (a API) Failure(r Reply) string {
 	const longest = 4000
 	message := r.Status()
 	switch {

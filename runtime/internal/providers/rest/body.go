@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
-	"fmt"
 	"mime/multipart"
 	"net/textproto"
 	"net/url"
@@ -79,7 +78,8 @@ func (b *Body) form(fields *value.Object) ([]byte, error) {
 			continue
 		}
 		p := b.Fields[name].Parameter
-		if p.Name = name; p.Style == "" {
+		p.Name = name
+		if p.Style == "" {
 			_, p.AsJSON = given.(*value.Object)
 			p.Explode = true
 		}
@@ -103,18 +103,9 @@ func (b *Body) multipart(fields *value.Object) (_ []byte, mediaType string, err 
 			items = []value.Value{given}
 		}
 		for _, item := range items {
-			f, data, disposition := b.Fields[name], []byte(scalar(item)), fmt.Sprintf(`form-data; name="%s"`, fieldName.Replace(name))
-			if _, isObject := item.(*value.Object); isObject {
-				f.MediaType = cmp.Or(f.MediaType, "application/json")
-			} else if f.File {
-				if data, err = decoded(name, item); err != nil {
-					return nil, "", err
-				}
-				f.MediaType, disposition = cmp.Or(f.MediaType, "application/octet-stream"), fmt.Sprintf(`%s; filename="%s"`, disposition, fieldName.Replace(name))
-			}
-			header := textproto.MIMEHeader{"Content-Disposition": {disposition}}
-			if f.MediaType != "" {
-				header.Set("Content-Type", f.MediaType)
+			header, data, err := b.Fields[name].part(name, item)
+			if err != nil {
+				return nil, "", err
 			}
 			part, _ := w.CreatePart(header) // a buffer takes all
 			_, _ = part.Write(data)
@@ -124,5 +115,25 @@ func (b *Body) multipart(fields *value.Object) (_ []byte, mediaType string, err 
 	return out.Bytes(), w.FormDataContentType(), err
 }
 
-// As browsers write it.
+// part returns one part of a multipart form.
+func (f Field) part(name string, item value.Value) (header textproto.MIMEHeader, data []byte, err error) {
+	data = []byte(scalar(item))
+	quoted := `"` + fieldName.Replace(name) + `"`
+	disposition := "form-data; name=" + quoted
+	mediaType := f.MediaType
+	if _, isObject := item.(*value.Object); isObject {
+		mediaType = cmp.Or(mediaType, "application/json")
+	} else if f.File {
+		data, err = decoded(name, item)
+		mediaType = cmp.Or(mediaType, "application/octet-stream")
+		disposition += "; filename=" + quoted
+	}
+	header = textproto.MIMEHeader{"Content-Disposition": {disposition}}
+	if mediaType != "" {
+		header.Set("Content-Type", mediaType)
+	}
+	return header, data, err
+}
+
+// fieldName escapes a name as browsers do.
 var fieldName = strings.NewReplacer("\n", "%0A", "\r", "%0D", `"`, "%22", `\`, "%5C")

@@ -1,4 +1,5 @@
-// Package rest makes tools of HTTP operations. Arguments stay data: each lands, escaped, in the one place that is declared for it.
+// Package rest makes tools of HTTP operations, for the types openapi and http. Arguments stay data: each lands,
+// escaped, in the one place that is declared for it. Start at Operation.
 package rest
 
 import (
@@ -10,18 +11,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/internal/providers/remote"
 	"github.com/conductor/conductor/runtime/internal/providers/toolset"
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/provider"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -50,9 +47,24 @@ var Placeholder = text.Pattern(placeholder)
 
 const placeholder = `\{([^{}/]+)\}`
 
+// Placeholders returns the names of the parameters in a path.
+func Placeholders(path string) (names []string) {
+	for _, match := range Placeholder().FindAllStringSubmatch(path, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+func (o Operation) readOnly() bool {
+	if o.ReadOnly != nil {
+		return *o.ReadOnly
+	}
+	return slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions, "QUERY"}, o.Method)
+}
+
 // Tool completes a definition with the operation, and the annotations that its method implies.
-func (o Operation) Tool(api *remote.API, t toolset.Tool) toolset.Tool {
-	t.ReadOnly = *cmp.Or(o.ReadOnly, new(slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions, "QUERY"}, o.Method)))
+func (o Operation) Tool(api remote.API, t toolset.Tool) toolset.Tool {
+	t.ReadOnly = o.readOnly()
 	t.Idempotent = t.ReadOnly || o.Method == http.MethodPut || o.Method == http.MethodDelete
 	t.Target = fmt.Sprint(o.Method, " ", o.Base, " ", o.Path, o.Parameters)
 	t.Run = func(ctx context.Context, arguments *value.Object) (json.RawMessage, error) {
@@ -66,7 +78,7 @@ func (o Operation) Tool(api *remote.API, t toolset.Tool) toolset.Tool {
 			return nil, err
 		case reply.GaveUp() && !t.ReadOnly:
 			return nil, errors.New(api.Failure(reply))
-		case reply.Code/100 != 2:
+		case !reply.OK():
 			return provider.Text(api.Failure(reply), true), nil
 		}
 		return result(reply, t.Name), nil
@@ -85,11 +97,14 @@ func (o Operation) request(ctx context.Context, arguments *value.Object) (*http.
 	if err != nil {
 		return nil, err
 	}
-	r.URL.RawPath, r.URL.RawQuery = strings.TrimSuffix(o.Base.EscapedPath(), "/")+path, query
-	if r.URL.Path, err = url.PathUnescape(r.URL.RawPath); err != nil {
+	r.URL.RawQuery = query
+	r.URL.RawPath = strings.TrimSuffix(o.Base.EscapedPath(), "/") + path
+	r.URL.Path, err = url.PathUnescape(r.URL.RawPath)
+	if err != nil {
 		return nil, err
 	}
-	if r.Header.Set("Accept", "application/json, */*;q=0.8"); mediaType != "" {
+	r.Header.Set("Accept", "application/json, */*;q=0.8")
+	if mediaType != "" {
 		r.Header.Set("Content-Type", mediaType)
 	}
 	return r, o.headers(arguments, r.Header)
@@ -125,14 +140,19 @@ func (o Operation) path(arguments *value.Object) (path string, err error) {
 
 // query refuses a name that is another's, as a free-form object could otherwise set it.
 func (o Operation) query(arguments *value.Object) (string, error) {
-	parts, fixed := []string{o.Base.RawQuery}, o.Base.Query()
+	fixed := o.Base.Query()
+	taken := func(name string) bool {
+		declares := func(p Parameter) bool { return p.In == "query" && p.Name == name }
+		return fixed.Has(name) || slices.ContainsFunc(o.Parameters, declares)
+	}
+	parts := []string{o.Base.RawQuery}
 	for _, p := range o.Parameters {
 		if p.In != "query" || arguments.Get(p.Key) == nil {
 			continue
 		}
 		for _, pair := range p.pairs(arguments.Get(p.Key)) {
 			name, _ := url.QueryUnescape(pair.name)
-			if name != p.Name && (fixed.Has(name) || slices.ContainsFunc(o.Parameters, func(other Parameter) bool { return other.In == "query" && other.Name == name })) {
+			if name != p.Name && taken(name) {
 				return "", toolset.Invalidf("%s cannot have the key %q, which is another parameter's name", p.Key, name)
 			}
 			parts = append(parts, pair.String())
@@ -165,28 +185,4 @@ func (o Operation) headers(arguments *value.Object, header http.Header) error {
 		header.Set("Cookie", strings.Join(cookies, "; "))
 	}
 	return nil
-}
-
-func result(r remote.Reply, name string) json.RawMessage {
-	block := func(o wire.Object) json.RawMessage {
-		return wire.Object{"content": wire.List([]json.RawMessage{o.JSON()})}.JSON()
-	}
-	body, kind := document.TrimMark(r.Body), wire.Quote(cmp.Or(r.MediaType, "application/octet-stream"))
-	var compact bytes.Buffer
-	switch {
-	case len(body) == 0:
-		return provider.Text(strings.TrimSpace(r.Status()+"\n"+r.Header.Get("Location")), false)
-	case IsJSON(r.MediaType) && utf8.Valid(body) && json.Compact(&compact, body) == nil:
-		return toolset.Structured(compact.Bytes(), false)
-	case utf8.Valid(body) && !bytes.ContainsRune(body, 0):
-		return provider.Text(string(body), false)
-	case strings.HasPrefix(r.MediaType, "image/"), strings.HasPrefix(r.MediaType, "audio/"):
-		return block(wire.Object{"type": wire.Quote(path.Dir(r.MediaType)), "mimeType": kind, "data": wire.JSON(r.Body)})
-	}
-	return block(wire.Object{"type": wire.Quote("resource"), "resource": wire.Object{"uri": wire.Quote("reply:" + name), "mimeType": kind, "blob": wire.JSON(r.Body)}.JSON()})
-}
-
-// IsJSON reports whether a media type is of JSON.
-func IsJSON(mediaType string) bool {
-	return strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json")
 }

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -23,7 +22,10 @@ func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text
 func scalar(v value.Value) string {
 	if text, isText := v.(string); isText || v == nil {
 		return text
-	} else if number, isNumber := value.Decimal(v); isNumber && number.Exponent > -100 && number.Exponent < 100 {
+	}
+	const mostZeros = 100
+	number, isNumber := value.Decimal(v)
+	if isNumber && number.Exponent > -mostZeros && number.Exponent < mostZeros {
 		var reduced apd.Decimal
 		reduced.Reduce(number)
 		return reduced.Text('f')
@@ -93,12 +95,24 @@ func (p Parameter) pairs(v value.Value) []pair {
 	}
 	parts, named := p.members(v, escape)
 	if !p.Explode && len(parts) > 0 {
-		return []pair{{name, p.joined(v, cmp.Or(map[string]string{"spaceDelimited": "%20", "pipeDelimited": "%7C"}[p.Style], ","), escape)}}
+		return []pair{{name, p.joined(v, p.delimiter(), escape)}}
 	}
-	for i := 0; i < len(parts) && !named; i++ {
-		parts[i].name = name
+	if !named {
+		for i := range parts {
+			parts[i].name = name
+		}
 	}
 	return parts
+}
+
+func (p Parameter) delimiter() string {
+	switch p.Style {
+	case "spaceDelimited":
+		return "%20"
+	case "pipeDelimited":
+		return "%7C"
+	}
+	return ","
 }
 
 // deep goes on below the one level that OpenAPI defines, as the APIs that use this style do.

@@ -7,6 +7,6 @@ import (
 	"errors"
 )
 
-func (Options) run(context.Context, job) (outcome, error) {
+func (sandbox) run(context.Context, job) (outcome, error) {
 	return outcome{}, errors.New("a sandbox needs bubblewrap, which only Linux has")
 }

@@ -1,4 +1,5 @@
-// Package toolset serves tools that Conductor makes itself, of an API's description or of the config.
+// Package toolset serves tools that Conductor makes itself, of an API's description or of the config. It publishes
+// them, and checks each call's arguments. Start at New and Tool.
 package toolset
 
 import (
@@ -7,13 +8,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"reflect"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/wire"
+	"github.com/conductor/conductor/runtime/internal/providers/kind"
 	"github.com/conductor/conductor/runtime/provider"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
@@ -26,17 +26,16 @@ type Tool struct {
 	ReadOnly, Idempotent bool
 	// Target is as in provider.Catalog.
 	Target string
-	// Run gets arguments that fit Input. An Invalid error is the caller's to mend.
+	// Run gets arguments that fit Input. An error from Invalidf is the caller's to mend.
 	Run func(ctx context.Context, arguments *value.Object) (json.RawMessage, error)
 }
 
-// Invalid is the error for arguments with which nothing was sent.
-type Invalid string
+type invalid string
 
-func (i Invalid) Error() string { return string(i) }
+func (i invalid) Error() string { return string(i) }
 
-// Invalidf returns an Invalid.
-func Invalidf(format string, args ...any) error { return Invalid(fmt.Sprintf(format, args...)) }
+// Invalidf returns the error for arguments with which nothing was sent.
+func Invalidf(format string, args ...any) error { return invalid(fmt.Sprintf(format, args...)) }
 
 // Set is all that a source offers.
 type Set struct {
@@ -44,15 +43,17 @@ type Set struct {
 	Tools       []Tool
 }
 
-// Provider implements provider.Provider.
-type Provider struct {
-	// Load is called at the start, and again at each Every if that is set.
-	Load     func(ctx context.Context) (Set, error)
-	Every    time.Duration
-	Patience time.Duration
-	Log      *slog.Logger
+// New returns the provider of the tools that load gives. It calls load at the start, and again at each interval
+// unless that is 0.
+func New(env kind.Env, interval time.Duration, load func(context.Context) (Set, error)) provider.Provider {
+	return &server{env: env, interval: interval, load: load}
+}
 
-	tools atomic.Pointer[map[string]served]
+type server struct {
+	env      kind.Env
+	interval time.Duration
+	load     func(context.Context) (Set, error)
+	tools    atomic.Pointer[map[string]served]
 }
 
 type served struct {
@@ -61,14 +62,16 @@ type served struct {
 }
 
 // Run keeps the last good tools when a later load fails.
-func (p *Provider) Run(ctx context.Context, host provider.Host) error {
+func (s *server) Run(ctx context.Context, host provider.Host) error {
 	var last provider.Catalog
-	for ticks := time.Tick(p.Every); ; {
-		switch catalog, err := p.load(ctx); {
+	ticks := time.Tick(s.interval)
+	for {
+		catalog, err := s.refresh(ctx)
+		switch {
 		case err != nil && last.Tools == nil:
 			return err
 		case err != nil && ctx.Err() == nil:
-			p.Log.Warn("still serving the last good tools", "error", err)
+			s.env.Log.Warn("still serving the last good tools", "error", err)
 		case err == nil && !reflect.DeepEqual(catalog, last):
 			host.Publish(catalog)
 			last = catalog
@@ -81,25 +84,28 @@ func (p *Provider) Run(ctx context.Context, host provider.Host) error {
 	}
 }
 
-func (p *Provider) load(ctx context.Context) (provider.Catalog, error) {
-	ctx, done := context.WithTimeoutCause(ctx, p.Patience, fmt.Errorf("it did not answer within %s; raise initialListTimeoutMs", p.Patience))
-	defer done()
-	set, err := p.Load(ctx)
+// refresh loads the tools, and serves them from now on.
+func (s *server) refresh(ctx context.Context) (provider.Catalog, error) {
+	tooSlow := fmt.Errorf("it did not answer within %s; raise initialListTimeoutMs", s.env.ListTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, s.env.ListTimeout, tooSlow)
+	defer cancel()
+	set, err := s.load(ctx)
 	if err != nil {
 		return provider.Catalog{}, cmp.Or(context.Cause(ctx), err)
 	}
-	catalog, tools := provider.Catalog{Description: set.Description, Tools: []json.RawMessage{}}, map[string]served{}
-	catalog.Targets = map[string]string{}
+	catalog := provider.Catalog{Description: set.Description, Tools: []json.RawMessage{}, Targets: map[string]string{}}
+	tools := map[string]served{}
 	for _, t := range set.Tools {
 		catalog.Targets[t.Name] = t.Target
 		input, err := schema.Compile(lenient(t.Input))
 		if err != nil {
-			p.Log.Warn("an operation is skipped", "operation", t.Name, "error", err)
+			s.env.Log.Warn("an operation is skipped", "operation", t.Name, "error", err)
 			continue
 		}
-		tools[t.Name], catalog.Tools = served{t, input}, append(catalog.Tools, t.definition())
+		tools[t.Name] = served{t, input}
+		catalog.Tools = append(catalog.Tools, t.definition())
 	}
-	p.tools.Store(&tools)
+	s.tools.Store(&tools)
 	return catalog, nil
 }
 
@@ -114,18 +120,18 @@ func lenient(input *value.Object) *value.Object {
 }
 
 func (t Tool) definition() json.RawMessage {
-	definition := value.NewObject("name", t.Name, "description", t.Description, "inputSchema", t.Input,
-		"annotations", value.NewObject("readOnlyHint", t.ReadOnly, "destructiveHint", !t.ReadOnly, "idempotentHint", t.Idempotent))
-
+	hints := value.NewObject("readOnlyHint", t.ReadOnly, "destructiveHint", !t.ReadOnly, "idempotentHint", t.Idempotent)
+	definition := value.NewObject(
+		"name", t.Name, "description", t.Description, "inputSchema", t.Input, "annotations", hints,
+	)
 	if t.Output != nil {
 		definition.Set("outputSchema", t.Output)
 	}
 	return value.Marshal(definition)
 }
 
-// Call implements provider.Provider.
-func (p *Provider) Call(ctx context.Context, r *provider.Request) (json.RawMessage, error) {
-	t, found := (*p.tools.Load())[r.Name]
+func (s *server) Call(ctx context.Context, r *provider.Request) (json.RawMessage, error) {
+	t, found := (*s.tools.Load())[r.Name]
 	if !found {
 		return nil, provider.Unsent("the tool has just been removed, so the call was not sent")
 	}
@@ -134,7 +140,7 @@ func (p *Provider) Call(ctx context.Context, r *provider.Request) (json.RawMessa
 	if err == nil {
 		result, err = t.Run(ctx, arguments)
 	}
-	if errors.As(err, new(Invalid)) {
+	if errors.As(err, new(invalid)) {
 		return nil, provider.Unsent("invalid arguments, so nothing was sent: " + err.Error())
 	}
 	return result, err
@@ -146,11 +152,11 @@ func (t served) read(raw json.RawMessage) (*value.Object, error) {
 	}
 	parsed, err := value.Parse(raw)
 	if err != nil {
-		return nil, Invalid(err.Error())
+		return nil, invalid(err.Error())
 	}
 	parsed = t.input.WithoutNils(parsed) // models write null for what they leave out
 	if faults := t.input.Faults("arguments", parsed); len(faults) > 0 {
-		return nil, Invalid(strings.Join(faults, "; "))
+		return nil, invalid(strings.Join(faults, "; "))
 	}
 	arguments, _ := parsed.(*value.Object)
 	return arguments, nil
@@ -158,7 +164,7 @@ func (t served) read(raw json.RawMessage) (*value.Object, error) {
 
 // Structured returns a result that has JSON as both its text and its structured content.
 func Structured(data json.RawMessage, isError bool) json.RawMessage {
-	return wire.ObjectOf(provider.Text(string(data), isError)).With("structuredContent", data).JSON()
+	return value.Shallow(provider.Text(string(data), isError)).With("structuredContent", data).JSON()
 }
 
 // Closed returns the schema of an object that has those properties alone.

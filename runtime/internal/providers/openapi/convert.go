@@ -11,7 +11,6 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/text/pattern"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -25,7 +24,7 @@ type converter struct {
 }
 
 func newConverter(roots []*openapi3.SchemaRef) *converter {
-	c := &converter{map[*openapi3.Schema]int{}, map[*openapi3.Schema]string{}, &value.Object{}}
+	c := &converter{uses: map[*openapi3.Schema]int{}, names: map[*openapi3.Schema]string{}, defs: &value.Object{}}
 	for _, root := range roots {
 		c.count(root)
 	}
@@ -34,15 +33,15 @@ func newConverter(roots []*openapi3.SchemaRef) *converter {
 
 // count stands in for convert, on a first pass whose result is dropped.
 func (c *converter) count(ref *openapi3.SchemaRef) value.Value {
-	if ref != nil && ref.Value != nil {
-		if c.uses[ref.Value]++; c.uses[ref.Value] == 1 {
-			return write(ref.Value, c.count)
-		}
+	if ref == nil || ref.Value == nil {
+		return nil
 	}
-	return nil
+	c.uses[ref.Value]++
+	if c.uses[ref.Value] > 1 {
+		return nil
+	}
+	return write(ref.Value, c.count)
 }
-
-var notInName = text.Pattern(`[^A-Za-z0-9_-]+`)
 
 func (c *converter) convert(ref *openapi3.SchemaRef) value.Value {
 	switch {
@@ -51,7 +50,7 @@ func (c *converter) convert(ref *openapi3.SchemaRef) value.Value {
 	case c.uses[ref.Value] < 2:
 		return write(ref.Value, c.convert)
 	case c.names[ref.Value] == "":
-		name := unused(cmp.Or(strings.Trim(notInName().ReplaceAllString(path.Base(ref.Ref), "_"), "_"), "schema"), c.defs.Has)
+		name := unused(cmp.Or(asName(path.Base(ref.Ref)), "schema"), c.defs.Has)
 		c.names[ref.Value] = name
 		c.defs.Set(name, true) // holds its place
 		c.defs.Set(name, write(ref.Value, c.convert))
@@ -69,9 +68,12 @@ func unused(name string, taken func(string) bool) string {
 }
 
 // The keywords that are JSON Schema's too, and that a caller needs.
-var keywords = strings.Fields(`type title description format enum const default deprecated minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
-	minLength maxLength pattern contentEncoding contentMediaType items prefixItems minItems maxItems uniqueItems contains minContains maxContains unevaluatedItems
-	properties required additionalProperties patternProperties propertyNames minProperties maxProperties dependentRequired dependentSchemas unevaluatedProperties
+var keywords = strings.Fields(`type title description format enum const default deprecated
+	minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
+	minLength maxLength pattern contentEncoding contentMediaType
+	items prefixItems minItems maxItems uniqueItems contains minContains maxContains unevaluatedItems
+	properties required additionalProperties patternProperties propertyNames minProperties maxProperties
+	dependentRequired dependentSchemas unevaluatedProperties
 	allOf anyOf oneOf not if then else`)
 
 // write converts one schema for a request, with inner for those in it.
@@ -79,12 +81,14 @@ func write(source *openapi3.Schema, inner func(*openapi3.SchemaRef) value.Value)
 	if source.Always != nil {
 		return *source.Always
 	}
+	readOnly := func(name string) bool { return isReadOnly(source, name, 0) }
 	s := *source
-	s.Required = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(s.Required))), func(name string) bool { return isReadOnly(source, name, 0) })
+	s.Required = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(s.Required))), readOnly)
 	s.Properties = maps.Clone(s.Properties)
-	maps.DeleteFunc(s.Properties, func(name string, _ *openapi3.SchemaRef) bool { return isReadOnly(source, name, 0) })
+	maps.DeleteFunc(s.Properties, func(name string, _ *openapi3.SchemaRef) bool { return readOnly(name) })
 	written, _ := s.MarshalYAML() // a map of the keywords that are set
-	members, out := written.(object), &value.Object{}
+	members := written.(object)
+	out := &value.Object{}
 	for _, key := range keywords {
 		if member, has := members[key]; has {
 			out.Set(key, keyword(member, inner))
@@ -139,24 +143,28 @@ func modern(s *value.Object, nullable bool) *value.Object {
 			s = s.Without(exclusive)
 		}
 	}
-	if _, err := pattern.For(s.Text("pattern"), ""); err != nil { // it is in another dialect, and the API's own to check
-		s = s.Without("pattern")
+	if _, err := pattern.For(s.Text("pattern"), ""); err != nil {
+		s = s.Without("pattern") // it is in another dialect, and the API's own to check
 	}
 	if s.Text("format") == "binary" {
 		s = s.Without("format")
 		s.Set("contentEncoding", "base64")
 	}
-	switch {
-	case !nullable:
-	case s.Has("allOf") || s.Has("anyOf") || s.Has("oneOf"):
+	if nullable {
+		return orNull(s)
+	}
+	return s
+}
+
+func orNull(s *value.Object) *value.Object {
+	if s.Has("allOf") || s.Has("anyOf") || s.Has("oneOf") {
 		return value.NewObject("anyOf", []value.Value{s, value.NewObject("type", "null")})
-	default:
-		if s.Text("type") != "" {
-			s.Set("type", []value.Value{s.Text("type"), "null"})
-		}
-		if s.Has("enum") && !slices.ContainsFunc(s.List("enum"), func(v value.Value) bool { return v == nil }) {
-			s.Set("enum", append(s.List("enum"), nil))
-		}
+	}
+	if s.Text("type") != "" {
+		s.Set("type", []value.Value{s.Text("type"), "null"})
+	}
+	if s.Has("enum") && !slices.Contains(s.List("enum"), nil) {
+		s.Set("enum", append(s.List("enum"), nil))
 	}
 	return s
 }

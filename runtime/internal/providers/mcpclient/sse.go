@@ -1,8 +1,7 @@
-package upstream
+package mcpclient
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,27 +11,28 @@ import (
 
 	"github.com/tmaxmax/go-sse"
 
+	"github.com/conductor/conductor/runtime/internal/jsonrpc"
 	"github.com/conductor/conductor/runtime/internal/providers/remote"
-	"github.com/conductor/conductor/runtime/internal/wire"
 )
 
-// events is the HTTP+SSE transport of 2024-11-05: one stream down, and a POST for each message up.
-type events struct {
+// eventStream is the HTTP+SSE transport of 2024-11-05: one stream down, and a POST for each message up.
+type eventStream struct {
 	client   *remote.Client
 	endpoint *url.URL
 }
 
-func openEvents(ctx context.Context, l *link, client *remote.Client) (transport, error) {
+func openEventStream(ctx context.Context, l *link, client *remote.Client) (transport, error) {
 	endpoints := make(chan *url.URL, 1)
-	l.tasks.Go(func() { l.fail(cmp.Or(readEvents(l, client, endpoints), errors.New("its server closed the stream"))) })
+	l.tasks.Go(func() { l.fail(readEvents(l, client, endpoints)) })
 	select {
 	case endpoint := <-endpoints:
-		return &events{client, endpoint}, nil
+		return &eventStream{client, endpoint}, nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
 }
 
+// readEvents returns why the stream ended. It sends on endpoints where the server wants its messages.
 func readEvents(l *link, client *remote.Client, endpoints chan<- *url.URL) error {
 	r, err := http.NewRequestWithContext(l.ctx, http.MethodGet, l.URL, nil)
 	if err != nil {
@@ -47,10 +47,11 @@ func readEvents(l *link, client *remote.Client, endpoints chan<- *url.URL) error
 	if reply.StatusCode != http.StatusOK {
 		return &remote.StatusError{Code: reply.StatusCode}
 	}
-	for event, err := range sse.Read(reply.Body, &sse.ReadConfig{MaxEventSize: wire.MaxMessage}) {
+	for event, err := range sse.Read(reply.Body, &sse.ReadConfig{MaxEventSize: jsonrpc.MaxMessage}) {
 		if err != nil {
 			return fmt.Errorf("its server's stream broke: %w", err)
-		} else if event.Type != "endpoint" {
+		}
+		if event.Type != "endpoint" {
 			l.receive([]byte(event.Data), nil)
 			continue
 		}
@@ -63,11 +64,11 @@ func readEvents(l *link, client *remote.Client, endpoints chan<- *url.URL) error
 		default:
 		}
 	}
-	return nil
+	return errors.New("its server closed the stream")
 }
 
-func (e *events) send(ctx context.Context, m wire.Message, origin *call) error {
-	r, err := http.NewRequestWithContext(ctx, http.MethodPost, e.endpoint.String(), bytes.NewReader(m.Framed("", "")))
+func (e *eventStream) send(ctx context.Context, m jsonrpc.Message, origin *call) error {
+	r, err := http.NewRequestWithContext(ctx, http.MethodPost, e.endpoint.String(), bytes.NewReader(m.JSON()))
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,8 @@ func (e *events) send(ctx context.Context, m wire.Message, origin *call) error {
 		return err
 	}
 	_, _ = io.Copy(io.Discard, io.LimitReader(reply.Body, 4096))
-	if _ = reply.Body.Close(); reply.StatusCode/100 != 2 {
+	_ = reply.Body.Close()
+	if reply.StatusCode/100 != 2 {
 		return &remote.StatusError{Code: reply.StatusCode}
 	}
 	return nil

@@ -1,0 +1,105 @@
+// Package providers is the table of provider types. Start at kinds, and read the folder httpapi for a whole type.
+//
+// To add a type:
+//
+//  1. Make a folder here with a schema.json, which has the type's own keys with their descriptions and defaults.
+//     A key that another type has too must have the same shape in both.
+//  2. Write a struct with a field for each key, and give it the four methods of kind.Settings.
+//  3. Declare a kind.Kind, and add it to kinds.
+//  4. Run go generate ./... to write docs/config.md again.
+//
+// These folders are no types, and serve several: toolset checks arguments and publishes tools, remote makes HTTP
+// requests with credentials, rest turns arguments into requests, and settings applies a schema.
+package providers
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/conductor/conductor/runtime/internal/providers/custom"
+	"github.com/conductor/conductor/runtime/internal/providers/graphql"
+	"github.com/conductor/conductor/runtime/internal/providers/httpapi"
+	"github.com/conductor/conductor/runtime/internal/providers/kind"
+	"github.com/conductor/conductor/runtime/internal/providers/mcpclient"
+	"github.com/conductor/conductor/runtime/internal/providers/openapi"
+	"github.com/conductor/conductor/runtime/internal/providers/sandbox"
+	"github.com/conductor/conductor/runtime/internal/providers/settings"
+	"github.com/conductor/conductor/runtime/value"
+)
+
+var kinds = []kind.Kind{
+	mcpclient.Kind,
+	commandsKind,
+	openapi.Kind,
+	graphql.Kind,
+	httpapi.Kind,
+	sandbox.Kind,
+	custom.Kind,
+}
+
+// Find returns the type of that name.
+func Find(name string) (kind.Kind, bool) {
+	for _, k := range kinds {
+		if k.Name == name {
+			return k, true
+		}
+	}
+	return kind.Kind{}, false
+}
+
+// Decode returns a provider's own settings. With an error, it returns as much of them as could be read, or nil.
+func Decode(typeName string, data json.RawMessage) (kind.Settings, error) {
+	k, found := Find(typeName)
+	if !found {
+		return nil, fmt.Errorf("the type %q is unknown", typeName)
+	}
+	s := k.New()
+	return s, settings.Decode(data, s, k.Schema())
+}
+
+// Check adds the faults of a provider's own settings. An unknown type has none, and fails when it is decoded.
+func Check(f *settings.Faults, path, typeName string, data json.RawMessage) {
+	k, found := Find(typeName)
+	if !found {
+		return
+	}
+	s, err := Decode(typeName, data)
+	if err != nil {
+		f.Add(path, "bad-value", "its settings do not fit the type %s: %v", typeName, err)
+		return
+	}
+	f.Check(path, s, k.Schema())
+	s.Check(f, path)
+}
+
+// Schema completes the schema of the keys that all providers have with each type's own.
+func Schema(common *value.Object) *value.Object {
+	var names, branches []value.Value
+	for _, k := range kinds {
+		isOfType := value.NewObject(
+			"properties", value.NewObject("type", value.NewObject("const", k.Name)),
+			"required", []value.Value{"type"},
+		)
+		names = append(names, k.Name)
+		branches = append(branches, value.NewObject("if", isOfType, "then", k.Schema()))
+	}
+	properties := common.Object("properties")
+	properties = properties.With("type", properties.Object("type").With("enum", names))
+	return common.With("properties", properties).With("allOf", branches)
+}
+
+// CallTimeout returns how long a call may take where the config does not say.
+func CallTimeout(typeName string, data json.RawMessage) time.Duration {
+	k, found := Find(typeName)
+	if !found {
+		return time.Minute
+	}
+	// Every call asks, so the settings are decoded only for a type that needs them.
+	limited, ok := k.New().(kind.TimeLimited)
+	if !ok {
+		return time.Minute
+	}
+	_ = settings.Decode(data, limited, k.Schema()) // Check reports settings that do not fit
+	return limited.CallTimeout()
+}
