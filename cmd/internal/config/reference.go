@@ -80,7 +80,7 @@ func (p *page) section(heading, description string, schema *value.Object) {
 	}
 }
 
-func (v variant) condition() string { return fmt.Sprintf("With `%s` %s", v.key, choices(v.values)) }
+func (v variant) condition() string { return fmt.Sprintf("If `%s` is %s", v.key, choices(v.values)) }
 
 // rows writes a row for each key of an object, and for each key below it.
 func (p *page) rows(prefix, condition string, schema *value.Object) {
@@ -101,7 +101,8 @@ func (p *page) rows(prefix, condition string, schema *value.Object) {
 }
 
 func (p *page) share(schema *value.Object) {
-	if !slices.ContainsFunc(p.shared, func(other *value.Object) bool { return other.Get("title") == schema.Get("title") }) {
+	sameTitle := func(other *value.Object) bool { return other.Text("title") == schema.Text("title") }
+	if !slices.ContainsFunc(p.shared, sameTitle) {
 		p.shared = append(p.shared, schema)
 	}
 }
