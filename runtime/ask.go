@@ -3,47 +3,70 @@ package runtime
 import (
 	"context"
 	"errors"
-	"time"
 
+	"github.com/conductor/conductor/runtime/internal/check"
 	"github.com/conductor/conductor/runtime/model"
 )
 
-// ask tries a model rung until an answer passes or its attempts are spent. It
-// returns the last attempt, not yet recorded.
-func (c *call) ask(ctx context.Context, r *rung, t *trial) attempt {
-	request, err := c.request(ctx, r, t)
+// ask tries a model body until an answer passes or its attempts are spent. It returns the last attempt, not yet
+// recorded.
+func (c *call) ask(ctx context.Context, b *body, t *task) attempt {
+	request, err := c.request(ctx, b, t)
 	if err != nil {
-		return attempt{via: r.via, started: time.Now(), code: Rejected, cost: new(0.0),
-			verdict: refuse(fault{failedBody, errorText("the prompt could not be filled in", err)})}
+		a := newAttempt(b.via)
+		a.code = Rejected
+		a.verdict = refuse(fault{failedBody, check.Describe("the prompt could not be filled in", err)})
+		return a
 	}
-	task := request.Prompt
+	firstPrompt := request.Prompt
 	for number := 1; ; number++ {
-		a := attempt{via: r.via, model: r.model.Name, number: number, started: time.Now()}
-		reply, err := c.complete(ctx, request)
-		a.answer, a.cost = reply.Answer, reply.CostUSD
-		retry := true
-		if err == nil {
-			c.judgeJSON(ctx, &a, t, r.body, reply.Answer)
-		} else {
-			retry = c.failed(&a, err)
-		}
-		if reply.Model != "" {
-			a.model = reply.Model
-		}
-		if a.verdict.OK || a.final || !retry || r.effect || number >= r.model.MaxAttempts || ctx.Err() != nil {
+		a, retry := c.askOnce(ctx, b, t, request)
+		a.number = number
+		if !retry || b.definition.Effect || number >= b.model.MaxAttempts || ctx.Err() != nil {
 			return a
 		}
-		c.result(ctx, a, false)
+		c.record(ctx, &a, false)
 		if a.code == Rejected {
-			request.Prompt = task + correction(a)
+			request.Prompt = firstPrompt + correction(a)
 		}
 	}
 }
 
+// askOnce also reports whether another try of the same body may do better.
+func (c *call) askOnce(ctx context.Context, b *body, t *task, request model.Request) (a attempt, retry bool) {
+	a = newAttempt(b.via)
+	reply, err := c.complete(ctx, request)
+	a.answer = reply.Answer
+	a.cost = reply.CostUSD
+	a.model = b.model.Name
+	if reply.Model != "" {
+		a.model = reply.Model
+	}
+	if err == nil {
+		c.verifyJSON(ctx, &a, t, b.definition, reply.Answer)
+		return a, !a.verdict.OK && !a.final
+	}
+	failure := faultOf(err)
+	a.code, a.verdict = codeOf(err), Verdict{Feedback: failure.Message}
+	switch failure.Fault {
+	case model.BadAnswer:
+		a.code, a.verdict = Rejected, refuse(fault{failedSchema, failure.Message})
+	case model.Transient, model.BadRequest, model.Unavailable:
+		if c.downModels == nil {
+			c.downModels = map[string]bool{}
+		}
+		c.downModels[b.model.Name] = true
+		c.allDown = failure.Fault == model.Unavailable || a.code == OverBudget
+		return a, false
+	}
+	return a, true
+}
+
 func faultOf(err error) *model.Error {
-	failure := &model.Error{Message: err.Error()}
-	errors.As(err, &failure)
-	return failure
+	if failure, known := errors.AsType[*model.Error](err); known {
+		return failure
+	}
+	return &model.Error{Message: err.Error()}
 }
 
 func codeOf(err error) Code {
@@ -53,33 +76,18 @@ func codeOf(err error) Code {
 	return Backend
 }
 
-// failed notes a back end's error on the attempt, and reports whether to try the rung again.
-func (c *call) failed(a *attempt, err error) bool {
-	failure := faultOf(err)
-	a.code, a.verdict = codeOf(err), Verdict{Feedback: failure.Message}
-	switch failure.Fault {
-	case model.BadAnswer:
-		a.code, a.verdict = Rejected, refuse(fault{failedSchema, failure.Message})
-	case model.Late:
-	case model.Transient, model.BadRequest, model.Unavailable:
-		if c.down == nil {
-			c.down = map[string]bool{}
-		}
-		c.down[a.model], c.down[""] = true, failure.Fault == model.Unavailable || a.code == OverBudget
-		return false
-	}
-	return true
-}
+var errNoModel = &model.Error{Fault: model.Unavailable, Message: "this command needs a model, and none is in use here"}
 
 // complete waits for a free slot, which the request's time-out does not count. A transient fault gets one more try.
 func (c *call) complete(ctx context.Context, request model.Request) (model.Reply, error) {
 	reply := model.Reply{CostUSD: new(0.0)}
-	if c.rt.model == nil {
-		return reply, &model.Error{Fault: model.Unavailable, Message: "this command needs a model, and none is in use here"}
+	backend := c.rt.options.Model
+	if backend == nil {
+		return reply, errNoModel
 	}
 	select {
-	case c.rt.slots <- struct{}{}:
-		defer func() { <-c.rt.slots }()
+	case c.rt.slots.model <- struct{}{}:
+		defer func() { <-c.rt.slots.model }()
 	case <-ctx.Done():
 		return reply, context.Cause(ctx)
 	}
@@ -91,13 +99,14 @@ func (c *call) complete(ctx context.Context, request model.Request) (model.Reply
 			return reply, err
 		}
 		costBefore := reply.CostUSD
-		reply, err = c.rt.model.Complete(ctx, request)
+		reply, err = backend.Complete(ctx, request)
 		if err == nil || !faultOf(err).Unsent {
 			c.countModelCall()
 		}
 		err = spent.add(request, reply, err)
 		reply.CostUSD = AddCost(costBefore, reply.CostUSD)
-		if err == nil || try == 2 || ctx.Err() != nil || codeOf(err) == OverBudget || faultOf(err).Fault != model.Transient {
+		transient := err != nil && codeOf(err) != OverBudget && faultOf(err).Fault == model.Transient
+		if !transient || try == 2 || ctx.Err() != nil {
 			return reply, err
 		}
 	}

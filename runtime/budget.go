@@ -18,12 +18,13 @@ const (
 	defaultTokens = 500_000
 )
 
-// Budget bounds one call, across all its rungs, steps and judges.
+// Budget bounds one call, across all its bodies, steps and judges.
 type Budget struct {
-	// USD stops further model calls once that much is spent. If it is set, a model call of unknown cost ends the call.
-	// The default is 2, for the model calls whose cost is known.
+	// USD stops further model calls once that much is spent. If it is set, a model call of unknown cost ends the
+	// call. The default is 2, for the model calls whose cost is known.
 	USD float64
-	// Tokens stops further model calls once that many are used. The default is 500,000, for the model calls of unknown cost.
+	// Tokens stops further model calls once that many are used. The default is 500,000, for the model calls of
+	// unknown cost.
 	Tokens int
 	// Time ends the call. The default is 15 minutes.
 	Time time.Duration
@@ -34,7 +35,8 @@ type budgetError struct{ message string }
 func (e *budgetError) Error() string { return e.message }
 
 func spentBudget(amount, key string) *budgetError {
-	return &budgetError{fmt.Sprintf("the call's budget of %s is spent; raise budget.%s in the config, or ask for less", amount, key)}
+	const format = "the call's budget of %s is spent; raise budget.%s in the config, or ask for less"
+	return &budgetError{fmt.Sprintf(format, amount, key)}
 }
 
 // spending is what a call has used of its budget. A nil one has no limit.
@@ -100,13 +102,17 @@ func (s *spending) add(request model.Request, reply model.Reply, err error) erro
 	switch {
 	case err != nil && faultOf(err).Fault == model.Unpriced:
 		s.uncounted = &budgetError{err.Error()}
-	case reply.CostUSD != nil || !s.needsCost() || errors.Is(err, context.Canceled): // as when the step beside it failed
+	case reply.CostUSD != nil || !s.needsCost():
+		return err
+	case errors.Is(err, context.Canceled): // as when the step beside it failed
 		return err
 	case err != nil:
-		s.uncounted = &budgetError{err.Error() + ". What that request cost is not known, so budget.usd allows no other"}
+		const note = ". What that request cost is not known, so budget.usd allows no other"
+		s.uncounted = &budgetError{err.Error() + note}
 		return err
 	default:
-		s.uncounted = &budgetError{"budget.usd is set, and the back end did not say what the request cost; set budget.tokens in its place"}
+		s.uncounted = &budgetError{"budget.usd is set, and the back end did not say what the request cost; " +
+			"set budget.tokens in its place"}
 	}
 	return s.uncounted
 }

@@ -3,6 +3,7 @@ package runtime
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -33,16 +34,24 @@ func newCache() *cache {
 	return &cache{entries}
 }
 
-func (c *cache) get(command *command, input []byte) (cached, bool) {
+// get returns an attempt that has passed. Its slices are the caller's own.
+func (c *cache) get(command *command, input []byte) (attempt, bool) {
 	if len(input) > cacheEntrySize {
-		return cached{}, false
+		return attempt{}, false
 	}
-	hit, ok := c.entries.Get(cacheKey{command, string(input)})
-	return cached{hit.via, bytes.Clone(hit.output), slices.Clone(hit.steps), hit.unchecked}, ok
+	hit, found := c.entries.Get(cacheKey{command, string(input)})
+	if !found {
+		return attempt{}, false
+	}
+	return attempt{
+		via: hit.via, output: bytes.Clone(hit.output), steps: slices.Clone(hit.steps), unchecked: hit.unchecked,
+		number: 1, started: time.Now(), cached: true, verdict: passed, cost: new(0.0),
+	}, true
 }
 
-func (c *cache) put(command *command, input []byte, entry cached) {
-	if len(input)+len(entry.output) <= cacheEntrySize {
-		c.entries.Add(cacheKey{command, string(input)}, cached{entry.via, bytes.Clone(entry.output), slices.Clone(entry.steps), entry.unchecked})
+func (c *cache) put(command *command, input []byte, a attempt) {
+	if len(input)+len(a.output) <= cacheEntrySize {
+		entry := cached{a.via, bytes.Clone(a.output), slices.Clone(a.steps), a.unchecked}
+		c.entries.Add(cacheKey{command, string(input)}, entry)
 	}
 }

@@ -1,5 +1,7 @@
 package runtime
 
+import "github.com/conductor/conductor/runtime/internal/check"
+
 // ModelCalls is how many model calls one call of a command makes, apart from retries of the transport.
 type ModelCalls struct {
 	// Usual is for when each step runs once and each first answer passes.
@@ -16,40 +18,56 @@ func (rt *Runtime) ModelCalls(name string) ModelCalls {
 	return ModelCalls{}
 }
 
+// plenty keeps the counts of nested pipelines from overflowing.
+const plenty = 1 << 30
+
 func (c *command) countCalls(known map[*command]ModelCalls) ModelCalls {
 	if calls, counted := known[c]; counted {
 		return calls
 	}
 	known[c] = ModelCalls{} // only an edited registry has a cycle
-	const plenty = 1 << 30
-	judges := func(c *command) int {
-		n := 0
-		for _, r := range c.Verify {
-			n += min(len(r.Judge), 1)
-		}
-		return n
-	}
 	var total ModelCalls
-	rungs, _ := c.ladder()
-	for i, r := range rungs {
-		own, answers, asked := ModelCalls{}, 1, judges(c)
-		if r.model != nil {
-			own, answers = ModelCalls{1, r.model.MaxAttempts}, r.model.MaxAttempts
+	bodies, _ := c.bodies()
+	for i, b := range bodies {
+		own := b.countCalls(known)
+		answers := 1
+		if b.model != nil {
+			answers = b.model.MaxAttempts
 		}
-		if r.owner != c {
-			asked += judges(r.owner)
+		judges := c.countJudges()
+		if b.owner != c {
+			judges += b.owner.countJudges()
 		}
-		for _, s := range r.steps {
-			calls := s.command.countCalls(known)
-			if own.Usual += calls.Usual; s.each != nil {
-				calls.Most *= maxEach
-			}
-			own.Most = min(own.Most+calls.Most, plenty)
-		}
-		if total.Most = min(total.Most+own.Most+answers*asked*judgeTries, plenty); i == 0 {
-			total.Usual = min(own.Usual+asked, plenty)
+		total.Most = min(total.Most+own.Most+answers*judges*check.JudgeTries, plenty)
+		if i == 0 {
+			total.Usual = min(own.Usual+judges, plenty)
 		}
 	}
 	known[c] = total
 	return total
+}
+
+// countCalls leaves the judges out.
+func (b *body) countCalls(known map[*command]ModelCalls) (total ModelCalls) {
+	if b.model != nil {
+		return ModelCalls{Usual: 1, Most: b.model.MaxAttempts}
+	}
+	for _, s := range b.steps {
+		calls := s.command.countCalls(known)
+		if s.each != nil {
+			calls.Most *= maxEach
+		}
+		total.Usual += calls.Usual
+		total.Most = min(total.Most+calls.Most, plenty)
+	}
+	return total
+}
+
+func (c *command) countJudges() (n int) {
+	for _, r := range c.Verify {
+		if r.Judge != "" {
+			n++
+		}
+	}
+	return n
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"
@@ -18,20 +17,22 @@ type reach struct {
 	tools, effectful bool
 }
 
-// survey goes by the commands that are loaded, which need not be those that c was built against.
-func (c *command) survey(r *reach) *reach {
+// add goes by the commands that are loaded, which need not be those that c was built against.
+func (r *reach) add(c *command) *reach {
 	if c == nil || slices.Contains(r.commands, c.Command) {
 		return r
 	}
-	r.commands, r.effectful = append(r.commands, c.Command), r.effectful || c.Effectful
+	r.commands = append(r.commands, c.Command)
+	r.effectful = r.effectful || c.Effectful
 	for _, body := range c.Bodies() {
-		r.tools, r.effectful = r.tools || body.Tool != "", r.effectful || body.Effect
+		r.tools = r.tools || body.Tool != ""
+		r.effectful = r.effectful || body.Effect
 		for _, s := range body.Steps {
-			c.scope[s.Command].survey(r)
+			r.add(c.scope[s.Command])
 		}
 	}
 	for _, f := range c.Fallbacks {
-		c.scope[f.Command].survey(r)
+		r.add(c.scope[f.Command])
 	}
 	return r
 }
@@ -42,44 +43,69 @@ func (rt *Runtime) Action(name string) Action {
 	if c == nil {
 		return Action{}
 	}
+	return c.action()
+}
+
+func (c *command) action() Action {
 	return Action{Commands: slices.Clone(c.reach().commands), Effectful: c.reach().effectful}
 }
 
-// ApprovingSteps has each step of a pipeline approved for itself, and not the whole. It is for a pipeline that no person wrote.
-func ApprovingSteps() Option { return func(c *call) { c.stepwise = true } }
-
-// approve returns the context to run in, or nil and the result that refuses the call.
-func (c *call) approve(ctx context.Context, input []byte) (context.Context, Result, error) {
-	r := c.command.reach()
-	if ctx.Value(hostKey{}) == nil && !r.effectful || c.stepwise {
-		return ctx, Result{}, nil
+// approve gets the call its grant. It returns the result that refuses the call, or nil.
+func (c *call) approve(ctx context.Context, input []byte) (*Result, error) {
+	if c.approveSteps || c.host == nil && !c.command.reach().effectful {
+		return nil, nil
 	}
 	release := c.rt.awaitCore(ctx, len(input))
 	refusal, err := c.admit(ctx, input)
-	if release(); c.trial == nil {
-		return nil, refusal, err
+	release()
+	if refusal != nil || err != nil {
+		return refusal, err
 	}
-	approved, err := hostOf(ctx).Approve(ctx, Action{
-		Commands: slices.Clone(r.commands), Input: value.Marshal(c.trial.input), Effectful: r.effectful,
-		Sends: c.sends, AtEnd: func(f func(Result)) { c.atEnd = f },
-	})
+	if err := c.askHost(ctx); err != nil {
+		a := newAttempt(c.command.Name)
+		a.refusedBy(err)
+		return new(c.conclude(ctx, a)), nil
+	}
+	return nil, nil
+}
+
+func (c *call) askHost(ctx context.Context) error {
+	if c.host == nil {
+		return errNoApprover
+	}
+	action := c.command.action()
+	action.Input = value.Marshal(c.task.input)
+	action.Sends = c.sends
+	grant, err := c.host.Approve(ctx, action)
 	if err == nil {
-		return approved, Result{}, nil
+		c.grant = grant
 	}
-	a := attempt{via: c.command.Name, started: time.Now(), cost: new(0.0)}
-	a.refusedBy(err)
-	return nil, c.conclude(ctx, a), nil
+	return err
+}
+
+// nearestGrant returns that of this call, or else of the pipeline that it is a step of, or nil.
+func (c *call) nearestGrant() Grant {
+	for ; c != nil; c = c.parent {
+		if c.grant != nil {
+			return c.grant
+		}
+	}
+	return nil
 }
 
 // refusedBy notes a host's error, and reports whether nothing has run.
 func (a *attempt) refusedBy(err error) bool {
-	refusal := &Refusal{Code: Backend, Message: err.Error()}
-	unsent := errors.As(err, &refusal)
-	a.code, a.approvalID, a.final, a.verdict = refusal.Code, refusal.ApprovalID, refusal.ApprovalID != "", Verdict{Feedback: refusal.Message}
+	refusal, unsent := errors.AsType[*Refusal](err)
+	if !unsent {
+		refusal = &Refusal{Code: Backend, Message: err.Error()}
+	}
+	a.code, a.verdict = refusal.Code, Verdict{Feedback: refusal.Message}
+	a.approvalID = refusal.ApprovalID
+	a.final = refusal.ApprovalID != ""
 	return unsent
 }
 
-// noteEffect ends the ladder of this call, and of those that it is a step of.
+// noteEffect rules out further fallbacks for this call, and for those that it is a step of.
 func (c *call) noteEffect() {
 	for ; c != nil; c = c.parent {
 		c.ran.Store(true)

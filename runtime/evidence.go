@@ -10,15 +10,6 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// Option changes how one call runs.
-type Option func(*call)
-
-// Explain adds Evidence to the Result.
-func Explain() Option { return func(c *call) { c.explain = true } }
-
-// WithoutJudges asks no judge. An answer that needs one then fails, with it among Verdict.Skipped.
-func WithoutJudges() Option { return func(c *call) { c.unjudged = true } }
-
 // Evidence is what the rules did with the last answer. Of an answer that failed
 // it has only the rules, as the rest would show that answer.
 type Evidence struct {
@@ -54,40 +45,43 @@ type field struct {
 }
 
 // explainFields adds to the evidence of an answer that passed.
-func (t *trial) explainFields(answer value.Value) {
+func (t *task) explainFields(answer value.Value) {
+	scope := rule.Scope{Vars: map[string]*value.Object{"input": t.Input, "output": t.Output, "steps": nil}}
 	reads := make([][]rule.Read, len(t.Verify))
 	for i, r := range t.Verify {
-		reads[i] = t.library.CheckRule(r.Expr, rule.Scope{Vars: map[string]*value.Object{"input": t.Input, "output": t.Output, "steps": nil}}).Reads
+		reads[i] = t.library.CheckRule(r.Expr, scope).Reads
 	}
-	g := &gatherer{reads: slices.Concat(reads...), spanned: map[string]bool{}, indirect: map[string]rule.Span{}, byPath: map[string]*field{}}
-	for _, s := range t.evidence.Spans {
-		if !strings.HasPrefix(s.Path, "output") {
-			g.indirect[string(value.Marshal(s.Value))] = s
-		} else if !g.spanned[s.Path] {
-			g.spanned[s.Path], g.spans = true, append(g.spans, s)
-		}
-	}
+	g := newGatherer(slices.Concat(reads...), t.evidence.Spans)
 	g.walk("output", field{path: "output", typed: "output"}, answer, t.Output)
 	t.evidence.Spans = g.spans
 	for _, f := range g.fields {
-		outcome, recomputed := FieldOutcome{Path: f.path, Check: "shape"}, false
-		for i, r := range t.Verify {
-			for _, read := range reads[i] {
-				if covers := read.Covers(f.typed) || read.Covers(f.path); covers && (read.Use != rule.Grounded || f.searchable > 0) {
-					outcome.Rules, recomputed = append(outcome.Rules, r.Name), recomputed || read.Use == rule.Recomputed
-				}
+		t.evidence.Fields = append(t.evidence.Fields, f.outcome(t.Verify, reads))
+	}
+}
+
+// outcome takes what each of the rules reads.
+func (f *field) outcome(rules []registry.Rule, reads [][]rule.Read) FieldOutcome {
+	var names []string
+	recomputed := false
+	for i, r := range rules {
+		for _, read := range reads[i] {
+			covers := read.Covers(f.typed) || read.Covers(f.path)
+			if covers && (read.Use != rule.Grounded || f.searchable > 0) {
+				names = append(names, r.Name)
+				recomputed = recomputed || read.Use == rule.Recomputed
 			}
 		}
-		switch outcome.Rules = slices.Compact(outcome.Rules); {
-		case recomputed:
-			outcome.Check = "recomputed"
-		case f.found > 0 && f.found == f.values:
-			outcome.Check = "grounded"
-		case outcome.Rules != nil:
-			outcome.Check = "ruled"
-		}
-		t.evidence.Fields = append(t.evidence.Fields, outcome)
 	}
+	outcome := FieldOutcome{Path: f.path, Check: "shape", Rules: slices.Compact(names)}
+	switch {
+	case recomputed:
+		outcome.Check = "recomputed"
+	case f.found > 0 && f.found == f.values:
+		outcome.Check = "grounded"
+	case names != nil:
+		outcome.Check = "ruled"
+	}
+	return outcome
 }
 
 // explainUnchecked gives each unchecked field its reason.
@@ -101,6 +95,7 @@ func (e *Evidence) explainUnchecked(reasons map[string]string) {
 	}
 }
 
+// gatherer walks an answer, and sorts its values into fields.
 type gatherer struct {
 	reads   []rule.Read
 	spans   []rule.Span
@@ -109,6 +104,28 @@ type gatherer struct {
 	indirect map[string]rule.Span
 	byPath   map[string]*field
 	fields   []*field
+}
+
+func newGatherer(reads []rule.Read, spans []rule.Span) *gatherer {
+	g := &gatherer{
+		reads: reads, spanned: map[string]bool{}, indirect: map[string]rule.Span{}, byPath: map[string]*field{},
+	}
+	for _, s := range spans {
+		if strings.HasPrefix(s.Path, "output") {
+			g.addSpan(s)
+		} else {
+			g.indirect[string(value.Marshal(s.Value))] = s
+		}
+	}
+	return g
+}
+
+// addSpan keeps the first for each path.
+func (g *gatherer) addSpan(s rule.Span) {
+	if !g.spanned[s.Path] {
+		g.spanned[s.Path] = true
+		g.spans = append(g.spans, s)
+	}
 }
 
 func (g *gatherer) walk(exact string, at field, v value.Value, s *value.Object) {
@@ -130,7 +147,8 @@ func (g *gatherer) walk(exact string, at field, v value.Value, s *value.Object) 
 	f := g.byPath[at.path]
 	if f == nil {
 		f = &at
-		g.byPath[at.path], g.fields = f, append(g.fields, f)
+		g.byPath[at.path] = f
+		g.fields = append(g.fields, f)
 	}
 	if kind := value.TypeName(v); kind == "string" || kind == "number" {
 		f.searchable++
@@ -138,10 +156,10 @@ func (g *gatherer) walk(exact string, at field, v value.Value, s *value.Object) 
 	if v != nil {
 		f.values++
 	}
-	if s, found := g.indirect[string(value.Marshal(v))]; found && !g.spanned[exact] &&
-		slices.ContainsFunc(g.reads, func(r rule.Read) bool { return r.Use == rule.Grounded && r.Covers(at.typed) }) {
+	grounds := func(r rule.Read) bool { return r.Use == rule.Grounded && r.Covers(at.typed) }
+	if s, found := g.indirect[string(value.Marshal(v))]; found && slices.ContainsFunc(g.reads, grounds) {
 		s.Path = exact
-		g.spanned[exact], g.spans = true, append(g.spans, s)
+		g.addSpan(s)
 	}
 	if g.spanned[exact] {
 		f.found++

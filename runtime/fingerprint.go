@@ -20,7 +20,7 @@ func (rt *Runtime) Fingerprint(name string) string {
 		return ""
 	}
 	var parts []string
-	if configured, ok := rt.model.(model.Configured); ok && c.calls().Most > 0 {
+	if configured, ok := rt.options.Model.(model.Configured); ok && c.calls().Most > 0 {
 		parts = append(parts, configured.Fingerprint())
 	}
 	reached := []*command{c}

@@ -51,9 +51,9 @@ type failingTool struct {
 	err  error
 }
 
-func (failingTool) Approve(ctx context.Context, _ runtime.Action) (context.Context, error) {
-	return ctx, nil
-}
+func (f failingTool) Approve(context.Context, runtime.Action) (runtime.Grant, error) { return f, nil }
+
+func (failingTool) End(runtime.Result) {}
 
 func (f failingTool) CallTool(context.Context, runtime.ToolCall) (json.RawMessage, error) {
 	return provider.Text(f.says, true), f.err
@@ -69,7 +69,7 @@ func TestAnOptionalStepTellsAToolsAnswerFromAnOutage(t *testing.T) {
 		{err: errors.New("timed out")}:         runtime.Backend,
 		{err: &runtime.Refusal{Code: runtime.Denied, Message: "its provider is not running"}}: runtime.Denied,
 	} {
-		got, err := rt.Solve(runtime.WithHost(t.Context(), host), "maybe_look_up", []byte(`{"text":"a fig"}`))
+		got, err := rt.Solve(t.Context(), "maybe_look_up", []byte(`{"text":"a fig"}`), runtime.WithHost(host))
 		if err != nil || got.Code != want {
 			t.Errorf("%v: %+v, %v", host, got, err)
 		}

@@ -23,7 +23,9 @@ func nested(ctx context.Context) (context.Context, error) {
 }
 
 // satisfies gives a rule the faults that another command finds in an answer.
-func (rt *Runtime) satisfies(ctx context.Context, t *trial, name string, input, output value.Value, size int) (string, error) {
+func (rt *Runtime) satisfies(
+	ctx context.Context, t *task, name string, input, output value.Value, size int,
+) (string, error) {
 	ctx, err := nested(ctx)
 	if err != nil {
 		return "", err
@@ -34,21 +36,21 @@ func (rt *Runtime) satisfies(ctx context.Context, t *trial, name string, input, 
 	}
 	other, verdict, err := rt.admit(ctx, c, input, size)
 	if other != nil {
-		_, verdict = other.judge(ctx, output, 0)
-		t.doubts.noteCommand(name, other.uncheckedIn(&registry.Body{}))
+		_, verdict = other.verify(ctx, output, 0)
+		t.inherited.noteCommand(name, other.uncheckedIn(&registry.Body{}))
 	}
 	return verdict.Feedback, err
 }
 
 // recompute gives a rule of t the output of a pure command.
-func (rt *Runtime) recompute(ctx context.Context, t *trial, name string, input value.Value) (value.Value, error) {
+func (rt *Runtime) recompute(ctx context.Context, t *task, name string, input value.Value) (value.Value, error) {
 	ctx, err := nested(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c := t.scope[name]
-	if c == t.command && t.body != nil && value.Equal(input, t.input) {
-		return t.body, nil // a pure body gives the same again
+	if c == t.command && t.ownAnswer != nil && value.Equal(input, t.input) {
+		return t.ownAnswer, nil // a pure body gives the same again
 	}
 	data, fits := value.MarshalWithin(input, MaxInput)
 	switch {
@@ -67,18 +69,18 @@ func (rt *Runtime) recompute(ctx context.Context, t *trial, name string, input v
 	if !result.OK {
 		return nil, fmt.Errorf("%s failed: %s", name, result.Verdict.Feedback)
 	}
-	t.doubts.noteCommand(name, result.reasons)
+	t.inherited.noteCommand(name, result.reasons)
 	return value.Parse(result.Output)
 }
 
 // ownBody runs the body without the rules, which are what is asking.
-func (t *trial) ownBody(ctx context.Context, input value.Value) (value.Value, error) {
-	rungs, err := t.ladder()
+func (t *task) ownBody(ctx context.Context, input value.Value) (value.Value, error) {
+	bodies, err := t.bodies()
 	if err != nil {
 		return nil, err
 	}
 	env := t.env
 	env.Vars = map[string]value.Value{"input": t.contract.input.WithDefaults(input)}
-	body, err := rungs[0].expr.Eval(ctx, &env)
+	body, err := bodies[0].expr.Eval(ctx, &env)
 	return t.contract.output.WithDefaults(t.contract.output.WithoutNils(body)), err
 }

@@ -32,16 +32,16 @@ type Result struct {
 	OK     bool            `json:"ok"`
 	Code   Code            `json:"code,omitempty"`
 	Output json.RawMessage `json:"output,omitempty"`
-	// Via is the rung that answered, or the last that was tried.
+	// Via is the body or fallback that answered, or the last that was tried.
 	Via string `json:"via"`
-	// Attempts counts the tries of that rung.
+	// Attempts counts the tries of that body.
 	Attempts int     `json:"attempts"`
 	Verdict  Verdict `json:"verdict"`
 	// Unchecked names the output fields that code cannot check.
 	Unchecked []string `json:"unchecked,omitempty"`
-	// ModelCalls counts those of every rung, step and judge.
+	// ModelCalls counts those of every body, step and judge.
 	ModelCalls int `json:"modelCalls"`
-	// CostUSD covers every rung, and is nil when any part of it is unknown.
+	// CostUSD covers every body, and is nil when any part of it is unknown.
 	CostUSD *float64 `json:"costUsd"`
 	// Outage says why a model or a tool gave no answer, if a fallback answered in its place.
 	Outage string `json:"outage,omitempty"`
@@ -86,10 +86,16 @@ func refuse(faults ...fault) Verdict {
 	var v Verdict
 	messages := make([]string, len(faults))
 	for i, f := range faults {
-		v.Failed, messages[i] = append(v.Failed, f.name), f.name+": "+f.message
+		v.Failed = append(v.Failed, f.name)
+		messages[i] = f.name + ": " + f.message
 	}
 	v.Feedback = strings.Join(messages, "; ")
 	return v
+}
+
+// Failure returns the result of a call that failed before any body ran.
+func Failure(via string, code Code, feedback string) Result {
+	return Result{Code: code, Via: via, CostUSD: new(0.0), Verdict: Verdict{Feedback: feedback}}
 }
 
 // AddCost returns the sum of two costs, which is unknown if either is.

@@ -1,5 +1,8 @@
-// Package runtime serves a registry. Solve and Verify are the only ways to an
-// answer, and neither returns one that the command's rules have not passed.
+// Package runtime runs a registry's commands. Solve and Verify are the only ways to an answer, and neither returns
+// one that the command's rules have not passed.
+//
+// Start at solve.go, which has the loop: the input gate (task.go), a body (ask.go, steps.go or tool.go), the checks
+// (verify.go), and then a retry or the next fallback.
 package runtime
 
 import (
@@ -33,7 +36,7 @@ type Options struct {
 	Registries []*registry.Registry
 	// Functions are added to the rule library.
 	Functions []rule.Function
-	// Model answers model rungs. Without it they fail with the code Backend.
+	// Model answers model bodies. Without it they fail with the code Backend.
 	Model model.Backend
 	// MaxModelCalls caps the model calls in flight. The default is DefaultModelCalls.
 	MaxModelCalls int
@@ -48,13 +51,13 @@ type Options struct {
 // Runtime runs commands. It is safe for concurrent use.
 type Runtime struct {
 	commands map[string]*command
-	model    model.Backend
-	slots    chan struct{}    // for model calls
-	lanes    [2]chan struct{} // for small and for large pure calls
-	record   func(ledger.Attempt)
+	slots    slots
 	cache    *cache
 	options  Options
 }
+
+// slots cap what runs at once: model calls, and small and large pure calls.
+type slots struct{ model, small, large chan struct{} }
 
 // New returns a runtime. Schemas and rules are compiled on first use.
 func New(o Options) (*Runtime, error) {
@@ -62,13 +65,15 @@ func New(o Options) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	rt := &Runtime{
-		commands: map[string]*command{}, model: o.Model, record: o.Record, cache: newCache(), options: o,
-		slots: make(chan struct{}, cmp.Or(max(o.MaxModelCalls, 0), DefaultModelCalls)),
-		lanes: [2]chan struct{}{make(chan struct{}, 2*goruntime.GOMAXPROCS(0)), make(chan struct{}, goruntime.GOMAXPROCS(0))},
-	}
+	cores := goruntime.GOMAXPROCS(0)
+	rt := &Runtime{commands: map[string]*command{}, cache: newCache(), options: o, slots: slots{
+		model: make(chan struct{}, cmp.Or(max(o.MaxModelCalls, 0), DefaultModelCalls)),
+		small: make(chan struct{}, 2*cores),
+		large: make(chan struct{}, cores),
+	}}
 	if o.Follows != nil {
-		rt.slots, rt.lanes, rt.options.Follows = o.Follows.slots, o.Follows.lanes, nil
+		rt.slots = o.Follows.slots
+		rt.options.Follows = nil // or no replaced runtime would ever be freed
 	}
 	for _, layer := range o.Registries {
 		if layer == nil {
@@ -115,7 +120,7 @@ func Select(runtimes []*Runtime, keep func(rt *Runtime, name string) bool) *Runt
 }
 
 // MaxModelCalls returns how many model calls may be in flight.
-func (rt *Runtime) MaxModelCalls() int { return cap(rt.slots) }
+func (rt *Runtime) MaxModelCalls() int { return cap(rt.slots.model) }
 
 // Registries returns the layers that the runtime serves.
 func (rt *Runtime) Registries() []*registry.Registry { return slices.Clone(rt.options.Registries) }
@@ -154,7 +159,8 @@ func (rt *Runtime) find(name string) (*command, error) {
 	if c := rt.commands[name]; c != nil {
 		return c, nil
 	}
-	return nil, fmt.Errorf("unknown command %q%s", name, cmp.Or(registry.Suggest(name, rt.names()), "; `conductor list` shows them all"))
+	advice := cmp.Or(registry.Suggest(name, rt.names()), "; `conductor list` shows them all")
+	return nil, fmt.Errorf("unknown command %q%s", name, advice)
 }
 
 // Pure reports whether the command exists and never reaches a model, a tool or an effect.
@@ -165,9 +171,10 @@ func (rt *Runtime) Pure(name string) bool {
 
 // Determinism returns pure, stochastic or effectful.
 func (rt *Runtime) Determinism(name string) string {
-	if rt.Pure(name) {
+	switch {
+	case rt.Pure(name):
 		return "pure"
-	} else if rt.Action(name).Effectful {
+	case rt.Action(name).Effectful:
 		return "effectful"
 	}
 	return "stochastic"

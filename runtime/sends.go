@@ -38,33 +38,34 @@ type preview struct {
 
 func (c *call) sends(ctx context.Context) []Send {
 	p := &preview{rt: c.rt, late: map[*command]bool{}}
-	p.command(ctx, c.command, c.trial.input, nil)
+	p.command(ctx, c.command, c.task.input, nil)
 	return p.sends
 }
 
 // command takes nil for an input that is not known.
 func (p *preview) command(ctx context.Context, c *command, input value.Value, via []string) {
-	rungs, err := c.ladder()
+	bodies, err := c.bodies()
 	if err != nil || p.late[c] {
 		return
 	}
 	p.visits++
 	if p.visits > mostPreviewed {
-		p.late[c], input = true, nil
+		p.late[c] = true
+		input = nil
 	}
 	own := p.admit(ctx, c, input)
-	for i, r := range rungs {
+	for i, b := range bodies {
 		t, path := own, via
 		if i > 0 {
-			path = append(slices.Clip(via), "as the fallback "+r.via)
+			path = append(slices.Clip(via), "as the fallback "+b.via)
 		}
-		if r.owner != c && own != nil {
-			t = p.admit(ctx, r.owner, own.input)
+		if b.owner != c && own != nil {
+			t = p.admit(ctx, b.owner, own.input)
 		}
-		if r.tool != "" {
-			p.tool(ctx, r, t, path)
+		if b.definition.Tool != "" {
+			p.tool(ctx, b, t, path)
 		}
-		for _, s := range r.steps {
+		for _, s := range b.steps {
 			if s.command.reach().tools {
 				p.step(ctx, s, t, path)
 			}
@@ -72,7 +73,7 @@ func (p *preview) command(ctx context.Context, c *command, input value.Value, vi
 	}
 }
 
-func (p *preview) admit(ctx context.Context, c *command, input value.Value) *trial {
+func (p *preview) admit(ctx context.Context, c *command, input value.Value) *task {
 	if input == nil {
 		return nil
 	}
@@ -80,18 +81,18 @@ func (p *preview) admit(ctx context.Context, c *command, input value.Value) *tri
 	return t
 }
 
-func (p *preview) tool(ctx context.Context, r *rung, t *trial, via []string) {
-	send := Send{Tool: r.tool, Via: via}
+func (p *preview) tool(ctx context.Context, b *body, t *task, via []string) {
+	send := Send{Tool: b.definition.Tool, Via: via}
 	if t != nil {
-		send.Arguments, _ = toolArguments(ctx, r, t)
+		send.Arguments, _ = toolArguments(ctx, b, t)
 	}
 	if send.Arguments == nil {
-		send.Expression = r.body.Input
+		send.Expression = b.definition.Input
 	}
 	p.sends = append(p.sends, send)
 }
 
-func (p *preview) step(ctx context.Context, s step, t *trial, via []string) {
+func (p *preview) step(ctx context.Context, s step, t *task, via []string) {
 	where := "in the step " + s.As
 	if s.When != "" {
 		where += ", if " + s.When
@@ -109,7 +110,7 @@ func (p *preview) step(ctx context.Context, s step, t *trial, via []string) {
 }
 
 // inputsOf returns the input of each call that a step makes, if no other step has a say in them.
-func (p *preview) inputsOf(ctx context.Context, s step, t *trial) (inputs []value.Value, known bool) {
+func (p *preview) inputsOf(ctx context.Context, s step, t *task) (inputs []value.Value, known bool) {
 	contract, err := s.command.contract()
 	if t == nil || err != nil || len(s.Needs) > 0 && strings.Contains(s.Input+s.Each, "steps") {
 		return nil, false

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
@@ -48,17 +47,18 @@ func (c *command) compileSteps(defs []registry.Step) ([]step, error) {
 	var steps []step
 	for _, def := range defs {
 		s := step{Step: def, command: c.scope[def.Command]}
-		var errs [4]error
-		if s.input, errs[0] = c.library.Compile(def.Input); def.When != "" {
-			s.when, errs[1] = c.library.Compile(def.When)
+		var errInput, errWhen, errEach, errCommand error
+		s.input, errInput = c.library.Compile(def.Input)
+		if def.When != "" {
+			s.when, errWhen = c.library.Compile(def.When)
 		}
 		if def.Each != "" {
-			s.each, errs[2] = c.library.Compile(def.Each)
+			s.each, errEach = c.library.Compile(def.Each)
 		}
 		if s.command == nil {
-			errs[3] = fmt.Errorf("its command %s is not loaded", def.Command)
+			errCommand = fmt.Errorf("its command %s is not loaded", def.Command)
 		}
-		if err := errors.Join(errs[:]...); err != nil {
+		if err := errors.Join(errInput, errWhen, errEach, errCommand); err != nil {
 			return nil, fmt.Errorf("step %s: %w", def.As, err)
 		}
 		steps = append(steps, s)
@@ -94,7 +94,7 @@ func (f *stepFailure) Error() string { return f.feedback }
 
 // runSteps runs each step as soon as those that it needs have passed. If all
 // goes well it gives t the variable steps, and otherwise notes the failure on a.
-func (c *call) runSteps(ctx context.Context, r *rung, t *trial, a *attempt) bool {
+func (c *call) runSteps(ctx context.Context, b *body, t *task, a *attempt) bool {
 	ctx, err := nested(ctx)
 	if err != nil {
 		a.verdict = refuse(fault{failedBody, err.Error()})
@@ -102,24 +102,30 @@ func (c *call) runSteps(ctx context.Context, r *rung, t *trial, a *attempt) bool
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	runs := map[string]*stepRun{}
-	for _, s := range r.steps {
-		runs[s.As] = &stepRun{step: s, caller: c, done: make(chan struct{}), result: StepResult{As: s.As, Command: s.Command, Status: "stopped", CostUSD: new(0.0)}}
+	for _, s := range b.steps {
+		result := StepResult{As: s.As, Command: s.Command, Status: "stopped", CostUSD: new(0.0)}
+		runs[s.As] = &stepRun{step: s, caller: c, done: make(chan struct{}), result: result}
 	}
-	for _, s := range r.steps {
+	for _, s := range b.steps {
 		group.Go(func() error { return runs[s.As].start(ctx, t, runs) })
 	}
 	err = group.Wait()
 	outputs := &value.Object{}
-	for _, s := range r.steps {
+	for _, s := range b.steps {
 		run := runs[s.As]
-		a.steps, a.cost, t.env.Size = append(a.steps, run.result), AddCost(a.cost, run.result.CostUSD), t.env.Size+run.size
+		a.steps = append(a.steps, run.result)
+		a.cost = AddCost(a.cost, run.result.CostUSD)
+		t.env.Size += run.size
 		outputs.Set(s.As, run.output)
-		t.doubts.noteStep(s.As, run.unchecked)
+		t.inherited.noteStep(s.As, run.unchecked)
 		a.outage = cmp.Or(a.outage, run.outage)
 	}
-	if failure := (*stepFailure)(nil); errors.As(err, &failure) {
-		a.code, a.failedAt, a.verdict = failure.code, failure.step, refuse(fault{"steps." + failure.step, failure.feedback})
-		a.approvalID, a.final, a.declined = failure.approvalID, failure.approvalID != "", failure.declined
+	if failure, failed := errors.AsType[*stepFailure](err); failed {
+		a.code, a.verdict = failure.code, refuse(fault{"steps." + failure.step, failure.feedback})
+		a.failedAt = failure.step
+		a.declined = failure.declined
+		a.approvalID = failure.approvalID
+		a.final = failure.approvalID != ""
 	}
 	if err == nil {
 		t.env.Vars["steps"] = outputs
@@ -127,7 +133,7 @@ func (c *call) runSteps(ctx context.Context, r *rung, t *trial, a *attempt) bool
 	return err == nil
 }
 
-func (s *stepRun) start(ctx context.Context, t *trial, runs map[string]*stepRun) error {
+func (s *stepRun) start(ctx context.Context, t *task, runs map[string]*stepRun) error {
 	needed, size := &value.Object{}, t.size
 	for _, name := range s.Needs {
 		select {
@@ -141,7 +147,7 @@ func (s *stepRun) start(ctx context.Context, t *trial, runs map[string]*stepRun)
 	env := &rule.Env{Vars: map[string]value.Value{"input": t.input, "steps": needed}, Size: size}
 	s.caller.rt.connect(t, env)
 	err := s.run(ctx, env)
-	if failure := (*stepFailure)(nil); errors.As(err, &failure) && failure.code != Cancelled {
+	if failure, failed := errors.AsType[*stepFailure](err); failed && failure.code != Cancelled {
 		s.result.Status = "failed"
 	}
 	if err == nil {
@@ -160,14 +166,19 @@ func (s *stepRun) run(ctx context.Context, env *rule.Env) (err error) {
 	} else {
 		s.output, err = s.callEach(ctx, env)
 	}
-	if err == nil {
-		s.result.Status = map[bool]string{true: "failed", false: "ok"}[s.result.Failures > 0]
+	if err != nil {
+		return err
 	}
-	return err
+	s.result.Status = "ok"
+	if s.result.Failures > 0 { // it is optional
+		s.result.Status = "failed"
+	}
+	return nil
 }
 
 func (s *stepRun) faulty(part string, err error) error {
-	return &stepFailure{step: s.As, code: Rejected, feedback: text.Shorten(errorText("its "+part+" could not be worked out", err), maxFeedback)}
+	feedback := describe("its "+part+" could not be worked out", err)
+	return &stepFailure{step: s.As, code: Rejected, feedback: feedback}
 }
 
 func (s *stepRun) wanted(ctx context.Context, env *rule.Env, ofItem bool) (bool, error) {
@@ -195,7 +206,8 @@ func (s *stepRun) callEach(ctx context.Context, env *rule.Env) (value.Value, err
 	group.SetLimit(eachAtOnce)
 	for i, item := range items {
 		group.Go(func() (err error) {
-			own := &rule.Env{Vars: maps.Clone(env.Vars), Size: env.Size, Recompute: env.Recompute, Satisfies: env.Satisfies}
+			own := &rule.Env{Size: env.Size, Recompute: env.Recompute, Satisfies: env.Satisfies}
+			own.Vars = maps.Clone(env.Vars)
 			own.Vars["item"], own.Vars["index"] = item, i
 			if wanted, err := s.wanted(ctx, own, true); !wanted || ctx.Err() != nil {
 				return cmp.Or(err, ctx.Err())
@@ -207,50 +219,71 @@ func (s *stepRun) callEach(ctx context.Context, env *rule.Env) (value.Value, err
 	return outputs, group.Wait()
 }
 
-// call runs the step's command once, through the whole loop.
+// call runs the step's command once, through the whole loop. element starts any feedback.
 func (s *stepRun) call(ctx context.Context, env *rule.Env, element string) (value.Value, error) {
-	input, err := s.input.Eval(ctx, env)
-	k, unusable := s.command.contract()
-	if unusable != nil {
-		return nil, s.faulty("command", unusable)
-	} else if err != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return nil, s.fail(&stepFailure{step: s.As, code: Rejected, feedback: element + s.faulty("input", err).Error()})
-	}
-	data, _ := value.MarshalWithin(k.input.WithoutNils(input), MaxInput) // the gate refuses what is cut off
-	inner := &call{rt: s.caller.rt, command: s.command, cost: new(0.0), record: s.caller.record, id: newID(), depth: s.caller.depth + 1, parent: s.caller}
-	var result Result
-	if s.caller.stepwise {
-		ctx, result, err = inner.approve(ctx, data)
-	}
-	if ctx != nil {
-		result, err = inner.solve(ctx, data)
-	}
+	k, err := s.command.contract()
 	if err != nil {
 		return nil, s.faulty("command", err)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.result.Runs, s.result.CostUSD, s.size = s.result.Runs+1, AddCost(s.result.CostUSD, result.CostUSD), s.size+len(result.Output)
+	input, err := s.input.Eval(ctx, env)
+	if err != nil {
+		feedback := element + s.faulty("input", err).Error()
+		return nil, s.fail(&stepFailure{step: s.As, code: Rejected, feedback: feedback})
+	}
+	data, _ := value.MarshalWithin(k.input.WithoutNils(input), MaxInput) // the gate refuses what is cut off
+	result, err := s.caller.solveStep(ctx, s.command, data)
+	if err != nil {
+		return nil, s.faulty("command", err)
+	}
+	s.count(result)
 	if result.OK {
-		s.unchecked, s.outage = joined(s.unchecked, result.reasons), cmp.Or(s.outage, result.Outage)
 		return value.Parse(result.Output)
 	}
-	failure := &stepFailure{s.As, result.Code, element + strings.TrimSuffix(result.Verdict.Feedback, ranNote), result.ApprovalID, result.declined}
+	failure := &stepFailure{
+		step: s.As, code: result.Code, approvalID: result.ApprovalID, declined: result.declined,
+		feedback: element + strings.TrimSuffix(result.Verdict.Feedback, ranNote),
+	}
 	if result.Code == InvalidInput { // the pipeline's own input was accepted
 		failure.code = Rejected
 	}
 	return nil, s.fail(failure)
 }
 
+func (c *call) solveStep(ctx context.Context, command *command, input []byte) (Result, error) {
+	inner := &call{
+		rt: c.rt, command: command, id: newID(), cost: new(0.0),
+		parent: c, depth: c.depth + 1, recorder: c.recorder, host: c.host,
+	}
+	if c.approveSteps {
+		if refusal, err := inner.approve(ctx, input); refusal != nil || err != nil {
+			return refused(refusal), err
+		}
+	}
+	return inner.solve(ctx, input)
+}
+
+func (s *stepRun) count(result Result) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.result.Runs++
+	s.result.CostUSD = AddCost(s.result.CostUSD, result.CostUSD)
+	s.size += len(result.Output)
+	s.unchecked = joined(s.unchecked, result.reasons)
+	s.outage = cmp.Or(s.outage, result.Outage)
+}
+
 // fail notes a failure, and returns it unless the step may fail. Even an optional step must have been answered:
 // its nil says that there is no such value, which an outage does not show.
 func (s *stepRun) fail(failure *stepFailure) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if failure.code != Cancelled {
-		s.result.Failures, s.result.Code, s.result.Feedback = s.result.Failures+1, cmp.Or(s.result.Code, failure.code), cmp.Or(s.result.Feedback, failure.feedback)
+		s.result.Failures++
+		s.result.Code = cmp.Or(s.result.Code, failure.code)
+		s.result.Feedback = cmp.Or(s.result.Feedback, failure.feedback)
 	}
-	if s.Optional && (failure.code == Rejected || failure.code == Backend && failure.declined) {
+	answered := failure.code == Rejected || failure.code == Backend && failure.declined
+	if s.Optional && answered {
 		return nil
 	}
 	return failure

@@ -1,11 +1,12 @@
 package runtime
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/check"
 
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/registry"
@@ -15,16 +16,18 @@ import (
 // declining starts an API's plain "no" to a request, as the providers word it. Any other error may be an outage.
 var declining = text.Pattern(`^HTTP (?:400|404|409|410|422)\b`)
 
-// toolArguments works out what a rung sends for a trial's input.
-func toolArguments(ctx context.Context, r *rung, t *trial) ([]byte, error) {
-	arguments, err := r.arguments.Eval(ctx, &t.env)
+// toolArguments works out what a body sends for a task's input.
+func toolArguments(ctx context.Context, b *body, t *task) ([]byte, error) {
+	arguments, err := b.arguments.Eval(ctx, &t.env)
 	if err != nil {
 		return nil, err
 	}
 	object, isObject := arguments.(*value.Object)
 	// In an expression, nil is how a field is absent. A null that the caller gave is passed on.
-	for name, given := range object.All() {
-		if input, _ := t.input.(*value.Object); given == nil && (!input.Has(name) || input.Get(name) != nil) {
+	input, _ := t.input.(*value.Object)
+	for name, argument := range object.All() {
+		givenNull := input.Has(name) && input.Get(name) == nil
+		if argument == nil && !givenNull {
 			object = object.Without(name)
 		}
 	}
@@ -36,45 +39,70 @@ func toolArguments(ctx context.Context, r *rung, t *trial) ([]byte, error) {
 }
 
 // callTool gives t the variable reply, or else notes the failure on a.
-func (c *call) callTool(ctx context.Context, r *rung, t *trial, a *attempt) bool {
-	data, err := toolArguments(ctx, r, t)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		a.verdict = refuse(fault{failedBody, text.Shorten(errorText("the tool's arguments could not be worked out", err), maxFeedback)})
+func (c *call) callTool(ctx context.Context, b *body, t *task, a *attempt) bool {
+	arguments, err := toolArguments(ctx, b, t)
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		a.verdict = refuse(fault{failedBody, describe("the tool's arguments could not be worked out", err)})
 		return false
 	}
-	through := []*registry.Command{r.owner.Command}
-	for caller := c; caller != nil; caller = caller.parent {
-		through = append(through, caller.command.Command)
+	raw, err := c.send(ctx, b, arguments)
+	unsent := false
+	if err != nil {
+		unsent = a.refusedBy(err)
 	}
-	raw, err := hostOf(ctx).CallTool(ctx, ToolCall{Tool: r.tool, Arguments: data, Through: through, Effect: c.noteEffect})
-	if unsent := err != nil && a.refusedBy(err); r.effect && !unsent {
+	if b.definition.Effect && !unsent {
 		c.noteEffect()
 	}
 	if err != nil {
 		return false
 	}
 	reply, failed, err := readReply(raw)
-	switch {
-	case err != nil:
+	if err != nil {
 		a.verdict = refuse(fault{failedBody, "the tool's reply cannot be read: " + err.Error()})
-	case failed:
-		a.code, a.verdict = Backend, Verdict{Feedback: "the tool failed: " + text.Shorten(reply.Text("text"), maxFeedback)}
-		a.declined = declining().MatchString(reply.Text("text"))
-	default:
-		t.env.Vars["reply"], t.env.Size = reply, t.env.Size+len(raw)
+		return false
 	}
-	return err == nil && !failed
+	if failed {
+		a.code = Backend
+		a.verdict = Verdict{Feedback: "the tool failed: " + text.Shorten(reply.Text("text"), check.MaxFeedback)}
+		a.declined = declining().MatchString(reply.Text("text"))
+		return false
+	}
+	t.env.Vars["reply"] = reply
+	t.env.Size += len(raw)
+	return true
 }
 
+func (c *call) send(ctx context.Context, b *body, arguments []byte) (json.RawMessage, error) {
+	grant := c.nearestGrant()
+	if grant == nil {
+		return nil, errNoProvider
+	}
+	request := ToolCall{Tool: b.definition.Tool, Arguments: arguments, Effect: c.noteEffect}
+	request.Through = []*registry.Command{b.owner.Command}
+	for caller := c; caller != nil; caller = caller.parent {
+		request.Through = append(request.Through, caller.command.Command)
+	}
+	return grant.CallTool(ctx, request)
+}
+
+// readReply returns an MCP tool's result as expressions see it, and whether it is an error.
 func readReply(raw json.RawMessage) (reply *value.Object, failed bool, err error) {
 	parsed, err := value.Parse(raw)
 	result, _ := parsed.(*value.Object)
+	content := append([]value.Value{}, result.List("content")...)
 	var texts []string
-	for _, block := range result.List("content") {
+	for _, block := range content {
 		if block, _ := block.(*value.Object); block.Text("type") == "text" {
 			texts = append(texts, block.Text("text"))
 		}
 	}
-	return value.NewObject("text", strings.Join(texts, "\n"), "structured", result.Get("structuredContent"), "content", append([]value.Value{}, result.List("content")...)),
-		result.Get("isError") == true, err
+	reply = value.NewObject(
+		"text", strings.Join(texts, "\n"),
+		"structured", result.Get("structuredContent"),
+		"content", content,
+	)
+	return reply, result.True("isError"), err
 }

@@ -8,28 +8,28 @@ import (
 	"github.com/conductor/conductor/runtime/rule"
 )
 
-// doubts gathers what the commands that a trial drew on have left unchecked. Only a run shows that, since it
+// inherited gathers what the commands that a task drew on have left unchecked. Only a run shows that, since it
 // depends on which of their fallbacks answered.
-type doubts struct {
+type inherited struct {
 	mu sync.Mutex
 	// ofStep is by the step's name, and ofCommand by the name that recompute or satisfies was given.
 	ofStep, ofCommand map[string]map[string]string
 }
 
-func (d *doubts) noteStep(name string, unchecked map[string]string) {
-	d.note(&d.ofStep, name, unchecked)
+func (i *inherited) noteStep(name string, unchecked map[string]string) {
+	i.note(&i.ofStep, name, unchecked)
 }
 
-func (d *doubts) noteCommand(name string, unchecked map[string]string) {
-	d.note(&d.ofCommand, name, unchecked)
+func (i *inherited) noteCommand(name string, unchecked map[string]string) {
+	i.note(&i.ofCommand, name, unchecked)
 }
 
-func (d *doubts) note(into *map[string]map[string]string, name string, unchecked map[string]string) {
+func (i *inherited) note(into *map[string]map[string]string, name string, unchecked map[string]string) {
 	if len(unchecked) == 0 {
 		return
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	i.mu.Lock()
+	defer i.mu.Unlock()
 	if *into == nil {
 		*into = map[string]map[string]string{}
 	}
@@ -47,8 +47,8 @@ func joined(a, b map[string]string) map[string]string {
 }
 
 // uncheckedIn returns the fields that are unchecked in an answer of t's command that body gave, with the reasons.
-func (t *trial) uncheckedIn(body *registry.Body) map[string]string {
-	if t.doubts.ofStep == nil && t.doubts.ofCommand == nil {
+func (t *task) uncheckedIn(body *registry.Body) map[string]string {
+	if t.inherited.ofStep == nil && t.inherited.ofCommand == nil {
 		return t.Unchecked
 	}
 	return joined(t.Unchecked, t.library.Inherited(t.Command, body, rule.Sources{
@@ -58,16 +58,16 @@ func (t *trial) uncheckedIn(body *registry.Body) map[string]string {
 			}
 			return nil
 		},
-		OfStep:    func(s registry.Step) map[string]string { return t.doubts.ofStep[s.As] },
-		OfCommand: func(name string) map[string]string { return t.doubts.ofCommand[name] },
+		OfStep:    func(s registry.Step) map[string]string { return t.inherited.ofStep[s.As] },
+		OfCommand: func(name string) map[string]string { return t.inherited.ofCommand[name] },
 	}))
 }
 
-// unchecked returns the fields that are unchecked in an answer that has passed. A named fallback has its own trial.
-func (c *call) unchecked(t *trial, body *registry.Body) map[string]string {
+// unchecked returns the fields that are unchecked in an answer that has passed. A named fallback has its own task.
+func (c *call) unchecked(t *task, body *registry.Body) map[string]string {
 	fields := t.uncheckedIn(body)
-	if t == c.trial {
+	if t == c.task {
 		return fields
 	}
-	return joined(c.trial.uncheckedIn(&registry.Body{}), c.command.Unjudged(fields))
+	return joined(c.task.uncheckedIn(&registry.Body{}), c.command.Unjudged(fields))
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/conductor/conductor/runtime/local"
+
 	"golang.org/x/sync/semaphore"
 
 	"github.com/conductor/conductor/cmd/internal/journal"
@@ -29,6 +31,7 @@ const (
 // batch runs a command on each line of a file.
 type batch struct {
 	rt       *runtime.Runtime
+	door     *local.Door
 	command  *registry.Command
 	path     string
 	settings settings
@@ -45,7 +48,7 @@ type batch struct {
 // batchResult is a line of the output.
 type batchResult struct {
 	Line int `json:"line"`
-	printedResult
+	local.Result
 	Resumed bool `json:"resumed,omitempty"`
 }
 
@@ -149,10 +152,11 @@ func batchLine(lines *bufio.Reader) (line []byte, size int, err error) {
 func (b *batch) solve(ctx context.Context, input []byte, key string, into *batchResult) error {
 	result, resumed, err := b.resumed(ctx, input, key)
 	if err == nil && !resumed {
-		result, err = b.rt.Solve(ctx, b.command.Name, input, b.options...)
-		b.keep(key, result)
+		into.Result, err = b.door.Run(ctx, b.command.Name, input, b.options...)
+		b.keep(key, into.Result.Result)
+		return err
 	}
-	into.printedResult, into.Resumed = printedResult{result, result.Via}, resumed
+	into.Result.Result, into.Command, into.Resumed = result, result.Via, resumed
 	return err
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/conductor/conductor/runtime/lockfile"
+
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/gateway"
@@ -20,7 +22,7 @@ func (a *app) upstreamTools(ctx context.Context) (map[string]compiler.Tool, erro
 	if err != nil {
 		return nil, err
 	}
-	pinned := cmp.Or(lock, gateway.NewLock()).Providers
+	pinned := cmp.Or(lock, lockfile.New()).Providers
 	live := func(p gateway.ProviderConfig) bool { return p.Type != "commands" && pinned[p.Name].Tools == nil }
 	g, err := a.startProviders(ctx, c, live)
 	if err != nil {

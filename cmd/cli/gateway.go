@@ -13,7 +13,7 @@ import (
 
 func (a *app) gatewayOptions() gateway.Options {
 	level := map[string]slog.Level{"debug": slog.LevelDebug, "warn": slog.LevelWarn, "error": slog.LevelError}[strings.ToLower(os.Getenv("LOG_LEVEL"))]
-	return gateway.Options{Ledger: a.ledger, Agent: new(a.agent()), Providers: a.Providers, LogLevel: level, Version: version(), Commands: a.runtimeWith, CacheDir: cacheDir()}
+	return gateway.Options{Ledger: a.ledger, CompilePlan: a.compilePlan, Providers: a.Providers, LogLevel: level, Version: version(), Commands: a.runtimeWith, CacheDir: cacheDir()}
 }
 
 func cacheDir() string {

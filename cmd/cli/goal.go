@@ -4,30 +4,31 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/conductor/conductor/runtime/local"
+
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/compiler"
-	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/goal"
 	"github.com/conductor/conductor/runtime/registry"
 )
 
-func (a *app) agent() goal.Agent {
-	// A plan is JSON with JSON Schemas, so it evaluates no CUE and needs no process of its own.
-	return goal.Agent{Store: a.ledger, Compile: func(definition []byte, layers []*registry.Registry) (*registry.Registry, []string) {
-		compiled, diags := compiler.Compile([]compiler.File{{Path: "plan.json", Data: definition}}, compiler.Options{Base: layers, Functions: a.Functions})
-		var faults []string
-		for _, d := range diags {
-			if source := []rune(d.Source); d.Severity == "error" {
-				from := min(len(source), max(0, d.Column-d.SourceColumn))
-				faults = append(faults, fmt.Sprintf("at `%.40s`: %s", string(source[from:]), d.Message))
-			}
+// compilePlan needs no process of its own: a plan is JSON with JSON Schemas, so it evaluates no CUE.
+func (a *app) compilePlan(definition []byte, layers []*registry.Registry) (*registry.Registry, []string) {
+	files := []compiler.File{{Path: "plan.json", Data: definition}}
+	compiled, diags := compiler.Compile(files, compiler.Options{Base: layers, Functions: a.Functions})
+	var faults []string
+	for _, d := range diags {
+		if source := []rune(d.Source); d.Severity == "error" {
+			from := min(len(source), max(0, d.Column-d.SourceColumn))
+			faults = append(faults, fmt.Sprintf("at `%.40s`: %s", string(source[from:]), d.Message))
 		}
-		return compiled, faults
-	}}
+	}
+	return compiled, faults
 }
 
-func (a *app) goalCommand(cmd *cobra.Command, run func(ctx context.Context, rt *runtime.Runtime, words string, input []byte) (goal.Result, error)) *cobra.Command {
+func (a *app) goalCommand(
+	cmd *cobra.Command, run func(door *local.Door, ctx context.Context, words string, input []byte) (local.Result, error),
+) *cobra.Command {
 	cmd.Args = arguments(2, 2)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rt, err := a.runtime(cmd.Context())
@@ -38,17 +39,7 @@ func (a *app) goalCommand(cmd *cobra.Command, run func(ctx context.Context, rt *
 		if err != nil {
 			return err
 		}
-		result, err := run(a.hosted(cmd.Context(), rt, true), rt, args[0], input)
-		if err == nil {
-			err = printJSON(struct {
-				goal.Result
-				Command string `json:"command"`
-			}{result, result.Via})
-		}
-		if err == nil && !result.OK {
-			return errFailed
-		}
-		return err
+		return printResult(run(a.door(rt, a.host(rt, true)), cmd.Context(), args[0], input))
 	}
 	return cmd
 }
@@ -57,7 +48,7 @@ func (a *app) route() *cobra.Command {
 	return a.goalCommand(&cobra.Command{
 		Use: "route GOAL JSON", Short: "Have the command that fits a goal chosen and run",
 		Example: `  conductor route 'make a URL slug' '{"text": "Crème brûlée"}'`,
-	}, a.agent().Route)
+	}, (*local.Door).Route)
 }
 
 func (a *app) plan() *cobra.Command {
@@ -65,8 +56,8 @@ func (a *app) plan() *cobra.Command {
 	cmd := a.goalCommand(&cobra.Command{
 		Use: "plan GOAL JSON", Short: "Have several commands composed for a goal, and run",
 		Example: `  conductor plan 'the links and the keywords of this page' @page.json`,
-	}, func(ctx context.Context, rt *runtime.Runtime, words string, input []byte) (goal.Result, error) {
-		return a.agent().Plan(ctx, rt, words, input, keepInput)
+	}, func(door *local.Door, ctx context.Context, words string, input []byte) (local.Result, error) {
+		return door.Plan(ctx, words, input, keepInput)
 	})
 	cmd.Flags().BoolVar(&keepInput, "keep-input", false, "keep the input and output with the plan, as its example")
 	return cmd

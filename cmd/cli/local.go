@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"os"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/conductor/conductor/runtime/local"
 
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/runtime"
@@ -65,9 +66,13 @@ type localHost struct {
 	terminal bool
 }
 
-// hosted lets a runtime's commands reach the config's providers. With terminal set, a person there is asked for approvals.
-func (a *app) hosted(ctx context.Context, rt *runtime.Runtime, terminal bool) context.Context {
-	return runtime.WithHost(ctx, localHost{a, rt, terminal && isTerminal(os.Stdin) && isTerminal(os.Stderr)})
+func (a *app) door(rt *runtime.Runtime, host runtime.Host) *local.Door {
+	return local.Open(rt, local.Options{Ledger: a.ledger, CompilePlan: a.compilePlan, Host: host, Version: version()})
+}
+
+// host lets a runtime's commands reach the config's providers. With terminal set, a person there is asked for approvals.
+func (a *app) host(rt *runtime.Runtime, terminal bool) runtime.Host {
+	return localHost{a, rt, terminal && isTerminal(os.Stdin) && isTerminal(os.Stderr)}
 }
 
 func (h localHost) open(ctx context.Context) (*gateway.Gateway, error) {
@@ -92,9 +97,9 @@ func (h localHost) open(ctx context.Context) (*gateway.Gateway, error) {
 	})
 }
 
-func (h localHost) Approve(ctx context.Context, action runtime.Action) (context.Context, error) {
+func (h localHost) Approve(ctx context.Context, action runtime.Action) (runtime.Grant, error) {
 	if !action.Effectful && action.Tools() == nil {
-		return ctx, nil
+		return nil, nil
 	}
 	g, err := h.open(ctx)
 	if err != nil {
@@ -108,13 +113,7 @@ func (h localHost) Approve(ctx context.Context, action runtime.Action) (context.
 			return confirm(ctx, question)
 		}
 	}
-	host := g.Host(ask)
-	return host.Approve(runtime.WithHost(ctx, host), action)
-}
-
-// CallTool is never reached, since Approve hands a call that has tools over to the gateway's host.
-func (localHost) CallTool(context.Context, runtime.ToolCall) (json.RawMessage, error) {
-	return nil, &runtime.Refusal{Code: runtime.Backend, Message: "no provider was started for this command"}
+	return g.Host(ask).Approve(ctx, action)
 }
 
 // confirm asks at the terminal. Only a yes is one.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/lockfile"
+
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/config"
@@ -20,7 +22,7 @@ import (
 )
 
 // readLock returns nil if there is no such file.
-func readLock(path string) (*gateway.Lock, error) {
+func readLock(path string) (*lockfile.Lock, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -28,7 +30,7 @@ func readLock(path string) (*gateway.Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	lock, err := gateway.DecodeLock(data)
+	lock, err := lockfile.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the lock file %s: %w", path, err)
 	}
@@ -36,7 +38,7 @@ func readLock(path string) (*gateway.Lock, error) {
 }
 
 // lockOf returns the lock that a config is served with, or nil.
-func lockOf(c config.Config) (*gateway.Lock, error) {
+func lockOf(c config.Config) (*lockfile.Lock, error) {
 	lock, err := readLock(c.LockFile)
 	if lock == nil && err == nil && c.NeedsLock {
 		err = fmt.Errorf("the lock file %s does not exist; run `conductor lock --config FILE`, or mend lockFile", c.LockFile)
@@ -78,10 +80,10 @@ func (a *app) relock(ctx context.Context, c config.Config, names []string, check
 	if pinnable == nil && (old == nil || len(old.Providers) == 0) {
 		return usagef("%s has no upstream to pin; name the gateway's config with --config", a.configPath())
 	}
-	lock := cmp.Or(old, gateway.NewLock())
+	lock := cmp.Or(old, lockfile.New())
 	if len(names) == 0 {
 		names = pinnable
-		maps.DeleteFunc(lock.Providers, func(name string, _ gateway.Pinned) bool { return !slices.Contains(names, name) })
+		maps.DeleteFunc(lock.Providers, func(name string, _ lockfile.Pinned) bool { return !slices.Contains(names, name) })
 	}
 	for _, name := range names {
 		if !slices.Contains(pinnable, name) {

@@ -13,8 +13,8 @@ import (
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/gateway"
+	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/server"
 )
 
 func (a *app) mcp() *cobra.Command {
@@ -59,14 +59,14 @@ func (a *app) mcp() *cobra.Command {
 			if isTerminal(os.Stdin) {
 				fmt.Fprintln(os.Stderr, "conductor: waiting for MCP messages; this is meant to be started by an MCP client, and Ctrl-C ends it")
 			}
-			s := server.New(rt, server.Options{Version: version(), Agent: new(a.agent())})
+			s := a.door(rt, nil)
 			go a.reload(ctx, s, changes)
 			return s.ServeStdio(ctx, os.Stdin, os.Stdout)
 		},
 	}
 }
 
-func (a *app) reload(ctx context.Context, s *server.Server, changes <-chan struct{}) {
+func (a *app) reload(ctx context.Context, s *local.Door, changes <-chan struct{}) {
 	for range changes {
 		switch rt, err := a.runtime(ctx); {
 		case ctx.Err() != nil:

@@ -9,9 +9,10 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"github.com/conductor/conductor/runtime/local"
+
 	"golang.org/x/term"
 
-	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -43,15 +44,9 @@ func printIndented(v any, indent string) error {
 	return err
 }
 
-// printedResult has via as command too, which is the TypeScript conductor's name for it.
-type printedResult struct {
-	runtime.Result
-	Command string `json:"command"`
-}
-
-func printResult(result runtime.Result, err error) error {
+func printResult(result local.Result, err error) error {
 	if err == nil {
-		err = printJSON(printedResult{result, result.Via})
+		err = printJSON(result)
 	}
 	if err == nil && !result.OK {
 		return errFailed

@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/conductor/conductor/runtime/lockfile"
+
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/gateway"
@@ -21,7 +23,7 @@ type reloader struct {
 	stop    context.CancelFunc
 	// log is set once the gateway runs.
 	log    *slog.Logger
-	pinned *gateway.Lock
+	pinned *lockfile.Lock
 }
 
 // watchFiles starts before the files are read, so that no change falls between. It reports whether there are other files now.
@@ -59,7 +61,7 @@ func (r *reloader) load(ctx context.Context, report func(compiler.Diagnostics)) 
 }
 
 // currentLock keeps the last one over a file that is damaged or gone, as it may be for a moment during a checkout.
-func (r *reloader) currentLock(c config.Config) (*gateway.Lock, error) {
+func (r *reloader) currentLock(c config.Config) (*lockfile.Lock, error) {
 	lock, err := lockOf(c)
 	switch {
 	case lock != nil:

@@ -74,11 +74,9 @@ func (r *running) run(cmd *cobra.Command, a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	if !rt.Pure(c.Name) {
-		ctx = a.hosted(ctx, rt, r.batch != "-")
-	}
+	door := a.door(rt, a.host(rt, r.batch != "-"))
 	if r.batch != "" {
-		b := &batch{rt: rt, command: c, path: r.batch, settings: settings, atOnce: rt.MaxModelCalls(), options: r.options()}
+		b := &batch{rt: rt, door: door, command: c, path: r.batch, settings: settings, atOnce: rt.MaxModelCalls(), options: r.options()}
 		if b.fingerprint, err = a.fingerprint(ctx, rt, c.Name); err != nil {
 			return err
 		}
@@ -90,7 +88,7 @@ func (r *running) run(cmd *cobra.Command, a *app, args []string) error {
 			return err
 		}
 	}
-	return printResult(rt.Solve(ctx, c.Name, settings.apply(input), r.options()...))
+	return printResult(door.Run(ctx, c.Name, settings.apply(input), r.options()...))
 }
 
 func (r *running) checkUsage(c *registry.Command, args []string) error {

@@ -31,7 +31,7 @@ func (a *app) verify() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printResult(rt.Verify(ctx, c.Name, input, output, e.options()...))
+			return printResult(a.door(rt, nil).Verify(ctx, c.Name, input, output, e.options()...))
 		},
 	}
 	e.flags(cmd)

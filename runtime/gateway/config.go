@@ -1,10 +1,12 @@
 package gateway
 
 import (
-	"cmp"
 	_ "embed"
 	"encoding/json"
 	"time"
+
+	"github.com/conductor/conductor/runtime/internal/catalog"
+	"github.com/conductor/conductor/runtime/lockfile"
 
 	"github.com/conductor/conductor/runtime/internal/providers"
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
@@ -50,7 +52,7 @@ type Config struct {
 		TTLSeconds int64 `json:"ttlSeconds"`
 	} `json:"approvals"`
 	// Lock, if set, has the only definitions that upstreams' tools are served with.
-	Lock *Lock `json:"-"`
+	Lock *lockfile.Lock `json:"-"`
 	// Private has the files and folders that no sandbox may see.
 	Private []string `json:"-"`
 	// Secrets are masked wherever they would be logged, stored or answered.
@@ -137,11 +139,11 @@ type ProviderConfig struct {
 	Name string `json:"name"`
 	Source
 	Filter
-	Prefix        *bool          `json:"prefix"`
-	RedactFields  []string       `json:"redact_fields"`
-	CallTimeoutMs int64          `json:"callTimeoutMs"`
-	RateLimits    map[string]int `json:"rateLimits"`
-	Approve       Approve        `json:"approve"`
+	Prefix        *bool           `json:"prefix"`
+	RedactFields  []string        `json:"redact_fields"`
+	CallTimeoutMs int64           `json:"callTimeoutMs"`
+	RateLimits    map[string]int  `json:"rateLimits"`
+	Approve       catalog.Approve `json:"approve"`
 	// Grants gives commands tools of their own, whatever their caller may use.
 	Grants map[string][]string `json:"grants"`
 }
@@ -170,9 +172,7 @@ type Source struct {
 	Settings json.RawMessage `json:"-"`
 }
 
-func milliseconds(n int64, otherwise time.Duration) time.Duration {
-	return cmp.Or(time.Duration(n)*time.Millisecond, otherwise)
-}
+func milliseconds(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
 
 // expiry returns when the user's keys end, or the zero time. A date alone means its start, in UTC.
 func (u User) expiry() (time.Time, error) {

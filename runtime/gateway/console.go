@@ -1,15 +1,14 @@
 package gateway
 
 import (
-	"fmt"
 	"io"
 	"log/slog"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/conductor/conductor/runtime/internal/providers/source"
 	"github.com/conductor/conductor/runtime/internal/redact"
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -19,7 +18,7 @@ const timeLayout = "2006-01-02T15:04:05.000Z"
 // console writes the log and the audit lines, a whole line at a time.
 type console struct {
 	secrets atomic.Pointer[redact.Secrets]
-	vault   *vault
+	vault   *source.Vault
 	mu      sync.Mutex
 	out     io.Writer
 	serial  int64
@@ -34,32 +33,51 @@ func (c *console) Write(line []byte) (int, error) {
 
 func (c *console) logger(level slog.Level) *slog.Logger {
 	c.secrets.Store(&redact.Secrets{})
-	return slog.New(slog.NewJSONHandler(c, &slog.HandlerOptions{Level: level, ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
-		switch a.Key {
-		case slog.TimeKey:
-			return slog.String("ts", a.Value.Time().UTC().Format(timeLayout))
-		case slog.LevelKey:
-			return slog.String(a.Key, strings.ToLower(a.Value.String()))
-		case slog.MessageKey:
-			return slog.String(a.Key, c.secrets.Load().Known(c.vault.filter().Text(a.Value.String())))
-		case "line", "error", "params":
-			return slog.String(a.Key, c.secrets.Load().Text(c.vault.filter().Text(a.Value.String())))
-		}
-		return a
-	}}))
+	return slog.New(slog.NewJSONHandler(c, &slog.HandlerOptions{Level: level, ReplaceAttr: c.rewrite}))
 }
 
-// audit writes the line of the TypeScript gateway, which knows two statuses.
+// rewrite gives a line the TypeScript gateway's keys, and masks the secrets in it.
+func (c *console) rewrite(_ []string, a slog.Attr) slog.Attr {
+	switch a.Key {
+	case slog.TimeKey:
+		return slog.String("ts", a.Value.Time().UTC().Format(timeLayout))
+	case slog.LevelKey:
+		return slog.String(a.Key, strings.ToLower(a.Value.String()))
+	case slog.MessageKey:
+		return slog.String(a.Key, c.secrets.Load().Known(c.vault.Filter().Text(a.Value.String())))
+	case "line", "error", "params":
+		return slog.String(a.Key, c.secrets.Load().Text(c.vault.Filter().Text(a.Value.String())))
+	}
+	return a
+}
+
+// auditLine is that of the TypeScript gateway, which knows two statuses.
+type auditLine struct {
+	Kind       string        `json:"kind"`
+	ID         int64         `json:"id"`
+	Time       string        `json:"ts"`
+	User       string        `json:"user"`
+	Provider   string        `json:"provider"`
+	Tool       string        `json:"tool"`
+	Args       string        `json:"args"`
+	Status     ledger.Status `json:"status"`
+	DurationMs int64         `json:"durationMs"`
+	Error      *string       `json:"error"`
+	RequestID  string        `json:"requestId"`
+}
+
 func (c *console) audit(call ledger.Call) {
-	status, reason := ledger.Success, []byte("null")
+	line := auditLine{
+		Kind: "audit", Time: call.Time.UTC().Format(timeLayout), RequestID: call.RequestID,
+		User: call.User, Provider: call.Provider, Tool: call.Tool, Args: call.Args,
+		Status: ledger.Success, DurationMs: call.Duration.Milliseconds(),
+	}
 	if call.Status != ledger.Success {
-		status, reason = ledger.Failure, wire.Quote(call.Error)
+		line.Status, line.Error = ledger.Failure, &call.Error
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.serial++
-	line := fmt.Sprintf(`{"kind":"audit","id":%d,"ts":"%s","user":%s,"provider":%s,"tool":%s,"args":%s,"status":"%s","durationMs":%d,"error":%s,"requestId":%s}`+"\n",
-		c.serial, call.Time.UTC().Format(timeLayout), wire.Quote(call.User), wire.Quote(call.Provider), wire.Quote(call.Tool), wire.Quote(call.Args),
-		status, call.Duration.Milliseconds(), reason, wire.Quote(call.RequestID))
-	_, _ = io.WriteString(c.out, value.Inert(line))
+	line.ID = c.serial
+	_, _ = io.WriteString(c.out, value.Inert(string(value.Encode(line))+"\n"))
 }

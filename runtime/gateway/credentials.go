@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	providerkind "github.com/conductor/conductor/runtime/internal/providers/kind"
+	"github.com/conductor/conductor/runtime/internal/providers/kind"
 	"github.com/conductor/conductor/runtime/internal/redact"
 )
 
@@ -33,7 +33,7 @@ func credentialsOf(c Config) []string {
 }
 
 // credentialsIn looks through the places where one provider's settings may have secrets.
-func (c Config) credentialsIn(secrets providerkind.Secrets) []string {
+func (c Config) credentialsIn(secrets kind.Secrets) []string {
 	found := slices.Clone(secrets.Values)
 	for _, named := range secrets.Named {
 		for name, text := range named {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/web"
+
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
 )
 
@@ -128,7 +130,7 @@ func (c Config) checkServing(f *settings.Faults) {
 	switch host := c.Server.Host; {
 	case strings.Count(host, ":") == 1 || strings.Contains(host, "/"):
 		f.Add("server.host", "bad-value", "this must be a name or an address alone; the port belongs under server.port")
-	case host != "" && !isLoopback(host) && c.Server.TLS == nil:
+	case host != "" && !web.IsLoopback(host) && c.Server.TLS == nil:
 		f.Warn("server.host", "%s is reachable from other machines, and keys travel in the clear; "+
 			"set server.tls, or put a proxy with TLS in front", host)
 	}

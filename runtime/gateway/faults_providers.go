@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/internal/catalog"
+
 	"github.com/conductor/conductor/runtime/internal/providers"
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
 	"github.com/conductor/conductor/runtime/registry"
@@ -16,9 +18,9 @@ func (c Config) checkProviders(f *settings.Faults) {
 	bareCommands := false
 	for i, p := range c.Providers {
 		path := settings.Path("providers", i)
-		if strings.EqualFold(p.Name, ownName) {
+		if strings.EqualFold(p.Name, catalog.OwnName) {
 			f.Add(path+".name", "reserved-name",
-				"the name %s is reserved for the gateway's own tools; choose another", ownName)
+				"the name %s is reserved for the gateway's own tools; choose another", catalog.OwnName)
 		}
 		checkFilter(f, path, p.Filter)
 		if p.AllowTools != nil && len(p.AllowTools) == 0 {
@@ -40,8 +42,8 @@ func (c Config) checkProviders(f *settings.Faults) {
 func checkGrants(f *settings.Faults, path string, grants map[string][]string, providerNames []string) {
 	for command, patterns := range grants {
 		for i, pattern := range patterns {
-			prefix, _, hasPrefix := strings.Cut(pattern, separator)
-			if hasPrefix && slices.ContainsFunc(providerNames, func(name string) bool { return matches(prefix, name) }) {
+			prefix, _, hasPrefix := strings.Cut(pattern, catalog.Separator)
+			if hasPrefix && slices.ContainsFunc(providerNames, func(name string) bool { return catalog.Matches(prefix, name) }) {
 				continue
 			}
 			f.Add(settings.Path(path, command, i), "unknown-name",

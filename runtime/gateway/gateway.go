@@ -1,5 +1,7 @@
-// Package gateway serves many providers' tools behind one endpoint, and
-// authenticates, permits and audits every call.
+// Package gateway serves many providers' tools behind one endpoint, and authenticates, permits and audits every call.
+//
+// It is the wiring: it turns a Config into the state of a call path (apply.go), and puts doors before that
+// (routes.go, ServeStdio). Start at New, and at internal/call for what happens to a call.
 package gateway
 
 import (
@@ -16,16 +18,20 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/goal"
-	"github.com/conductor/conductor/runtime/internal/redact"
-	"github.com/conductor/conductor/runtime/ledger"
-	"github.com/conductor/conductor/runtime/provider"
-)
+	"github.com/google/uuid"
 
-const (
-	ownName   = "conductor"
-	separator = "__"
+	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/internal/auth"
+	"github.com/conductor/conductor/runtime/internal/call"
+	"github.com/conductor/conductor/runtime/internal/catalog"
+	"github.com/conductor/conductor/runtime/internal/mcp"
+	"github.com/conductor/conductor/runtime/internal/providers/source"
+	"github.com/conductor/conductor/runtime/internal/telemetry"
+	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/lockfile"
+	"github.com/conductor/conductor/runtime/provider"
+	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // Options is what a gateway needs beside its config.
@@ -34,8 +40,9 @@ type Options struct {
 	Ledger *ledger.Ledger
 	// Commands returns the runtime of a provider of the type commands.
 	Commands func(ctx context.Context, defs []string) (*runtime.Runtime, error)
-	// Agent, if set, serves the tools that route and plan.
-	Agent *goal.Agent
+	// CompilePlan compiles a JSON definition file against layers, and without a registry gives the faults. If it is
+	// set, the tools that route and plan are served.
+	CompilePlan func(definition []byte, layers []*registry.Registry) (_ *registry.Registry, faults []string)
 	// Providers has those of the type custom, by name.
 	Providers map[string]provider.Provider
 	// CacheDir keeps the OpenAPI descriptions that were fetched. Without it, none are kept.
@@ -51,50 +58,46 @@ type Gateway struct {
 	options Options
 	log     *slog.Logger
 	console *console
-	vault   vault
+	vault   source.Vault
+	path    *call.Path
+	mcp     *mcp.Server
 	ui      func() http.Handler
-	*telemetry
 
-	// changing orders the changes of state.
+	applied atomic.Pointer[applied]
+	sources sync.WaitGroup // retired ones too
+	// changing orders the changes of state, and guards warned.
 	changing sync.Mutex
-	state    atomic.Pointer[state]
-	running  sync.WaitGroup // the sources, retired ones too
-
-	// working ends when the calls in flight are to be given up, and open when streams are to end.
-	working, open     context.Context
-	giveUp, stopUsers context.CancelFunc
-	calls             gate
-
-	sessions  sessions
-	listeners listeners
-	parking   parking
-	limits    limits
-	slips     sync.Map    // the patterns that were warned of
-	unaudited atomic.Bool // the last write to the ledger failed
+	warned   map[catalog.Guard]bool
 }
 
 // New starts the providers, and does not wait for them.
 func New(ctx context.Context, c Config, o Options) (*Gateway, error) {
 	if o.Ledger == nil {
 		return nil, errors.New("a gateway needs a ledger")
-	} else if o.Log == nil {
+	}
+	if o.Log == nil {
 		o.Log = os.Stderr
 	}
-	g := &Gateway{options: o}
+	o.Version = cmp.Or(o.Version, "unknown")
+	g := &Gateway{options: o, warned: map[catalog.Guard]bool{}}
+	g.applied.Store(&applied{})
 	g.ui = sync.OnceValue(g.newDashboard)
 	g.console = &console{out: o.Log, vault: &g.vault}
 	g.log = g.console.logger(o.LogLevel)
-	var giveUp context.CancelCauseFunc
-	g.working, giveUp = context.WithCancelCause(context.Background())
-	g.giveUp = func() { giveUp(errors.New("the gateway shut down before the call ended")) }
-	g.open, g.stopUsers = context.WithCancel(g.working)
-	g.state.Store(&state{Gateway: g})
-	var err error
-	if g.telemetry, err = newTelemetry(ctx, g, c); err == nil {
-		err = g.Apply(ctx, c)
-	}
+
+	endpoint := cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT"), c.Telemetry.OTLPEndpoint)
+	serviceName := c.withDefaults().Telemetry.ServiceName
+	tracer, err := telemetry.NewTracer(ctx, endpoint, serviceName, g.log.With("scope", "telemetry"))
 	if err != nil {
-		g.giveUp()
+		return nil, err
+	}
+	metrics := telemetry.NewMetrics(telemetry.Gauges{
+		Sessions: func() int { return g.mcp.Sessions() }, Connected: g.connected,
+	})
+	g.path = call.New(call.Options{Ledger: o.Ledger, Log: g.Logger(), Metrics: metrics, Tracer: tracer})
+	g.mcp = mcp.New(g.path, mcp.Options{Version: o.Version})
+	if err := g.Apply(ctx, c); err != nil {
+		g.path.GiveUp()
 		return nil, err
 	}
 	return g, nil
@@ -103,119 +106,89 @@ func New(ctx context.Context, c Config, o Options) (*Gateway, error) {
 // Logger returns the gateway's log, which masks its secrets.
 func (g *Gateway) Logger() *slog.Logger { return g.log.With("scope", "gateway") }
 
-// Apply serves another config from now on. Calls in flight finish as they began. After an error nothing has changed.
-func (g *Gateway) Apply(ctx context.Context, c Config) error {
-	for _, f := range c.Faults(false) {
-		if !f.Warning {
-			return fmt.Errorf("%s: %s", f.Path, f.Message)
-		}
+func (g *Gateway) connected() map[string]bool {
+	up := map[string]bool{}
+	for name, s := range g.path.State().Sources {
+		up[name] = s.Status().State == source.Up
 	}
-	c = c.withDefaults()
-	certificate, err := c.Server.TLS.load()
-	if err != nil {
-		return err
-	}
-	made := make([]provider.Provider, len(c.Providers))
-	for i, p := range c.Providers {
-		// A faulty definition must not hold up the rest of a config, which may revoke a key.
-		running := g.state.Load().source(p.Name)
-		if made[i], err = g.provide(ctx, c, p); err != nil && running != nil && running.config.equal(p.Source) {
-			running.log.Error("still serving the last good definitions", "error", err)
-			made[i] = running.provider
-		} else if err != nil {
-			return fmt.Errorf("the provider %s: %w", p.Name, err)
-		}
-	}
-	g.changing.Lock()
-	defer g.changing.Unlock()
-	if g.open.Err() != nil {
-		return errClosing
-	}
-	before := g.state.Load()
-	next := &state{Gateway: g, config: c, certificate: certificate, keys: keysOf(c.Users)}
-	next.issuer = before.issuer.updated(c.Auth.OIDC)
-	credentials := credentialsOf(c)
-	next.credentials = redact.Secrets{}.With(credentials...).WithHashes(hashesOf(next.keys))
-	next.secrets = next.credentials.With(privateValues(c)...)
-	g.vault.configure(credentials)
-	g.console.secrets.Store(new(next.secrets.With(privateValues(before.config)...)))
-	for i, p := range c.Providers {
-		s := before.source(p.Name)
-		if missing := p.missingProgram(); missing != nil && s != nil && s.status().State == up {
-			s.log.Error("still serving the provider as it was", "error", missing)
-		} else if s == nil || !s.config.equal(p.Source) || p.readsFiles() || s.status().State == failed {
-			s = g.start(p, made[i], s)
-		}
-		next.sources = append(next.sources, s)
-	}
-	for _, s := range before.sources {
-		if !slices.Contains(next.sources, s) {
-			go s.retire(next.source(s.name))
-		}
-	}
-	g.install(next)
-	g.sessions.prune(next)
-	return nil
-}
-
-var errClosing = errors.New("the gateway is shutting down; send the call again in a moment")
-
-// republish follows a change in a provider's catalog.
-func (g *Gateway) republish(s *source, changed string) {
-	g.changing.Lock()
-	defer g.changing.Unlock()
-	next := *g.state.Load()
-	next.announced = announcement{s, changed}
-	g.install(&next)
-}
-
-func (g *Gateway) install(next *state) {
-	next.index()
-	next.warnOfSlips()
-	g.state.Store(next)
-	g.listeners.review(next)
+	return up
 }
 
 // Settle waits until each provider has started or failed, or ctx ends.
 func (g *Gateway) Settle(ctx context.Context) {
-	for _, s := range g.state.Load().sources {
+	for _, s := range g.path.State().Sources {
 		select {
-		case <-s.settled:
+		case <-s.Settled():
 		case <-ctx.Done():
 		}
 	}
 }
 
-// Close lets the calls in flight finish until ctx ends, and then closes the
-// sessions, the providers, the ledger and the telemetry, in that order.
+// settleBriefly has the first list be whole if it can be, without waiting long for a slow provider.
+func (g *Gateway) settleBriefly(ctx context.Context) {
+	ctx, done := context.WithTimeout(ctx, 5*time.Second)
+	defer done()
+	g.Settle(ctx)
+}
+
+// ServeStdio serves every provider to one client, with a message on each line. At the end of in it finishes the
+// calls in flight; when ctx ends it cancels them. Close the gateway afterwards.
+func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	g.settleBriefly(ctx)
+	return g.mcp.ServeStdio(ctx, in, out)
+}
+
+// Host returns the host of one call of a command outside the gateway, with all rights. confirm, if set, asks the
+// person at the terminal. Without it, a call that needs approval is pending.
+func (g *Gateway) Host(confirm func(ctx context.Context, question string) (bool, error)) runtime.Host {
+	caller := g.path.Caller(auth.Local)
+	caller.RequestID = uuid.NewString()
+	caller.Method = "tools/call"
+	return caller.HostOfOthers(call.Terminal{Question: confirm, User: auth.Local.ID})
+}
+
+// Offered returns what a provider offers now, whatever the lock says, or why it is not up.
+func (g *Gateway) Offered(name string) (lockfile.Pinned, error) {
+	state := g.path.State()
+	s := state.Sources[name]
+	if s == nil {
+		return lockfile.Pinned{}, fmt.Errorf("the config has no provider %q", name)
+	}
+	if status := s.Status(); status.State != source.Up {
+		cause := value.Inert(state.Secrets.Text(cmp.Or(status.Error, "it is still starting")))
+		return lockfile.Pinned{}, fmt.Errorf("the provider %s is unavailable: %s", name, cause)
+	}
+	return state.Catalog.Offering(name).Pinned(s.Listing()), nil
+}
+
+// Close lets the calls in flight finish until ctx ends, and then closes the sessions, the providers, the ledger and
+// the telemetry, in that order.
 func (g *Gateway) Close(ctx context.Context) error {
 	g.changing.Lock()
-	g.stopUsers()
+	g.path.EndStreams()
 	g.changing.Unlock()
-	drained := g.calls.close()
+	drained := g.path.Drain()
 	select {
 	case <-drained:
 	case <-ctx.Done():
 		g.Logger().Warn("giving up the calls that are still running")
 	}
-	g.giveUp()
+	g.path.GiveUp()
 	select {
 	case <-drained: // their outcomes are recorded
 	case <-time.After(2 * time.Second):
 	}
 	closed := func(part string) { g.Logger().Debug("closed", "part", part) }
-	g.sessions.prune(&state{})
+	g.mcp.KeepSessions(auth.Directory{})
 	closed("sessions")
-	for _, s := range slices.Backward(g.state.Load().sources) {
-		go s.stop()
+	for _, p := range slices.Backward(g.applied.Load().providers) {
+		p.source.Stop()
 	}
-	g.running.Wait()
+	g.sources.Wait()
 	closed("providers")
 	err := g.options.Ledger.Close()
 	closed("audit")
-	g.flush()
+	g.path.Tracer.Close()
 	closed("telemetry")
 	return err
 }
-
-func (g *Gateway) version() string { return cmp.Or(g.options.Version, "unknown") }

@@ -1,13 +1,11 @@
 package gateway
 
 import (
-	"context"
 	"reflect"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/offer"
 	"github.com/conductor/conductor/runtime/internal/providers"
-	providerkind "github.com/conductor/conductor/runtime/internal/providers/kind"
+	"github.com/conductor/conductor/runtime/internal/providers/kind"
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
 	"github.com/conductor/conductor/runtime/provider"
 )
@@ -15,32 +13,25 @@ import (
 // This file asks a provider's type, in package providers, whatever the gateway needs to know of it.
 
 // provide makes a provider, which has not touched its source yet.
-func (g *Gateway) provide(ctx context.Context, c Config, p ProviderConfig) (provider.Provider, error) {
-	if p.Type == "commands" && g.options.Commands != nil {
-		rt, err := g.options.Commands(ctx, p.defs())
-		if err != nil {
-			return nil, err
-		}
-		return offer.NewProvider(rt), nil
-	}
+func (g *Gateway) provide(c Config, p ProviderConfig) (provider.Provider, error) {
 	own, err := providers.Decode(p.Type, p.Settings)
 	if err != nil {
 		return nil, err
 	}
-	return own.Provider(providerkind.Env{
-		Log:         g.log.With("scope", "provider", "provider", p.Name),
+	return own.Provider(kind.Env{
+		Log:         g.providerLog(p.Name),
 		ListTimeout: p.patience(),
-		Version:     g.version(),
+		Version:     g.options.Version,
 		CacheDir:    g.options.CacheDir,
 		Private:     c.Private,
-		Mask:        func(text string) string { return g.vault.filter().Text(text) },
-		AddSecret:   func(token string) { g.vault.addToken(p.Name, token) },
+		Mask:        func(text string) string { return g.vault.Filter().Text(text) },
+		AddSecret:   func(token string) { g.vault.AddToken(p.Name, token) },
 		Custom:      g.options.Providers[p.Name],
 	})
 }
 
 // decoded returns the settings of the source's type, or nil if that is unknown. Faults reports those that do not fit.
-func (s Source) decoded() providerkind.Settings {
+func (s Source) decoded() kind.Settings {
 	own, _ := providers.Decode(s.Type, s.Settings)
 	return own
 }
@@ -69,7 +60,7 @@ func (s Source) defs() []string {
 
 // missingProgram returns why the provider's program cannot start, if that shows without trying.
 func (s Source) missingProgram() error {
-	if program, ok := s.decoded().(providerkind.Program); ok {
+	if program, ok := s.decoded().(kind.Program); ok {
 		return program.MissingProgram()
 	}
 	return nil
@@ -94,7 +85,7 @@ func (s Source) readsFiles() bool {
 
 // destination stands for all in the config that decides what a call of a tool sends, and where to.
 func (s Source) destination(tool string) string {
-	var d providerkind.Destination
+	var d kind.Destination
 	if own := s.decoded(); own != nil {
 		d = own.Destination(tool)
 	}
@@ -105,13 +96,13 @@ func (p ProviderConfig) prefixed() bool { return p.Prefix == nil || *p.Prefix }
 
 // patience bounds connecting and listing.
 func (s Source) patience() time.Duration {
-	return milliseconds(settings.WithDefaults(s, providerSchema()).InitialListTimeoutMs, 0)
+	return milliseconds(settings.WithDefaults(s, providerSchema()).InitialListTimeoutMs)
 }
 
 // timeout bounds a call, and is 0 for no bound. Commands have a budget in its place.
 func (p ProviderConfig) timeout() time.Duration {
 	if p.CallTimeoutMs != 0 || p.Type == "commands" {
-		return milliseconds(p.CallTimeoutMs, 0)
+		return milliseconds(p.CallTimeoutMs)
 	}
 	return providers.CallTimeout(p.Type, p.Settings)
 }

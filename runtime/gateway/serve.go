@@ -14,12 +14,10 @@ import (
 	"time"
 )
 
-// Requests wait this long at the start for slow providers, so that the first list is whole if it can be.
-const startPatience = 5 * time.Second
-
 // Address returns the host and the port to listen on.
 func (s Server) Address() string {
-	return net.JoinHostPort(cmp.Or(s.Host, "127.0.0.1"), strconv.Itoa(*cmp.Or(s.Port, new(18080))))
+	s = Config{Server: s}.withDefaults().Server
+	return net.JoinHostPort(s.Host, strconv.Itoa(*s.Port))
 }
 
 func (t *TLS) load() (*tls.Certificate, error) {
@@ -39,36 +37,47 @@ func (g *Gateway) Serve(ctx context.Context, socket net.Listener) error {
 		Handler: g, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(g.log.With("scope", "http").Handler(), slog.LevelDebug),
 	}
-	settling, done := context.WithTimeout(ctx, startPatience)
-	g.Settle(settling)
-	done()
-	ended, scheme, first := make(chan error, 1), "http", g.state.Load().certificate
-	if first == nil {
+	g.settleBriefly(ctx)
+	var err error
+	select {
+	case err = <-g.listen(server, socket):
+	case <-ctx.Done():
+	}
+	return errors.Join(err, g.shutDown(server))
+}
+
+// listen returns a channel for the error that ends the serving.
+func (g *Gateway) listen(server *http.Server, socket net.Listener) <-chan error {
+	ended := make(chan error, 1)
+	scheme := "http"
+	if first := g.applied.Load().certificate; first == nil {
 		go func() { ended <- server.Serve(socket) }()
 	} else {
-		scheme, server.TLSConfig = "https", &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-			return cmp.Or(g.state.Load().certificate, first), nil
+		scheme = "https"
+		server.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+			return cmp.Or(g.applied.Load().certificate, first), nil
 		}}
 		go func() { ended <- server.ServeTLS(socket, "", "") }()
 	}
 	host, port, _ := net.SplitHostPort(socket.Addr().String())
-	g.Logger().Info("listening", "url", fmt.Sprintf("%s://%s/mcp", scheme, socket.Addr()), "host", host, "port", json.Number(port))
-	var err error
-	select {
-	case err = <-ended:
-	case <-ctx.Done():
-	}
+	url := fmt.Sprintf("%s://%s/mcp", scheme, socket.Addr())
+	g.Logger().Info("listening", "url", url, "host", host, "port", json.Number(port))
+	return ended
+}
+
+func (g *Gateway) shutDown(server *http.Server) error {
 	g.Logger().Info("draining")
-	draining, done := context.WithTimeout(context.Background(), milliseconds(g.state.Load().config.Server.DrainTimeoutMs, 10*time.Second))
+	draining, done := context.WithTimeout(context.Background(), milliseconds(g.applied.Load().config.Server.DrainTimeoutMs))
 	defer done()
-	g.stopUsers()
-	if server.Shutdown(draining) != nil {
+	g.path.EndStreams()
+	if err := server.Shutdown(draining); err != nil {
 		// The calls that are given up still get a reply.
-		g.giveUp()
+		g.path.GiveUp()
 		last, done := context.WithTimeout(context.Background(), time.Second)
 		defer done()
-		_, _ = server.Shutdown(last), server.Close()
+		_ = server.Shutdown(last)
+		_ = server.Close()
 	}
 	g.Logger().Debug("closed", "part", "http")
-	return errors.Join(err, g.Close(draining))
+	return g.Close(draining)
 }

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 
@@ -9,41 +8,49 @@ import (
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/dashboard"
-	"github.com/conductor/conductor/runtime/internal/offer"
+	"github.com/conductor/conductor/runtime/internal/auth"
 )
 
 const uiPath = "/ui"
 
 func (g *Gateway) newDashboard() http.Handler {
-	return dashboard.New(dashboard.Options{Ledger: g.options.Ledger, Base: uiPath, SignIn: g.admin, Runtimes: g.runtimes, Providers: g.health})
+	return dashboard.New(dashboard.Options{
+		Ledger: g.options.Ledger, Base: uiPath, SignIn: g.signInViewer, Runtimes: g.runtimes, Providers: g.providerRows,
+	})
 }
 
-func (g *Gateway) admin(r *http.Request, secret string) *dashboard.Viewer {
-	s := g.state.Load()
-	proved, who, _ := s.authenticate(r.Context(), "Bearer "+secret)
-	if who == nil || !who.admin {
-		(&exchange{view: &view{state: s}, who: cmp.Or(who, nobody), requestID: uuid.NewString()}).deny("", nil, "auth/forbidden: the dashboard is for users with admin: true")
+// signInViewer returns nil for anyone but an admin.
+func (g *Gateway) signInViewer(r *http.Request, secret string) *dashboard.Viewer {
+	credential, user, _ := g.path.State().Users.SignIn(r.Context(), "Bearer "+secret)
+	if !user.Admin {
+		caller := g.path.Caller(user)
+		caller.RequestID = uuid.NewString()
+		caller.Deny("", nil, "auth/forbidden: the dashboard is for users with admin: true")
 		return nil
 	}
-	return &dashboard.Viewer{Name: who.name, Decide: func(ctx context.Context, id string, grant bool) error {
-		return decide(ctx, g.options.Ledger, proved, who, id, grant)
+	admin := auth.Admin{User: user, Credential: credential}
+	return &dashboard.Viewer{Name: user.Name, Decide: func(ctx context.Context, id string, grant bool) error {
+		return admin.Decide(ctx, g.options.Ledger, id, grant)
 	}}
 }
 
 func (g *Gateway) runtimes() (all []*runtime.Runtime) {
-	for _, s := range g.state.Load().sources {
-		if p, serves := s.provider.(*offer.Provider); serves {
-			all = append(all, p.Runtime)
+	for _, o := range g.path.State().Catalog.Offerings {
+		if o.Runtime != nil {
+			all = append(all, o.Runtime)
 		}
 	}
 	return all
 }
 
-func (g *Gateway) health() (all []dashboard.Provider) {
-	s := g.state.Load()
-	for _, o := range s.offers {
-		now := o.source.status()
-		all = append(all, dashboard.Provider{Name: o.Name, Type: o.Type, State: string(now.State), Error: s.secrets.Text(now.Error), Since: now.Since, Tools: len(o.routes[tools]), HeldBack: o.heldBack})
+func (g *Gateway) providerRows() (rows []dashboard.Provider) {
+	state := g.path.State()
+	for _, o := range state.Catalog.Offerings {
+		h := healthOf(state, o)
+		rows = append(rows, dashboard.Provider{
+			Name: o.Name, Type: o.Type, State: string(h.State), Error: h.Error, Since: h.Since,
+			Tools: *h.Tools, HeldBack: h.HeldBack,
+		})
 	}
-	return all
+	return rows
 }

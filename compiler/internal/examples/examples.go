@@ -86,7 +86,7 @@ func (r *runner) example(ctx context.Context, e registry.Example, n *load.Node) 
 		rt = r.rt
 	}
 	host := &rehearsal{reply: e.Reply}
-	result, err := rt.Solve(runtime.WithHost(ctx, host), r.def.Name, e.Input)
+	result, err := rt.Solve(ctx, r.def.Name, e.Input, runtime.WithHost(host))
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,9 @@ type rehearsal struct {
 	called atomic.Bool
 }
 
-func (*rehearsal) Approve(ctx context.Context, _ runtime.Action) (context.Context, error) {
-	return ctx, nil
-}
+func (r *rehearsal) Approve(context.Context, runtime.Action) (runtime.Grant, error) { return r, nil }
+
+func (*rehearsal) End(runtime.Result) {}
 
 func (r *rehearsal) CallTool(context.Context, runtime.ToolCall) (json.RawMessage, error) {
 	r.called.Store(true)
