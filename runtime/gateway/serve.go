@@ -67,7 +67,8 @@ func (g *Gateway) listen(server *http.Server, socket net.Listener) <-chan error 
 
 func (g *Gateway) shutDown(server *http.Server) error {
 	g.Logger().Info("draining")
-	draining, done := context.WithTimeout(context.Background(), milliseconds(g.applied.Load().config.Server.DrainTimeoutMs))
+	limit := milliseconds(g.applied.Load().config.Server.DrainTimeoutMs)
+	draining, done := context.WithTimeout(context.Background(), limit)
 	defer done()
 	g.path.EndStreams()
 	if err := server.Shutdown(draining); err != nil {

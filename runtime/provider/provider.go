@@ -85,7 +85,8 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("MCP error %d: %s", e.Code, e.Message) }
 
-// Unsent is the error of a call that is sure not to have run. It is audited as denied, and a command may try its fallback.
+// Unsent is the error of a call that is sure not to have run. It is audited as denied, and a command may try its
+// fallback.
 type Unsent string
 
 func (u Unsent) Error() string { return string(u) }

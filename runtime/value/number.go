@@ -26,7 +26,8 @@ func ParseNumber(text string) (Value, error) {
 	}
 	digits := len(strings.TrimPrefix(mantissa, "-")) - strings.Count(mantissa, ".")
 	if digits > MaxDigits || exponent > MaxDigits || exponent < -MaxDigits {
-		return nil, fmt.Errorf("the number %s has more than %d digits; pass it as a string", Brief(json.Number(text)), MaxDigits)
+		const format = "the number %s has more than %d digits; pass it as a string"
+		return nil, fmt.Errorf(format, Brief(json.Number(text)), MaxDigits)
 	}
 	return json.Number(text), nil
 }

@@ -99,7 +99,7 @@ func (t *token) claim(name string) json.RawMessage {
 
 // groups takes a list, names with spaces between them as in scope, or one name alone.
 func (t *token) groups() []string {
-	raw := t.claim(cmp.Or(t.issuer.config.GroupsClaim, "groups"))
+	raw := t.claim(t.issuer.config.GroupsClaim)
 	var groups []string
 	if err := json.Unmarshal(raw, &groups); err != nil {
 		return append(strings.Fields(value.Unquote(raw)), value.Unquote(raw))
@@ -112,7 +112,7 @@ func (d Directory) bearerOf(t *token) *User {
 		return nil
 	}
 	config := t.issuer.config
-	name := cmp.Or(value.Unquote(t.claim(cmp.Or(config.UserClaim, "sub"))), t.subject)
+	name := cmp.Or(value.Unquote(t.claim(config.UserClaim)), t.subject)
 	if slices.ContainsFunc(d.keys, func(k Key) bool { return k.Holder.Name == name }) {
 		name = tokenPrefix + name // the audit must not take it for the holder of a key
 	}

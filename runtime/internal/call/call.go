@@ -87,7 +87,7 @@ func (c *Call) run(ctx context.Context) (Result, error) {
 	return c.audit(result, err)
 }
 
-const errUnrecordable = provider.Unsent("the call was not sent, because the gateway cannot record it; tell its operator")
+const errUnrecordable provider.Unsent = "the call was not sent, because the gateway cannot record it; tell its operator"
 
 // startSpan also passes the trace on to the provider.
 func (c *Call) startSpan(ctx context.Context) (_ context.Context, end func(ledger.Status)) {

@@ -101,7 +101,9 @@ type clock struct {
 func (c *clock) start(ctx context.Context, limit time.Duration, name string) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	c.limit = limit
-	c.timer = time.AfterFunc(limit, func() { cancel(fmt.Errorf("call %s timeout after %dms", name, limit.Milliseconds())) })
+	c.timer = time.AfterFunc(limit, func() {
+		cancel(fmt.Errorf("call %s timeout after %dms", name, limit.Milliseconds()))
+	})
 	return ctx, func() {
 		c.timer.Stop()
 		cancel(nil)

@@ -39,7 +39,8 @@ var errNoTool = &runtime.Refusal{Code: runtime.Denied, Message: "this command's 
 	"to the command under grants"}
 
 var errNotApproved = &runtime.Refusal{
-	Code: runtime.Denied, Message: "this command's tool needs an approval that the command did not get; make the call again",
+	Code:    runtime.Denied,
+	Message: "this command's tool needs an approval that the command did not get; make the call again",
 }
 
 // Approve asks once for all that the action can reach, at the strictest level of any of it.

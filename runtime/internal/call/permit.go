@@ -31,7 +31,8 @@ func (c *Caller) Permit(name string, arguments json.RawMessage) (*Call, error) {
 
 // Call returns the call of a route that the door has from the caller's view.
 func (c *Caller) Call(route *catalog.Route, method string, arguments json.RawMessage) *Call {
-	return &Call{caller: c, Route: route, Request: provider.Request{Method: method, Name: route.Name, Arguments: arguments}}
+	request := provider.Request{Method: method, Name: route.Name, Arguments: arguments}
+	return &Call{caller: c, Route: route, Request: request}
 }
 
 // Deny records a request that reached no provider. Its arguments get the care that the provider's would.

@@ -128,7 +128,8 @@ func (d *draft) sortFields(p *Plan, result *runtime.Result) {
 }
 
 func (d *draft) keep(ctx context.Context, p *Plan) {
-	id, err := d.agent.Store.KeepPlan(ctx, ledger.Plan{Name: p.Name, Goal: d.goal, Definition: value.Marshal(d.definition)})
+	kept := ledger.Plan{Name: p.Name, Goal: d.goal, Definition: value.Marshal(d.definition)}
+	id, err := d.agent.Store.KeepPlan(ctx, kept)
 	p.ID = id
 	if err != nil {
 		p.NotKept = err.Error()

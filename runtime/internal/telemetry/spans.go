@@ -46,8 +46,8 @@ func NewTracer(ctx context.Context, endpoint, serviceName string, log *slog.Logg
 	return &Tracer{spans, spans.Tracer("conductor.gateway")}, nil
 }
 
-// Start begins a call's span: under that of ctx if it has one, and else under the client's.
-func (t *Tracer) Start(ctx context.Context, client Context, c ledger.Call) (_ context.Context, end func(ledger.Status)) {
+// Start begins a call's span: under that of ctx if it has one, and else under the client's. The function ends it.
+func (t *Tracer) Start(ctx context.Context, client Context, c ledger.Call) (context.Context, func(ledger.Status)) {
 	if client.Parent != "" && !trace.SpanContextFromContext(ctx).IsValid() {
 		carrier := propagation.MapCarrier{"traceparent": client.Parent, "tracestate": client.State}
 		ctx = propagation.TraceContext{}.Extract(ctx, carrier)
