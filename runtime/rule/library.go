@@ -1,21 +1,21 @@
-// Package rule is the expression language of bodies, rules and prompts: expr's
-// syntax with the meaning that JSON gives it, and a library of pure functions.
+// Package rule is the expression language of bodies, rules and prompts: expr's syntax with the meaning that JSON gives
+// it, and a library of pure functions.
+//
+// A program that extends the language needs only [Function]. To run or check an expression, start with [NewLibrary],
+// and then [Library.Compile] or [Library.CheckRule].
+//
+// The work is done in the folders under internal:
+//
+//	syntax     parses expressions and templates
+//	typecheck  finds faults before an expression runs, and what it reads
+//	dataflow   follows copies and unchecked values through a definition
+//	eval       compiles and runs an expression, and says why a rule is false
+//	operators  gives +, ==, in and indexing their meaning
+//	functions  is the library; its package comment says how to add a function
+//	budget     limits time and memory
 package rule
 
-import (
-	"fmt"
-	"maps"
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
-
-	"github.com/expr-lang/expr/builtin"
-	"github.com/expr-lang/expr/conf"
-
-	"github.com/conductor/conductor/runtime/internal/types"
-	"github.com/conductor/conductor/runtime/value"
-)
+import "github.com/conductor/conductor/runtime/rule/internal/functions"
 
 // Function is a pure Go function that expressions can call.
 type Function struct {
@@ -31,93 +31,17 @@ type Function struct {
 
 // Library is the set of functions that expressions can call.
 type Library struct {
-	functions map[string]*function
-	parsing   *conf.Config
+	functions *functions.Library
 }
 
-type function struct {
-	name, doc, group string
-	serial           int      // its place in the manual
-	names            []string // "x?" is optional and "x..." repeats
-	params           []param
-	least, most      int
-	result           func(args []*types.Type) *types.Type
-	call             func(r *run, args []value.Value) (value.Value, error)
-}
-
-var standard = sync.OnceValue(func() map[string]*function {
-	all := map[string]*function{}
-	for _, group := range []struct {
-		name      string
-		functions []*function
-	}{
-		{"Verifying", verifyingFunctions()},
-		{"Finding things in text", findingFunctions()},
-		{"Patterns", patternFunctions()},
-		{"Text", textFunctions()},
-		{"Numbers", numberFunctions()},
-		{"Dates", dateFunctions()},
-		{"Lists", listFunctions()},
-		{"Lists, with a predicate", predicateFunctions()},
-		{"Objects and JSON", objectFunctions()},
-	} {
-		for _, f := range group.functions {
-			f.group, f.serial = group.name, len(all)
-			all[f.name] = f
-		}
-	}
-	return all
-})
-
-// NewLibrary returns the standard functions and the given ones, which take
-// the place of standard ones of the same name.
+// NewLibrary returns the standard functions and the given ones, which take the place of standard ones of the same name.
 func NewLibrary(own ...Function) (*Library, error) {
-	l := &Library{functions: standard(), parsing: conf.CreateNew()}
-	if len(own) > 0 {
-		l.functions = maps.Clone(l.functions)
-	}
-	for i, f := range own {
-		if !regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(f.Name) {
-			return nil, fmt.Errorf("function %q: a name is letters, digits and underscores", f.Name)
-		}
-		bound, err := bind(f.Name, f.Params, f.Func, true)
-		if err != nil {
-			return nil, fmt.Errorf("function %s: %w", f.Name, err)
-		}
-		bound.doc, bound.group, bound.serial = f.Doc, "Your own", len(standard())+i
-		l.functions[f.Name] = bound
-		// This stops the parser from reading a name such as `count` as its own.
-		l.parsing.Functions[f.Name] = &builtin.Function{Name: f.Name}
-	}
-	return l, nil
-}
-
-// define declares a standard function from a signature such as "trim(s, chars?)".
-func define(signature string, fn any, doc string) *function {
-	name, list, _ := strings.Cut(strings.TrimSuffix(signature, ")"), "(")
-	f, err := bind(name, strings.Split(list, ", "), fn, false)
+	all, err := functions.NewLibrary(convertEach(own, func(f Function) functions.Own { return functions.Own(f) }))
 	if err != nil {
-		panic(fmt.Sprintf("rule: %s: %v", signature, err))
+		return nil, err
 	}
-	f.doc = doc
-	return f
+	return &Library{all}, nil
 }
-
-// giving sets a result type that depends on the arguments' types.
-func (f *function) giving(result func(args []*types.Type) *types.Type) *function {
-	f.result = result
-	return f
-}
-
-// taking narrows the first parameter of a function that takes any value in Go.
-func (f *function) taking(kinds types.Kind) *function {
-	f.params[0].typ = types.Of(kinds)
-	return f
-}
-
-func (f *function) param(i int) param { return f.params[min(i, len(f.params)-1)] }
-
-func (f *function) signature() string { return f.name + "(" + strings.Join(f.names, ", ") + ")" }
 
 // Reference describes one function for a manual.
 type Reference struct {
@@ -126,15 +50,16 @@ type Reference struct {
 
 // Reference lists the functions by group.
 func (l *Library) Reference() []Reference {
-	var all []Reference
-	for _, f := range slices.SortedFunc(maps.Values(l.functions), func(a, b *function) int { return a.serial - b.serial }) {
-		args := make([]*types.Type, len(f.params))
-		for i, p := range f.params {
-			args[i] = p.typ
-		}
-		all = append(all, Reference{f.group, f.signature(), f.result(args).String(), f.doc})
-	}
-	return all
+	return convertEach(l.functions.All(), func(f *functions.Function) Reference {
+		return Reference{Group: f.Group, Signature: f.Signature(), Result: f.GeneralResult().String(), Doc: f.Doc}
+	})
 }
 
-func (l *Library) names() []string { return slices.Sorted(maps.Keys(l.functions)) }
+// convertEach returns nil for an empty list.
+func convertEach[From, To any](list []From, convert func(From) To) []To {
+	var out []To
+	for _, item := range list {
+		out = append(out, convert(item))
+	}
+	return out
+}
