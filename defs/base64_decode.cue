@@ -1,18 +1,20 @@
 package defs
 
 commands: base64_decode: {
-	description: "Decode base64, standard or URL-safe, to text. Padding and line breaks are ignored. Bytes that are not UTF-8 text fail."
-	trust:       "auto-verified"
+	description: "Decode base64, standard or URL-safe, to text. Padding and line breaks are ignored. " +
+		"Bytes that are not UTF-8 text fail."
+	trust: "auto-verified"
 	input: encoded: string
 	output: text:   string
 
 	run: expr: "{text: fromBase64(input.encoded)}"
 
 	verify: round_trip: {
-		description: "It encodes to the input, padding, white space and alphabet aside."
+		description: "Encoding the text gives the input again, apart from padding, white space and the alphabet."
 		rule: #"""
-			let given = input.encoded | replaceAll(`[\s\u0085=]+`, "") | replace("-", "+") | replace("_", "/");
-			trim(toBase64(output.text), "=") == given
+			let bare = replaceAll(input.encoded, `[\s\u0085=]+`, "");
+			let standard = bare | replace("-", "+") | replace("_", "/");
+			trim(toBase64(output.text), "=") == standard
 			"""#
 		feedback: "the text does not encode to the input; its last characters may be cut off or damaged"
 	}

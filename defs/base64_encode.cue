@@ -10,7 +10,7 @@ commands: base64_encode: {
 
 	verify: {
 		round_trip: {
-			description: "It decodes to the input."
+			description: "Decoding the answer gives the input again."
 			rule:        "fromBase64(output.encoded) == input.text"
 		}
 		exact: #Exact & {_of: "base64_encode"}

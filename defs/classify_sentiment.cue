@@ -5,12 +5,13 @@ commands: classify_sentiment: {
 	trust:       "auto-verified"
 	input: text: string
 	output: {
-		label: "positive" | "negative" | "neutral"
+		label: _sentiment
 		// How sure the model is of the label.
 		confidence: number & >=0 & <=1
 	}
 
-	run: model: prompt: "Label the overall sentiment of the text, minding negation and irony. Give your confidence in the label, from 0 to 1."
+	run: model: prompt: "Label the overall sentiment of the text, minding negation and irony. " +
+		"Give your confidence in the label, from 0 to 1."
 
 	verify: range: {
 		description: "The confidence is from 0 to 1."
@@ -19,7 +20,7 @@ commands: classify_sentiment: {
 	}
 
 	unchecked: {
-		label:      "Code can tell that it is one of the three labels, but not that it is the right one."
+		label:      _sentimentUnchecked
 		confidence: "It is the model's own estimate; only its range is checked."
 	}
 

@@ -1,8 +1,9 @@
 package defs
 
 commands: contact_card: {
-	description: "Make a contact card of a text: an id, the name, the e-mail address and the phone number as digits. A field is null when the text does not have it."
-	trust:       "auto-verified"
+	description: "Make a contact card of a text: an id, the name, the e-mail address and the phone number as digits. " +
+		"A field is null when the text does not have it."
+	trust: "auto-verified"
 	input: text: string
 	output: {
 		// The name as a slug.
@@ -13,17 +14,36 @@ commands: contact_card: {
 	}
 
 	run: {
+		// A step that its `when` skips has no output, so the result reads it with `?.`.
 		steps: [
 			{as: "contact", command: "extract_contact", input: "input"},
-			{as: "phone", command: "normalize_phone", when: "steps.contact.phone != nil", input: "{phone: steps.contact.phone}"},
-			{as: "id", command: "slugify", when: "steps.contact.name != nil", input: "{text: steps.contact.name}"},
+			{
+				as:      "phone"
+				command: "normalize_phone"
+				when:    "steps.contact.phone != nil"
+				input:   "{phone: steps.contact.phone}"
+			},
+			{
+				as:      "id"
+				command: "slugify"
+				when:    "steps.contact.name != nil"
+				input:   "{text: steps.contact.name}"
+			},
 		]
-		result: "{id: steps.id?.slug, name: steps.contact.name, email: steps.contact.email, phone: steps.phone?.normalized}"
+		result: """
+			{
+				id: steps.id?.slug,
+				name: steps.contact.name,
+				email: steps.contact.email,
+				phone: steps.phone?.normalized,
+			}
+			"""
 	}
 
 	verify: {
+		// normalize_phone drops the (0) of "0049 (0)30", so the text must lose it too, or the digits would differ.
 		from_the_text: {
-			description: "The name, the address and the number pass the rules of extract_contact."
+			description: "The name, the e-mail address and the phone number pass the rules of extract_contact."
 			rule: #"""
 				let text = replaceAll(input.text, `(?<!\d)(00 ?\d{1,3}\)?[ .-]?)\( ?0 ?\)`, "$1");
 				satisfies("extract_contact", {text: text}, {name: output.name, email: output.email, phone: output.phone})
@@ -34,7 +54,7 @@ commands: contact_card: {
 			rule:        #"output.id == (output.name == nil ? nil : recompute("slugify", {text: output.name}).slug)"#
 		}
 		digits_only: {
-			description: "The number is an optional + and digits."
+			description: "The phone number is an optional + followed by digits."
 			rule:        #"output.phone == nil || output.phone matches `^\+?\d+$`"#
 		}
 	}

@@ -16,12 +16,13 @@ commands:
         rule: repeated(output.lines) == []
         feedback: 'these lines are repeated: {{ take(repeated(output.lines), 5) }}'
       same_lines:
-        description: The lines are the input's, and none is missing.
+        description: Every line is from the input, and no line of the input is missing.
         rule: |
           let given = lines(input.text);
           without(given, output.lines) == [] && without(output.lines, given) == []
+      # The two rules above would pass the right lines in a wrong order.
       exact:
-        description: The answer is the one that the command computes.
+        description: The answer is exactly the one that the command computes.
         rule: output == recompute('dedupe_lines', input)
         feedback: the lines must be in the order in which they first occur
 

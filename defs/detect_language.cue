@@ -13,7 +13,9 @@ commands: detect_language: {
 
 	require: has_text: #HasText
 
-	run: model: prompt: "Name the main language of the text in English, and give its two-letter ISO 639-1 code in lower case."
+	run: model: prompt: """
+		Name the main language of the text in English, and give its two-letter ISO 639-1 code in lower case.
+		"""
 
 	verify: {
 		real_code: {
@@ -21,21 +23,28 @@ commands: detect_language: {
 			rule:        "output.code in languageCodes(output.code)"
 			feedback:    "{{ toJSON(output.code) }} is not a two-letter ISO 639-1 code in lower case"
 		}
+		// languageCodes takes a code as well as a name, so the code alone must not pass as the name.
 		name_fits_code: {
-			description: "The name is that of the code's language."
+			description: "The name and the code stand for the same language."
 			rule:        "output.code in languageCodes(output.language) && output.language != output.code"
 			feedback:    "{{ toJSON(output.language) }} is not the name of the language with the code {{ toJSON(output.code) }}"
 		}
 		fits_the_text: {
-			description: "The text is in that language's script, and its commonest words are not plainly another's. Close relatives, and texts of a few words, are not told apart."
-			rule:        #"languageFit(input.text, output.code) != "excluded""#
-			feedback:    "the text's script or words are not those of {{ output.language }}"
+			description: "The text is in that language's script, and its commonest words are not plainly those of another " +
+					"language. Closely related languages are not told apart, nor are texts of only a few words."
+			rule:     #"languageFit(input.text, output.code) != "excluded""#
+			feedback: "the text's script or words are not those of {{ output.language }}"
 		}
 	}
 
 	examples: [{
 		input: text: "Il pleut depuis ce matin et nous restons à la maison."
 		output: {language: "French", code: "fr"}
-		rejects: [{language: "French", code: "fra"}, {language: "French", code: "it"}, {language: "Greek", code: "el"}, {language: "English", code: "en"}]
+		rejects: [
+			{language: "French", code: "fra"},
+			{language: "French", code: "it"},
+			{language: "Greek", code: "el"},
+			{language: "English", code: "en"},
+		]
 	}]
 }

@@ -1,22 +1,21 @@
 package defs
 
 commands: extract_emails: {
-	description: "List the e-mail addresses in a text, in order and once each, without the brackets or punctuation around them."
-	trust:       "auto-verified"
+	description: "List the e-mail addresses in a text, in order and once each, " +
+		"without the brackets or punctuation around them."
+	trust: "auto-verified"
 	input: text: string
 	output: emails: [...string]
 
 	run: expr: "{emails: uniq(emails(input.text))}"
 
 	verify: {
+		// East Asian texts may write the @ and the dot at full width.
 		shape: {
-			description: "Each is a name, an @ and a domain with a dot."
+			description: "Each address is a name, an @ and a domain with a dot."
 			rule:        #"all(output.emails, # matches `^[^\s@＠]+[@＠][^\s@＠.．]+[.．][^\s@＠]+$`)"#
 		}
-		in_the_text: {
-			description: "Each is in the text, verbatim and in this order."
-			rule:        "containsInOrder(input.text, output.emails)"
-		}
+		in_the_text: #InTextInOrder & {_list: "emails", _what: "address"}
 		exact: #Exact & {_of: "extract_emails"}
 	}
 

@@ -1,8 +1,9 @@
 package defs
 
 commands: extract_urls: {
-	description: "List the http and https URLs in a text, in order and once each, without the brackets or punctuation around them."
-	trust:       "auto-verified"
+	description: "List the http and https URLs in a text, in order and once each, " +
+		"without the brackets or punctuation around them."
+	trust: "auto-verified"
 	input: text: string
 	output: urls: [...string]
 
@@ -10,13 +11,10 @@ commands: extract_urls: {
 
 	verify: {
 		shape: {
-			description: "Each starts with http:// or https:// and has no white space."
+			description: "Each URL starts with http:// or https:// and has no white space."
 			rule:        #"all(output.urls, # matches `^[Hh][Tt][Tt][Pp][Ss]?://[^\s<>"]+$`)"#
 		}
-		in_the_text: {
-			description: "Each is in the text, verbatim and in this order."
-			rule:        "containsInOrder(input.text, output.urls)"
-		}
+		in_the_text: #InTextInOrder & {_list: "urls", _what: "URL"}
 		exact: #Exact & {_of: "extract_urls"}
 	}
 

@@ -11,10 +11,9 @@ commands: json_extract: {
 	// Exactly the requested keys.
 	output: data: {...}
 
-	run: model: prompt: """
-		Read the requested fields from the text into data, with exactly those keys. Copy each value from the text; a number may be a JSON number, and a date YYYY-MM-DD.
-		Use null for a field that the text does not give. Do not infer, calculate or reword.
-		"""
+	run: model: prompt: "Read the requested fields from the text into data, with exactly those keys. " +
+		"Copy each value from the text; a number may be a JSON number, and a date YYYY-MM-DD.\n" +
+		"Use null for a field that the text does not give. Do not infer, calculate or reword."
 
 	verify: {
 		exact_keys: {
@@ -23,22 +22,28 @@ commands: json_extract: {
 			feedback:    "data must have exactly the keys {{ uniq(input.fields) }}, with null for what the text does not give"
 		}
 		in_the_text: {
-			description: "Every string, number and date is in the text. That a value is under the right key, and whether a boolean is true, are not checked."
-			rule:        "grounded(output.data, input.text)"
+			description: "Every string, number and date is in the text. " +
+				"Whether a value is under the right key is not checked, nor is the value of a boolean."
+			rule: "grounded(output.data, input.text)"
 		}
+		// An answer of nulls would pass the rules above. Names are compared as lists of words, so that the field
+		// order_id matches the label "Order ID".
 		none_left_out: {
-			description: "A field is not null if the text has its name as a label, with a colon and a value."
-			rule: #"""
-				let labels = findGroups(input.text, `(?:^|[\r\n.,;|。、，])[ \t]*([\p{L}_][\p{L}_ ]{0,39})[:：][ \t]*([\p{L}\p{N}\p{Sc}][^\s.,;]{0,20})`)
-					| filter(fold(#[2]) not matches `^(?:n/?a|none|null|nil|no|not|unknown|tb[acd]|pending|missing|see|なし|不明|未定|无)$`) | map(nameParts(fold(#[1])));
-				none(input.fields, get(output.data, #) in [nil, []] && map(nameParts(#), fold(#)) in labels)
-				"""#
+			description: "A field is not null or an empty list if the text labels a value with its name, as in `Total: 12`."
+			rule: """
+				let labels = filledLabels(input.text) | map(nameParts(fold(#)));
+				let emptyFields = filter(input.fields, get(output.data, #) in [nil, []]);
+				none(emptyFields, map(nameParts(#), fold(#)) in labels)
+				"""
 			feedback: "a field is empty although the text gives it after its name; fill it in"
 		}
 	}
 
 	examples: [{
-		input: {text: "Order A-77 ships on 9 June 2026. Total: 1.480,50 €.", fields: ["order", "ships", "total", "carrier"]}
+		input: {
+			text: "Order A-77 ships on 9 June 2026. Total: 1.480,50 €."
+			fields: ["order", "ships", "total", "carrier"]
+		}
 		output: data: {order: "A-77", ships: "2026-06-09", total: 1480.5, carrier: null}
 		rejects: [
 			{data: {order: "A-77", ships: "2026-09-06", total: 1480.5, carrier: null}},

@@ -11,7 +11,7 @@ commands: label_ticket: {
 	output: {
 		summary:   string
 		category:  string
-		sentiment: "positive" | "negative" | "neutral"
+		sentiment: _sentiment
 	}
 
 	require: has_text: #HasText
@@ -34,6 +34,8 @@ commands: label_ticket: {
 			rule:        "len(sentences(output.summary)) == 1 && len(output.summary) <= max(len(input.text), 200)"
 			feedback:    "the summary must be one short sentence"
 		}
+
+		// These rules of summarize read only input.text and output.summary, so they fit here as they are.
 		not_empty:   commands.summarize.verify.not_empty
 		on_topic:    commands.summarize.verify.on_topic
 		own_figures: commands.summarize.verify.own_figures
@@ -42,18 +44,24 @@ commands: label_ticket: {
 
 	unchecked: {
 		category:  "Code can tell that it is one of the categories, but not that it is the best one."
-		sentiment: "Code can tell that it is one of the three labels, but not that it is the right one."
+		sentiment: _sentimentUnchecked
 	}
 
 	examples: [
 		{
 			shot: true
-			input: {text: "Which sizes does the blue jacket come in? Write to [REDACTED] please.", categories: ["returns", "products", "other"]}
+			input: {
+				text: "Which sizes does the blue jacket come in? Write to [REDACTED] please."
+				categories: ["returns", "products", "other"]
+			}
 			output: {summary: "Asks which sizes the blue jacket comes in.", category: "products", sentiment: "neutral"}
 		},
 		{
 			shot: true
-			input: {text: "The heating in room 12 has been off for days. What a disgrace.", categories: ["booking", "noise", "repairs"]}
+			input: {
+				text: "The heating in room 12 has been off for days. What a disgrace."
+				categories: ["booking", "noise", "repairs"]
+			}
 			output: {summary: "The heating in room 12 has been off for days.", category: "repairs", sentiment: "negative"}
 			rejects: [
 				{summary: "The heating in room 21 is off.", category: "repairs", sentiment: "negative"},

@@ -1,42 +1,78 @@
 package defs
 
+// What may stand around a phone number. These patterns see a folded text, so they need no capitals.
+_phone: {
+	// Quotes, brackets and symbols such as ☎ before it, and punctuation after it.
+	wrapping: #"^[\s"'<\[\p{So}]+|[\s"'>\].,;]+$"#
+
+	// Any words with a colon, as in "Head office:", or a known word without one, as in "Tel. 030".
+	labelWord: "tel|tél|telephone|telefon|phone|ph|mobile|mob|cell|fax|call|тел|電話|电话"
+	label:     #"^(?:\p{L}[\p{L}\p{M} .]*:/*|(?:\#(labelWord))(?:\.| |(?=[+(\d])))\s*"#
+
+	// "(mobile)" or "(w)" after it.
+	lineKind: #" ?\((?:mobile|mob|cell|work|home|office|direct|main|fax|[mwho])\)$"#
+
+	// An extension follows a word, as in "ext. 9", or a dialling pause after ten digits, as in "4155550132,,9".
+	extensionWord:  "extension|extn?|ex|x|#|int|poste|anexo|ramal|durchwahl|доб|内線|分机|转"
+	extensionLabel: #"(?:[ ,;(]{1,3}|(?<=\d{3})|-(?=e))(?:\#(extensionWord))[.:=-]? ?"#
+	pause:          #"(?<=(?:\d\D{0,3}){10})[,;]{1,3}"#
+	extension:      #"(?:\#(extensionLabel)|\#(pause))\d{1,6}[#)]?$"#
+
+	// The (0) in "+44 (0)20" is dialled only within the country. Group 1 is the country code before it.
+	trunkZero: #"^(\(?(?:\+|00) ?\d{1,3}\)?[ .-]?)\( ?0 ?\)"#
+}
+
 commands: normalize_phone: {
-	description: "Reduce one phone number to its digits, with a leading + if it has one. An extension, a label and the (0) after a country code are left out. Two numbers, or letters in place of digits, fail."
-	trust:       "auto-verified"
+	description: "Reduce one phone number to its digits, with a leading + if it has one. " +
+		"An extension, a label and the (0) after a country code are left out. " +
+		"Two numbers, or letters in place of digits, fail."
+	trust: "auto-verified"
 	input: phone: string
 	output: {
 		// An optional + and 6 to 15 digits.
 		normalized: string
 	}
 
+	// A text of over 200 characters fails, so only that much goes through the patterns. Japanese texts write a hyphen as
+	// ー. A sign such as ² or ½ (\p{No}) fails too, since folding would turn it into digits.
 	run: expr: #"""
 		let number = cut(input.phone, 200) | fold() | replace("ー", "-")
-			| replaceAll(`^[\s"'<\[\p{So}]+|[\s"'>\].,;]+$`, "")
-			| replaceAll(`^(?:\p{L}[\p{L}\p{M} .]*:/*|(?:tel|tél|telephone|telefon|phone|ph|mobile|mob|cell|fax|call|тел|電話|电话)(?:\.| |(?=[+(\d])))\s*`, "")
-			| replaceAll(` ?\((?:mobile|mob|cell|work|home|office|direct|main|fax|[mwho])\)$`, "")
-			| replaceAll(`(?:(?:[ ,;(]{1,3}|(?<=\d{3})|-(?=e))(?:extension|extn?|ex|x|#|int|poste|anexo|ramal|durchwahl|доб|内線|分机|转)[.:=-]? ?|(?<=(?:\d\D{0,3}){10})[,;]{1,3})\d{1,6}[#)]?$`, "")
-			| replaceAll(`^(\(?(?:\+|00) ?\d{1,3}\)?[ .-]?)\( ?0 ?\)`, "$1");
+			| replaceAll(`\#(_phone.wrapping)`, "")
+			| replaceAll(`\#(_phone.label)`, "")
+			| replaceAll(`\#(_phone.lineKind)`, "")
+			| replaceAll(`\#(_phone.extension)`, "")
+			| replaceAll(`\#(_phone.trunkZero)`, "$1");
 		let digits = replaceAll(number, `\D+`, "");
-		let abroad = number matches `^[( ]*(?:\+|00|011)`;
-		let two = len(digits) > 15 || !abroad && len(digits) >= 14 && number contains " "
-			|| replaceAll(number, `[^\d/]+`, "") matches (abroad ? `^\d{9,}/` : `^\d{7,}/|^[1-9]\d{5}/\d{6}`);
-		number matches `\p{L}` ? fail("there are letters in the number; give one number, in digits")
-		: number not matches `^[( ]*\+?[\d ()./・·•-]*$` || two || len(trim(input.phone)) > 200 || input.phone matches `\p{No}`
-			? fail("this is not one phone number of 6 to 15 digits; give one at a time")
-		: {normalized: (number contains "+" ? "+" : "") + digits}
+		let international = number matches `^[( ]*(?:\+|00|011)`;
+		let tooManyDigits = len(digits) > 15 || !international && len(digits) >= 14 && number contains " ";
+
+		// A slash after an area code is layout. After a whole number, it starts a second one.
+		let slashAfterNumber = international ? `^\d{9,}/` : `^\d{7,}/|^[1-9]\d{5}/\d{6}`;
+		let twoNumbers = tooManyDigits || replaceAll(number, `[^\d/]+`, "") matches slashAfterNumber;
+		let strayCharacters = number not matches `^[( ]*\+?[\d ()./・·•-]*$`;
+
+		if number matches `\p{L}` {
+			fail("there are letters in the number; give one number, in digits")
+		} else if twoNumbers || strayCharacters || len(trim(input.phone)) > 200 || input.phone matches `\p{No}` {
+			fail("this is not one phone number of 6 to 15 digits; give one at a time")
+		} else {
+			{normalized: (number contains "+" ? "+" : "") + digits}
+		}
 		"""#
 
 	verify: {
 		shape: {
-			description: "An optional + is followed by 6 to 15 digits."
+			description: "The number is an optional + followed by 6 to 15 digits."
 			rule:        #"output.normalized matches `^\+?\d{6,15}$`"#
 			feedback:    "a phone number is an optional + and 6 to 15 digits"
 		}
 		same_digits: {
-			description: "The digits are the first of the input, in order."
+			description: "The input's digits start with the answer's, with or without a (0). Any further ones are left out."
 			rule: #"""
-				let plain = fold(input.phone);
-				any([plain, replaceAll(plain, `\( ?0 ?\)`, "")], replaceAll(#, `\D+`, "") startsWith trimPrefix(output.normalized, "+"))
+				let given = fold(input.phone);
+				let withoutZero = replaceAll(given, `\( ?0 ?\)`, "");
+				let digits = trimPrefix(output.normalized, "+");
+				any([given, withoutZero], replaceAll(#, `\D+`, "") startsWith digits)
 				"""#
 			feedback: "the digits must be those of the input, in order"
 		}

@@ -12,47 +12,62 @@ commands: summarize: {
 
 	require: has_text: #HasText
 
-	run: model: prompt: """
-		Summarize the text in at most {{ input.max_sentences }} sentence(s), in the text's own language, and more briefly than the text.
-		Use only its own facts. Keep any number, date or name as the text gives it: do not round, add up or infer.
-		"""
+	run: model: prompt: "Summarize the text in at most {{ input.max_sentences }} sentence(s), " +
+		"in the text's own language, and more briefly than the text.\n" +
+		"Use only its own facts. Keep any number, date or name as the text gives it: do not round, add up or infer."
 
 	verify: {
 		not_empty: {
 			description: "The summary has words."
-			rule:        #"output.summary matches `[\p{L}\p{N}]`"#
+			rule:        "output.summary matches \(_letterOrDigit)"
 			feedback:    "the summary has no words"
 		}
 		sentence_count: {
-			description: "It has at most max_sentences sentences."
+			description: "The summary has at most max_sentences sentences."
 			rule:        "len(sentences(output.summary)) <= input.max_sentences"
-			feedback:    "the summary has {{ len(sentences(output.summary)) }} sentences; write at most {{ input.max_sentences }}"
+			feedback: """
+				the summary has {{ len(sentences(output.summary)) }} sentences; write at most {{ input.max_sentences }}
+				"""
 		}
 		not_longer: {
-			description: "It is no longer than the text."
+			description: "The summary is no longer than the text."
 			rule:        "len(trim(output.summary)) <= len(input.text)"
 			feedback:    "the summary is longer than the text; write at most {{ len(input.text) }} characters"
 		}
 		on_topic: {
-			description: "At least one in eight of its content words is in the text. That it says what the text says, with no negation lost or role swapped, is not checked."
-			rule:        "overlap(output.summary, input.text) >= 0.125"
-			feedback:    "the summary is not about the text; use the text's own language and key words"
+			description: "At least one in eight of the summary's content words is in the text. " +
+					"Whether it says the same as the text, with no negation lost or role swapped, is not checked."
+			rule:     "overlap(output.summary, input.text) >= 0.125"
+			feedback: "the summary is not about the text; use the text's own language and key words"
 		}
 		own_figures: {
-			description: "Its numbers and dates are the text's, in any spelling."
+			description: "Every number and date in the summary is in the text, in any spelling."
 			rule:        "numbersNotIn(output.summary, input.text) == [] && datesNotIn(output.summary, input.text) == []"
-			feedback:    "the text does not have {{ concat(datesNotIn(output.summary, input.text), numbersNotIn(output.summary, input.text)) }}; use only its own figures"
+			feedback:    "the text does not have " +
+				"{{ concat(datesNotIn(output.summary, input.text), numbersNotIn(output.summary, input.text)) }}; " +
+				"use only its own figures"
 		}
 		own_names: {
-			description: "Its names and addresses are the text's. An uncommon one-word name at the start of a sentence, and most names in scripts without capitals, go unseen."
-			rule:        "namesNotIn(output.summary, input.text) == [] && grounded(concat(urls(output.summary), emails(output.summary)), input.text)"
-			feedback:    "use only the text's own names and addresses, not {{ concat(namesNotIn(output.summary, input.text), filter(concat(urls(output.summary), emails(output.summary)), !grounded(#, input.text))) }}"
+			description: "Every name, URL and e-mail address in the summary is in the text. " +
+				"The check misses an uncommon one-word name at the start of a sentence, " +
+				"and most names in scripts without capitals."
+			rule: """
+				namesNotIn(output.summary, input.text) == []
+					&& grounded(concat(urls(output.summary), emails(output.summary)), input.text)
+				"""
+			feedback: """
+				use only the text's own names and addresses, not {{
+					let addresses = concat(urls(output.summary), emails(output.summary));
+					concat(namesNotIn(output.summary, input.text), filter(addresses, !grounded(#, input.text)))
+				}}
+				"""
 		}
 	}
 
 	examples: [{
 		input: {
-			text:          "The ferry to Skye is cancelled on 4 May 2026 because of high winds. Capt. Ross said that all 310 tickets stay valid. A bus will run instead."
+			text: "The ferry to Skye is cancelled on 4 May 2026 because of high winds. " +
+					"Capt. Ross said that all 310 tickets stay valid. A bus will run instead."
 			max_sentences: 1
 		}
 		output: summary: "High winds have cancelled the Skye ferry, and its 310 tickets stay valid."
@@ -61,7 +76,9 @@ commands: summarize: {
 			{summary: "The ferry is cancelled, but 130 tickets stay valid."},
 			{summary: "The ferry to Mull is cancelled."},
 			{summary: "Cats sleep for most of their lives."},
-			{summary: "The ferry to Skye is cancelled on 4 May 2026 because of high winds, and Capt. Ross said that all of the 310 tickets stay valid, and a bus will run instead of it."},
+			{summary: "The ferry to Skye is cancelled on 4 May 2026 because of high winds, and Capt. Ross said that " +
+				"all of the 310 tickets stay valid, and a bus will run instead of it."
+			},
 		]
 	}]
 }

@@ -1,8 +1,9 @@
 package defs
 
 commands: triage_ticket: {
-	description: "Triage a support ticket: redact its addresses and phone numbers, and give its category, its sentiment and a one-sentence summary."
-	trust:       "auto-verified"
+	description: "Triage a support ticket: redact its addresses and phone numbers, and give its category, " +
+		"its sentiment and a one-sentence summary."
+	trust: "auto-verified"
 	input: {
 		text: string
 		categories: [...string] | *["billing", "bug", "account", "shipping", "other"]
@@ -10,13 +11,13 @@ commands: triage_ticket: {
 	output: {
 		redacted:  string
 		category:  string
-		sentiment: "positive" | "negative" | "neutral"
+		sentiment: _sentiment
 		summary:   string
 	}
 
 	require: {
 		has_text: #HasText
-		has_categories: {description: "There is a category to choose.", rule: "input.categories != []"}
+		has_categories: {description: "There is at least one category to choose from.", rule: "input.categories != []"}
 	}
 
 	// Only the first step sees the text as it was written. The second asks for all three fields at once: each
@@ -46,7 +47,8 @@ commands: triage_ticket: {
 			rule:        "output.category in input.categories"
 		}
 		faithful: {
-			description: "The rest passes the rules of label_ticket on the redacted text, so the summary has none of what was hidden."
+			description: "The other fields pass the rules of label_ticket on the redacted text, " +
+				"so the summary repeats nothing that was redacted."
 			rule: """
 				satisfies("label_ticket",
 					{text: output.redacted, categories: input.categories},
@@ -64,5 +66,8 @@ commands: triage_ticket: {
 			sentiment: "negative"
 			summary:   "The customer was charged twice for order 5521."
 		}
-	}, {input: {text: "Hello", categories: []}, fails: true}]
+	}, {
+		input: {text: "Hello", categories: []}
+		fails: true
+	}]
 }

@@ -1,8 +1,9 @@
 package defs
 
 commands: truncate: {
-	description: "Shorten a text to at most max code points, ending in … when it is cut. It never cuts inside an accented letter or an emoji."
-	trust:       "auto-verified"
+	description: "Shorten a text to at most max code points, ending in … when it is cut. " +
+		"It never cuts inside an accented letter or an emoji."
+	trust: "auto-verified"
 	input: {
 		text: string
 		// The most code points, the … included.
@@ -10,9 +11,17 @@ commands: truncate: {
 	}
 	output: text: string
 
-	run: expr: #"""
-		{text: len(input.text) <= input.max ? input.text : input.max == 0 ? "" : cut(input.text, input.max - 1) + "…"}
-		"""#
+	// With a max of 0 there is no room even for the ….
+	run: expr: """
+		let text = if len(input.text) <= input.max {
+			input.text
+		} else if input.max == 0 {
+			""
+		} else {
+			cut(input.text, input.max - 1) + "…"
+		};
+		{text: text}
+		"""
 
 	verify: {
 		fits: {
@@ -20,7 +29,7 @@ commands: truncate: {
 			rule:        "len(output.text) <= input.max"
 		}
 		prefix: {
-			description: "The text is the input, or a start of it and …"
+			description: "The text is the whole input, or the start of the input followed by an ellipsis."
 			rule: #"""
 				output.text == input.text || input.max == 0
 					|| output.text endsWith "…" && input.text startsWith output.text[:-1]

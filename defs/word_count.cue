@@ -13,15 +13,20 @@ commands: word_count: {
 
 	run: expr: "{words: len(tokens(input.text)), chars: len(input.text)}"
 
+	// A rule that only repeated the body would prove nothing, so these two count in other ways.
 	verify: {
 		words: {
-			description: "A pattern counts as many runs between white space."
+			description: "The number of words equals the number of runs of characters between white space."
 			rule:        #"output.words == countAll(input.text, `\P{White_Space}+`)"#
 		}
 		chars: {
-			description: "The text ends after exactly that many code points."
-			rule:        #"input.text[output.chars:] == "" && (output.chars == 0 || input.text[output.chars - 1:] != "")"#
-			feedback:    "the text has {{ len(input.text) }} code points"
+			description: "The text has exactly as many code points as chars says."
+			rule: """
+				let nothingAfter = input.text[output.chars:] == "";
+				let lastIsThere = output.chars == 0 || input.text[output.chars - 1:] != "";
+				nothingAfter && lastIsThere
+				"""
+			feedback: "the text has {{ len(input.text) }} code points"
 		}
 		exact: #Exact & {_of: "word_count"}
 	}

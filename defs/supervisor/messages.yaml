@@ -1,3 +1,5 @@
+# The schemas of the messages that agents exchange, such as <conductor-task>. A key that starts with x- only holds an
+# anchor, so that several messages can share it.
 x-id: &id {type: string, pattern: '^[A-Za-z0-9][A-Za-z0-9_.-]{0,39}$'}
 x-text: &text {type: string, pattern: '\S'}
 x-claim: &claim
@@ -7,7 +9,11 @@ x-claim: &claim
   properties:
     id: *id
     text: *text
-    evidence: {type: array, minItems: 1, maxItems: 20, items: {type: string, pattern: '^(file|cmd|url|mcp|claim|decision):\s*\S'}}
+    evidence:
+      type: array
+      minItems: 1
+      maxItems: 20
+      items: {type: string, pattern: '^(file|cmd|url|mcp|claim|decision):\s*\S'}
     quote: {type: string}
     exit: {type: integer, minimum: 0, maximum: 255}
 

@@ -15,6 +15,7 @@ commands:
 
     verify:
       quoted: all(output.claims, .source in input.sources && grounded(.quote, input.sources[.source]))
+      # A real quote proves little if the claim says something else, so the claim must share its words and figures.
       supported:
         rule: all(output.claims, .text != "" && overlap(.text, .quote) >= 0.5 && numbersNotIn(.text, .quote) == [])
         feedback: say in each claim only what its quote says, with the same figures
@@ -32,4 +33,7 @@ commands:
         rejects:
           - claims: [{text: The warranty lasts 30 months., source: terms, quote: warranty lasts twenty-four months}]
           - claims: [{text: The warranty lasts 24 months., source: faq, quote: warranty lasts twenty-four months}]
-          - claims: [{text: 'Warranty lasts months: http://x.example', source: terms, quote: warranty lasts twenty-four months}]
+          - claims:
+              - text: 'Warranty lasts months: http://x.example'
+                source: terms
+                quote: warranty lasts twenty-four months

@@ -10,11 +10,15 @@ commands:
 
     run:
       expr: |
-        let later = map(1..2 * (input.days + len(input.holidays)) + 7, addDays(input.start, #));
-        {due: filter(later, weekday(#) <= 5 && # not in input.holidays)[input.days - 1]}
+        // An expression has no open-ended loop, so it lists more days than it can need.
+        let enough = 2 * (input.days + len(input.holidays)) + 7;
+        let later = map(1..enough, addDays(input.start, #));
+        let working = filter(later, weekday(#) <= 5 && # not in input.holidays);
+        {due: working[input.days - 1]}
 
     verify:
       working_day: weekday(output.due) <= 5 && output.due not in input.holidays
+      # This counts in the other direction, so that it does not share a mistake with the body.
       counted_back: |
         let passed = map(0..daysBetween(input.start, output.due) - 1, addDays(output.due, -#));
         count(without(passed, input.holidays), weekday(#) <= 5) == input.days

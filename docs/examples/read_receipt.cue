@@ -20,10 +20,14 @@ commands: read_receipt: {
 
 	verify: {
 		from_the_text: "grounded([output.shop, output.total], input.text)"
+		// A receipt prints no count for a single item, so a count of 1 passes if the amount is the only number.
 		lines_as_printed: {
 			rule: """
-				all(output.lines, let line = #;
-					any(lines(input.text), grounded([line.item, line.amount], #) && (grounded(line.count, #) || line.count == 1 && len(numbers(#)) == 1)))
+				all(output.lines,
+					let line = #;
+					any(lines(input.text),
+						grounded([line.item, line.amount], #)
+							&& (grounded(line.count, #) || line.count == 1 && len(numbers(#)) == 1)))
 				"""
 			feedback: "take each item, count and amount from one line of the receipt"
 		}
@@ -43,7 +47,11 @@ commands: read_receipt: {
 			"""
 		output: {
 			shop: "Fern Café"
-			lines: [{item: "Flat white", count: 2, amount: 7.8}, {item: "Scone", count: 1, amount: 3.1}, {item: "Voucher", count: 1, amount: -1}]
+			lines: [
+				{item: "Flat white", count: 2, amount: 7.8},
+				{item: "Scone", count: 1, amount: 3.1},
+				{item: "Voucher", count: 1, amount: -1},
+			]
 			total: 9.9
 		}
 	}]

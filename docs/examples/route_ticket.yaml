@@ -23,6 +23,7 @@ commands:
       every_order:
         rule: sort(uniq(output.order_ids)) == sort(uniq(findAll(input.ticket, `\bORD-\d+`)))
         feedback: list each order id of the ticket, and no other
+      # The priority is a judgement, but code can hold it to the cases that must never be missed.
       alarms_are_urgent:
         rule: output.priority == "urgent" || fold(input.ticket) not matches `charged twice|data loss|breach`
         feedback: this ticket is urgent
