@@ -2,62 +2,67 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"math"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/cmd/internal/files"
+	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/runtime/registry"
 )
 
-func (a *app) build() *cobra.Command {
+func buildCommand(w *workspace.Workspace) *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use:   "build PATH... -o FILE",
 		Short: "Check definitions and write them as a registry file",
-		Long:  "Check the definitions and write them as one registry file, which --defs loads without compiling. The same definitions give the same bytes.",
-		Args:  arguments(1, math.MaxInt),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			if output == "" {
-				return usagef("name the file to write, as in: conductor build %s -o registry.json", paths[0])
-			}
-			former, _ := os.ReadFile(output)
-			if len(bytes.TrimSpace(former)) > 0 && !bytes.Contains(former, []byte(`"`+registry.Format+`"`)) {
-				return usagef("%s holds something other than a registry; remove it, or name another file", output)
-			}
-			// A program that embeds the file must not build it against its former self.
-			a.Registries = slices.DeleteFunc(slices.Clone(a.Registries), func(layer []byte) bool { return bytes.Equal(layer, former) })
-			base, err := a.layers(cmd.Context(), a.defs, true)
-			if err != nil {
-				return err
-			}
-			report, err := compile(cmd.Context(), job{Paths: paths, Base: base, Test: true})
-			if err != nil {
-				return err
-			}
-			if printText(os.Stderr, report.Diagnostics); report.Registry == nil {
-				return fmt.Errorf("%s was not written: the definitions have %s", output, counted(report.Diagnostics.Errors(), "error"))
-			}
-			return writeRegistry(report.Registry, output)
-		},
+		Long: "Check the definitions and write them as one registry file, which --defs loads without compiling. " +
+			"The same definitions give the same bytes.",
+		Args: arguments(1, math.MaxInt),
+		RunE: func(cmd *cobra.Command, paths []string) error { return build(cmd.Context(), w, paths, output) },
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the registry to `FILE`, or - for standard output")
 	return cmd
 }
 
+func build(ctx context.Context, w *workspace.Workspace, paths []string, output string) error {
+	if output == "" {
+		return exit.Usagef("name the file to write, as in: conductor build %s -o registry.json", paths[0])
+	}
+	former, _ := os.ReadFile(output)
+	if len(bytes.TrimSpace(former)) > 0 && !bytes.Contains(former, []byte(`"`+registry.Format+`"`)) {
+		return exit.Usagef("%s holds something other than a registry; remove it, or name another file", output)
+	}
+	w.DropBuiltIn(former) // a program that embeds the file must not build it against its former self
+	report, err := w.Check(ctx, paths, w.Defs, nil)
+	if err != nil {
+		return err
+	}
+	console.Diagnostics(os.Stderr, report.Diagnostics)
+	if report.Registry == nil {
+		errs := console.Count(report.Diagnostics.Errors(), "error")
+		return fmt.Errorf("%s was not written: the definitions have %s", output, errs)
+	}
+	return writeRegistry(report.Registry, output)
+}
+
 func writeRegistry(r *registry.Registry, path string) error {
 	data, err := r.Encode()
-	switch {
-	case err != nil:
-	case path == "-":
-		_, err = os.Stdout.Write(data)
-	default:
-		if err = files.Replace(path, data); err == nil {
-			fmt.Fprintf(os.Stderr, "wrote %s to %s\n", counted(len(r.Commands), "command"), path)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	if path == "-" {
+		_, err := os.Stdout.Write(data)
+		return err
+	}
+	if err := files.Replace(path, data); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "wrote %s to %s\n", console.Count(len(r.Commands), "command"), path)
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -12,83 +11,98 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/cmd/internal/exit"
+	"github.com/conductor/conductor/cmd/internal/watch"
+	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/compiler"
 )
 
-type checking struct {
-	strict, survivors, watch bool
-	format                   string
-	tools                    map[string]compiler.Tool
-}
-
-func (a *app) check() *cobra.Command {
-	var c checking
+func checkCommand(w *workspace.Workspace) *cobra.Command {
+	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Compile definitions and test their rules",
 		Long: "Compile the definitions at each PATH (default defs), run their examples, and test their rules\n" +
 			"on corrupted outputs. No model is asked. With PATH, --defs names commands that they may refer to.\n" +
 			"With --config, its providers are started, and each wrapped tool is checked against its schemas.",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			uses := a.defs
-			if len(paths) == 0 {
-				paths, uses = uses, nil
-			}
-			if len(paths) == 0 {
-				paths = []string{"defs"}
-			}
-			if err := oneOf("format", c.format, "text", "json", "github"); err != nil {
-				return err
-			}
-			if a.configFile != "" {
-				var err error
-				if c.tools, err = a.upstreamTools(cmd.Context()); err != nil {
-					return err
-				}
-			}
-			if c.watch {
-				return c.onEachChange(cmd.Context(), a, paths, uses)
-			}
-			return c.once(cmd.Context(), a, paths, uses)
-		},
+		RunE: func(cmd *cobra.Command, paths []string) error { return f.run(cmd.Context(), w, paths) },
 	}
-	cmd.Flags().BoolVar(&c.strict, "strict", false, "make warnings errors")
-	cmd.Flags().BoolVar(&c.survivors, "survivors", false, "show every corruption that passed, not only the first few")
-	cmd.Flags().BoolVar(&c.watch, "watch", false, "check again whenever a definition changes")
-	cmd.Flags().StringVar(&c.format, "format", "text", "print as text, json, or github for annotations in GitHub Actions")
+	flags := cmd.Flags()
+	flags.BoolVar(&f.strict, "strict", false, "make warnings errors")
+	flags.BoolVar(&f.survivors, "survivors", false, "show every corruption that passed, not only the first few")
+	flags.BoolVar(&f.watch, "watch", false, "check again whenever a definition changes")
+	flags.StringVar(&f.format, "format", "text", "print as text, json, or github for annotations in GitHub Actions")
 	return cmd
 }
 
-func (c *checking) onEachChange(ctx context.Context, a *app, paths, uses []string) error {
-	changes, err := watch(ctx, slices.Concat(paths, uses))
+type checkFlags struct {
+	strict, survivors, watch bool
+	format                   string
+}
+
+func (f *checkFlags) run(ctx context.Context, w *workspace.Workspace, paths []string) error {
+	if err := oneOf("format", f.format, "text", "json", "github"); err != nil {
+		return err
+	}
+	var uses []string
+	switch {
+	case len(paths) > 0:
+		uses = w.Defs
+	case len(w.Defs) > 0:
+		paths = w.Defs
+	default:
+		paths = []string{"defs"}
+	}
+	var tools map[string]compiler.Tool
+	if w.ConfigFile != "" {
+		var err error
+		tools, err = w.UpstreamTools(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	check := func() error {
+		report, err := w.Check(ctx, paths, uses, tools)
+		if err != nil {
+			return err
+		}
+		return f.print(report)
+	}
+	if f.watch {
+		return onEachChange(ctx, slices.Concat(paths, uses), check)
+	}
+	return check()
+}
+
+// onEachChange checks now, and again whenever what is at the paths changes.
+func onEachChange(ctx context.Context, paths []string, check func() error) error {
+	changes, err := watch.Changes(ctx, paths, workspace.Home())
 	if err != nil {
 		return fmt.Errorf("cannot watch for changes: %w", err)
 	}
-	for open := true; open; _, open = <-changes {
-		if err := c.once(ctx, a, paths, uses); err != nil && !errors.Is(err, errFailed) && ctx.Err() == nil {
-			warnf("%v", err)
+	checkAndWait := func() {
+		err := check()
+		if err != nil && !errors.Is(err, exit.ErrSilent) && ctx.Err() == nil {
+			console.Warnf("%v", err)
 		}
 		fmt.Fprintf(os.Stderr, "%s waiting for changes; Ctrl-C ends\n\n", time.Now().Format(time.TimeOnly))
+	}
+	checkAndWait()
+	for range changes {
+		checkAndWait()
 	}
 	return nil
 }
 
-func (c *checking) once(ctx context.Context, a *app, paths, uses []string) error {
-	base, err := a.layers(ctx, uses, true)
-	if err != nil {
-		return err
-	}
-	report, err := compile(ctx, job{Paths: paths, Base: base, Tools: c.tools, Test: true})
-	if err != nil {
-		return err
-	}
-	if c.strict {
+func (f *checkFlags) print(report compiler.Report) (err error) {
+	if f.strict {
 		report.Diagnostics = report.Diagnostics.Strict()
 	}
 	ok := report.Diagnostics.Errors() == 0
-	switch c.format {
-	case "json":
-		err = printJSON(struct {
+	switch f.format {
+	case "json": // the lists are never null
+		err = console.JSON(struct {
 			OK          bool                 `json:"ok"`
 			Diagnostics compiler.Diagnostics `json:"diagnostics"`
 			Scores      []compiler.Score     `json:"scores"`
@@ -97,55 +111,50 @@ func (c *checking) once(ctx context.Context, a *app, paths, uses []string) error
 		for _, d := range report.Diagnostics {
 			fmt.Print(d.GitHub())
 		}
-		_, err = fmt.Println(tally(report.Report))
+		_, err = fmt.Println(tally(report))
 	default:
-		c.printScores(report.Scores)
-		printText(os.Stdout, report.Diagnostics)
-		_, err = fmt.Println(tally(report.Report))
+		for _, s := range report.Scores {
+			f.printScore(s)
+		}
+		console.Diagnostics(os.Stdout, report.Diagnostics)
+		_, err = fmt.Println(tally(report))
 	}
 	if err == nil && !ok {
-		return errFailed
+		return exit.ErrSilent
 	}
 	return err
 }
 
-func (c *checking) printScores(scores []compiler.Score) {
+func (f *checkFlags) printScore(s compiler.Score) {
 	const few = 3
-	for _, s := range scores {
-		fmt.Printf("%s: %s, caught %d of %s\n", s.Command, counted(s.Examples, "example"), s.Caught, counted(s.Corruptions, "corruption"))
-		if len(s.Skipped) > 0 {
-			fmt.Printf("  skipped, as they need a model: %s\n", oneLine(strings.Join(s.Skipped, ", ")))
+	fmt.Printf("%s: %s, caught %d of %s\n",
+		s.Command, console.Count(s.Examples, "example"), s.Caught, console.Count(s.Corruptions, "corruption"))
+	if len(s.Skipped) > 0 {
+		fmt.Printf("  skipped, as they need a model: %s\n", console.OneLine(strings.Join(s.Skipped, ", ")))
+	}
+	if s.LeftToJudge > 0 {
+		fmt.Printf("  left to a judge: %s\n", console.Count(s.LeftToJudge, "more corruption"))
+	}
+	for i, survivor := range s.Survivors {
+		if i == few && !f.survivors {
+			fmt.Printf("  and %d more; --survivors shows them\n", len(s.Survivors)-few)
+			break
 		}
-		if s.LeftToJudge > 0 {
-			fmt.Printf("  left to a judge: %s\n", counted(s.LeftToJudge, "more corruption"))
-		}
-		for i, survivor := range s.Survivors {
-			if i == few && !c.survivors {
-				fmt.Printf("  and %d more; --survivors shows them\n", len(s.Survivors)-few)
-				break
-			}
-			fmt.Printf("  survived: %s\n", oneLine(survivor))
-		}
+		fmt.Printf("  survived: %s\n", console.OneLine(survivor))
 	}
 }
 
+// tally is the report's last line.
 func tally(report compiler.Report) string {
 	errs := report.Diagnostics.Errors()
-	parts := []string{"ok: " + counted(len(report.Scores), "command")}
-	if report.Registry != nil && report.Registry.Gates != nil {
-		parts = append(parts, counted(len(report.Registry.Gates), "gate"))
-	}
+	text := "ok: " + console.Count(len(report.Scores), "command")
 	if errs > 0 {
-		parts = []string{"failed: " + counted(errs, "error")}
+		text = "failed: " + console.Count(errs, "error")
+	} else if report.Registry != nil && report.Registry.Gates != nil {
+		text += ", " + console.Count(len(report.Registry.Gates), "gate")
 	}
 	if warnings := len(report.Diagnostics) - errs; warnings > 0 {
-		parts = append(parts, counted(warnings, "warning"))
+		text += ", " + console.Count(warnings, "warning")
 	}
-	return strings.Join(parts, ", ")
-}
-
-func printText(w io.Writer, diags compiler.Diagnostics) {
-	for _, d := range diags {
-		_, _ = fmt.Fprint(w, d)
-	}
+	return text
 }

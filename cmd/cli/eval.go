@@ -5,53 +5,47 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/cmd/internal/eval"
+	"github.com/conductor/conductor/cmd/internal/exit"
+	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/value"
 )
 
-type evaluating struct {
-	file           string
-	dryRun, asJSON bool
-}
-
-type suite struct {
-	command *registry.Command
-	cases   []eval.Case
-}
-
-func (a *app) eval() *cobra.Command {
-	var e evaluating
+func evalCommand(w *workspace.Workspace) *cobra.Command {
+	var f evalFlags
 	cmd := &cobra.Command{
 		Use:   "eval [NAME...]",
 		Short: "Compare the loop with one plain model call",
 		Long: "Run cases through one plain model call and through the loop, and judge both against the expected values.\n" +
 			"The cases are the command's shipped set, its examples, or a file. This asks a model many times.",
-		ValidArgsFunction: a.completeName,
-		RunE: func(cmd *cobra.Command, names []string) error {
-			if e.file != "" && len(names) != 1 {
-				return usagef("--cases is for one command; name it, as in: conductor eval summarize --cases %s", e.file)
-			} else if len(names) == 0 {
-				names = eval.Shipped()
-			}
-			return e.run(cmd.Context(), a, names)
-		},
+		ValidArgsFunction: completeName(w),
+		RunE:              func(cmd *cobra.Command, names []string) error { return f.run(cmd.Context(), w, names) },
 	}
-	cmd.Flags().StringVar(&e.file, "cases", "", "read the cases from a JSON Lines `FILE` of {input, output}")
-	cmd.Flags().BoolVar(&e.dryRun, "dry-run", false, "only show how many model calls it would make")
-	cmd.Flags().BoolVar(&e.asJSON, "json", false, "print the results as JSON")
+	cmd.Flags().StringVar(&f.cases, "cases", "", "read the cases from a JSON Lines `FILE` of {input, output}")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "only show how many model calls it would make")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the results as JSON")
 	return cmd
 }
 
-func (e *evaluating) run(ctx context.Context, a *app, names []string) error {
-	o, err := a.options(ctx)
+type evalFlags struct {
+	cases          string
+	dryRun, asJSON bool
+}
+
+func (f *evalFlags) run(ctx context.Context, w *workspace.Workspace, names []string) error {
+	if f.cases != "" && len(names) != 1 {
+		return exit.Usagef("--cases is for one command; name it, as in: conductor eval summarize --cases %s", f.cases)
+	}
+	if len(names) == 0 {
+		names = eval.Shipped()
+	}
+	o, err := w.RuntimeOptions(ctx)
 	if err != nil {
 		return err
 	}
@@ -60,89 +54,65 @@ func (e *evaluating) run(ctx context.Context, a *app, names []string) error {
 	if err != nil {
 		return err
 	}
-	var suites []suite
-	var cases, usual, most int
+	var suites []eval.Suite
 	for _, name := range names {
-		s, err := e.suite(ctx, rt, name)
+		s, err := eval.Load(ctx, rt, name, f.cases)
 		if err != nil {
-			return usageError{err}
+			return exit.Usage(err)
 		}
-		calls := rt.ModelCalls(name)
-		suites, cases, usual, most = append(suites, s), cases+len(s.cases), usual+len(s.cases)*(1+calls.Usual), most+len(s.cases)*(1+calls.Most)
+		suites = append(suites, s)
 	}
-	if fmt.Fprintf(os.Stderr, "%s: about %s, and at most %d\n", counted(cases, "case"), counted(usual, "model call"), most); e.dryRun {
+	cases, calls := eval.Estimate(rt, suites)
+	fmt.Fprintf(os.Stderr, "%s: about %s, and at most %d\n",
+		console.Count(cases, "case"), console.Count(calls.Usual, "model call"), calls.Most)
+	if f.dryRun {
 		return nil
 	}
-	progress, done := caseProgress(cases)
-	var reports []eval.Report
-	for i := 0; i < len(suites) && err == nil; i++ {
-		var report eval.Report
-		if report, err = (eval.Evaluator{Runtime: rt, Model: o.Model, AtOnce: o.MaxModelCalls, Progress: progress}).Run(ctx, suites[i].command, suites[i].cases); err == nil {
-			reports = append(reports, report)
-		}
-	}
-	if done(); len(reports) == 0 {
+
+	progress := &caseProgress{bar: console.NewProgress(int64(cases)), total: cases}
+	evaluator := eval.Evaluator{Runtime: rt, Model: o.Model, AtOnce: o.MaxModelCalls, Progress: progress.advance}
+	reports, err := evaluator.Run(ctx, suites)
+	progress.bar.Clear()
+	if len(reports) == 0 {
 		return err
 	}
-	return errors.Join(err, e.print(reports)) // what was paid for is shown, even after a fault
-}
-
-func (e *evaluating) suite(ctx context.Context, rt *runtime.Runtime, name string) (s suite, err error) {
-	if s.command, err = rt.Command(name); err != nil {
-		return s, err
-	}
-	source := name
-	if e.file == "" {
-		s.cases, err = eval.CasesOf(s.command, rt.Registries()[0].Find(name) == s.command)
-	} else {
-		data, unread := readFile(e.file)
-		if unread != nil {
-			return s, unread
-		}
-		source = e.file
-		s.cases, err = eval.Read(source, data)
-	}
-	// A slip in a case would be paid for, and then counted against the model.
-	fields := s.command.Output.Object("properties").Keys()
-	for _, c := range s.cases {
-		if !rt.Accepts(ctx, name, c.Input, len(value.Marshal(c.Input))) {
-			return s, fmt.Errorf("%s:%d: %s refuses this input; `conductor run` on it says why", source, c.Line, name)
-		}
-		for _, key := range c.Output.Keys() {
-			if !slices.Contains(fields, key) && s.command.Output.Get("additionalProperties") == false {
-				return s, fmt.Errorf("%s:%d: the output of %s has no field %q%s", source, c.Line, name, key, registry.Suggest(key, fields))
-			}
-		}
-	}
-	return s, err
+	return errors.Join(err, f.print(reports)) // what was paid for is shown, even after a fault
 }
 
 // caseProgress shows a bar on a terminal, and elsewhere a line for each tenth.
-func caseProgress(total int) (advance, done func()) {
-	var mu sync.Mutex
-	bar, ended := newProgress(int64(total)), 0
-	return func() {
-		mu.Lock()
-		defer mu.Unlock()
-		ended++
-		if bar.advance(1, counted(ended, "case")); bar == nil && 10*ended/total > 10*(ended-1)/total {
-			fmt.Fprintf(os.Stderr, "%d of %d done\n", ended, total)
-		}
-	}, bar.clear
+type caseProgress struct {
+	mu           sync.Mutex
+	bar          *console.Progress
+	ended, total int
 }
 
-func (e *evaluating) print(reports []eval.Report) error {
-	if e.asJSON {
-		return printJSON(reports)
+func (p *caseProgress) advance() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	tenthsBefore := 10 * p.ended / p.total
+	p.ended++
+	if p.bar != nil {
+		p.bar.Advance(1, console.Count(p.ended, "case"))
+	} else if 10*p.ended/p.total > tenthsBefore {
+		fmt.Fprintf(os.Stderr, "%d of %d done\n", p.ended, p.total)
+	}
+}
+
+func (f *evalFlags) print(reports []eval.Report) error {
+	if f.asJSON {
+		return console.JSON(reports)
 	}
 	rows := [][]string{{"COMMAND", "SIDE", "CASES", "RIGHT", "WRONG LET THROUGH", "REFUSED", "ERRORS", "USD", "MEDIAN MS"}}
 	for _, r := range reports {
-		for i, s := range []eval.Side{r.Naive, r.Loop} {
-			rows = append(rows, []string{
-				r.Command, []string{"naive", "loop"}[i], strconv.Itoa(r.Cases), percent(s.Right, r.Cases), strconv.Itoa(s.Wrong), strconv.Itoa(s.Refused), strconv.Itoa(s.Errors),
-				dollars(s.CostUSD), fmt.Sprintf("%.1f", s.MedianMs),
-			})
-		}
+		rows = append(rows, sideRow(r, "naive", r.Naive), sideRow(r, "loop", r.Loop))
 	}
-	return printTable(rows)
+	return console.Table(rows)
+}
+
+func sideRow(r eval.Report, name string, s eval.Side) []string {
+	return []string{
+		r.Command, name, strconv.Itoa(r.Cases), percent(s.Right, r.Cases),
+		strconv.Itoa(s.Wrong), strconv.Itoa(s.Refused), strconv.Itoa(s.Errors),
+		dollars(s.CostUSD), milliseconds(s.MedianMs),
+	}
 }

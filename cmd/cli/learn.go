@@ -1,115 +1,41 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"go.yaml.in/yaml/v3"
 
-	"github.com/conductor/conductor/cmd/internal/files"
-	"github.com/conductor/conductor/compiler"
-	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/cmd/internal/scaffold"
+	"github.com/conductor/conductor/cmd/internal/workspace"
 )
 
-func (a *app) learn() *cobra.Command {
+func learnCommand(w *workspace.Workspace) *cobra.Command {
 	var name, dir string
 	cmd := &cobra.Command{
-		Use: "learn ID", Short: "Write a plan that succeeded as a definition, for you to review", Args: arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := a.ledger.Plan(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			rt, err := a.runtime(cmd.Context())
-			if err != nil {
-				return err
-			}
-			if _, unknown := rt.Command(cmp.Or(name, p.Name)); unknown == nil {
-				return usagef("there is a command %s already; choose another name with --name", cmp.Or(name, p.Name))
-			}
-			if name = cmp.Or(name, p.Name); compiler.CheckName(name) != nil {
-				return usagef("%w; choose another with --name", compiler.CheckName(name))
-			}
-			definition, err := value.Parse(p.Definition)
-			if err != nil {
-				return err
-			}
-			object, _ := definition.(*value.Object)
-			text := bytes.NewBufferString(leftToDo(rt, object))
-			enc := yaml.NewEncoder(text)
-			enc.SetIndent(2)
-			if err := enc.Encode(yamlOf(value.NewObject("commands", value.NewObject(name, definition)))); err != nil {
-				return err
-			}
-			path := filepath.Join(dir, name+".yaml")
-			if err := files.Create(path, text.Bytes()); errors.Is(err, fs.ErrExist) {
-				return fmt.Errorf("%s exists, and is left as it is; choose another name with --name", path)
-			} else if err != nil {
-				return err
-			}
-			fmt.Println("wrote", path)
-			fmt.Fprintln(os.Stderr, "The comment at its top says what is left to do.")
-			return nil
-		},
+		Use:   "learn ID",
+		Short: "Write a plan that succeeded as a definition, for you to review",
+		Args:  arguments(1, 1),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the command's `NAME`; the default is the one that the model proposed")
 	cmd.Flags().StringVar(&dir, "dir", "defs", "write into this `FOLDER`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := w.Ledger.Plan(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		rt, err := w.Runtime(cmd.Context())
+		if err != nil {
+			return err
+		}
+		path, err := scaffold.Learn(rt, dir, cmp.Or(name, plan.Name), plan.Definition)
+		if err != nil {
+			return err
+		}
+		fmt.Println("wrote", path)
+		fmt.Fprintln(os.Stderr, "The comment at its top says what is left to do.")
+		return nil
+	}
 	return cmd
-}
-
-// leftToDo returns the comment that heads a learned definition.
-func leftToDo(rt *runtime.Runtime, definition *value.Object) string {
-	lines := []string{
-		"A model composed this. What is left to do:",
-		"- Check that the steps and the result meet the description.",
-	}
-	if !definition.Has("examples") {
-		lines = append(lines, "- Add an example with an input and its right output.")
-	}
-	lines = append(lines, "- See that some example has a value for each list, and for each field that may be null.")
-	var untestable []string
-	for _, step := range definition.Object("run").List("steps") {
-		step, _ := step.(*value.Object)
-		if name := step.Text("command"); !rt.Pure(name) && !slices.Contains(untestable, name) {
-			untestable = append(untestable, name)
-		}
-	}
-	if len(untestable) > 0 {
-		lines = append(lines,
-			"- The rules below read the steps, and check cannot run "+strings.Join(untestable, ", ")+".",
-			"  For each output field, add a rule over input and output alone, such as grounded(...) or",
-			fmt.Sprintf("  satisfies(%q, ...), or say under unchecked why code cannot check it.", untestable[0]))
-	}
-	lines = append(lines, "- When `conductor check --strict` passes, raise the trust and remove this comment.")
-	return "# " + strings.Join(lines, "\n# ") + "\n"
-}
-
-// yamlOf keeps the order of keys and the digits of numbers.
-func yamlOf(v value.Value) *yaml.Node {
-	switch v := v.(type) {
-	case string:
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: v}
-	case *value.Object:
-		n := &yaml.Node{Kind: yaml.MappingNode}
-		for key, member := range v.All() {
-			n.Content = append(n.Content, yamlOf(key), yamlOf(member))
-		}
-		return n
-	case []value.Value:
-		n := &yaml.Node{Kind: yaml.SequenceNode}
-		for _, item := range v {
-			n.Content = append(n.Content, yamlOf(item))
-		}
-		return n
-	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: string(value.Marshal(v))}
 }

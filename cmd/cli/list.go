@@ -4,26 +4,31 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/cmd/internal/workspace"
 )
 
-type listing struct{ asJSON bool }
-
-func (a *app) list() *cobra.Command {
-	var l listing
+func listCommand(w *workspace.Workspace) *cobra.Command {
+	var f listFlags
 	cmd := &cobra.Command{
-		Use: "list", Short: "List the commands", Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return l.print(cmd.Context(), a) },
+		Use:   "list",
+		Short: "List the commands",
+		Args:  arguments(0, 0),
+		RunE:  func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context(), w) },
 	}
-	l.flags(cmd)
+	f.declare(cmd)
 	return cmd
 }
 
-func (l *listing) flags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&l.asJSON, "json", false, "print the list as JSON")
+type listFlags struct{ asJSON bool }
+
+func (f *listFlags) declare(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the list as JSON")
 }
 
-func (l *listing) print(ctx context.Context, a *app) error {
-	rt, err := a.runtime(ctx)
+func (f *listFlags) run(ctx context.Context, w *workspace.Workspace) error {
+	rt, err := w.Runtime(ctx)
 	if err != nil {
 		return err
 	}
@@ -33,13 +38,16 @@ func (l *listing) print(ctx context.Context, a *app) error {
 		Determinism string `json:"determinism"`
 		Trust       string `json:"trust"`
 	}
-	entries, rows := []entry{}, [][]string{{"NAME", "DETERMINISM", "TRUST", "DESCRIPTION"}}
+	entries := []entry{}
 	for _, c := range rt.Commands() {
 		entries = append(entries, entry{c.Name, c.Description, rt.Determinism(c.Name), c.Trust})
-		rows = append(rows, []string{c.Name, rt.Determinism(c.Name), c.Trust, summary(c.Description)})
 	}
-	if l.asJSON {
-		return printJSON(entries)
+	if f.asJSON {
+		return console.JSON(entries)
 	}
-	return printTable(rows)
+	rows := [][]string{{"NAME", "DETERMINISM", "TRUST", "DESCRIPTION"}}
+	for _, e := range entries {
+		rows = append(rows, []string{e.Name, e.Determinism, e.Trust, firstSentence(e.Description)})
+	}
+	return console.Table(rows)
 }

@@ -1,105 +1,77 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
-	"os"
+	"slices"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 
+	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/cmd/internal/exit"
+	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/local"
-
-	"golang.org/x/term"
-
-	"github.com/conductor/conductor/runtime/value"
 )
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-func jsonEncoder(w io.Writer) *json.Encoder {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	return enc
-}
-
-// printJSON indents for a terminal, and gives a program one line.
-func printJSON(v any) error {
-	if isTerminal(os.Stdout) {
-		return printIndented(v, "  ")
-	}
-	return printIndented(v, "")
-}
-
-// printIndented escapes what could act on a terminal, which may be at the end of a pipe too.
-func printIndented(v any, indent string) error {
-	var out strings.Builder
-	enc := jsonEncoder(&out)
-	enc.SetIndent("", indent)
-	if err := enc.Encode(v); err != nil {
+// printResult takes what a door returned. A result that is a failure is printed too, and gives the exit code 1.
+func printResult(result local.Result, err error) error {
+	if err != nil {
 		return err
 	}
-	_, err := os.Stdout.WriteString(value.Inert(out.String()))
-	return err
+	if err := console.JSON(result); err != nil {
+		return err
+	}
+	if !result.OK {
+		return exit.ErrSilent
+	}
+	return nil
 }
 
-func printResult(result local.Result, err error) error {
-	if err == nil {
-		err = printJSON(result)
-	}
-	if err == nil && !result.OK {
-		return errFailed
-	}
-	return err
-}
-
-func printTable(rows [][]string) error {
-	var table, trimmed strings.Builder
-	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = oneLine(cell)
-		}
-		_, _ = fmt.Fprintln(w, strings.Join(row, "\t")) // a builder takes all
-	}
-	_ = w.Flush()
-	for line := range strings.Lines(table.String()) {
-		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	_, err := os.Stdout.WriteString(trimmed.String())
-	return err
-}
-
-// oneLine also spells out the characters that would not show, or that act on a terminal.
-func oneLine(s string) string {
-	return value.Visible(strings.Join(strings.Fields(s), " "))
-}
-
-// summary returns the first sentence of a description.
-func summary(description string) string {
-	text := oneLine(description)
-	for at := 0; ; {
-		i := strings.Index(text[at:], ". ")
+// firstSentence ends a description at the first full stop that a capital follows.
+func firstSentence(description string) string {
+	text := console.OneLine(description)
+	for next := 0; ; {
+		i := strings.Index(text[next:], ". ")
 		if i < 0 {
 			return text
 		}
-		if at += i + len(". "); unicode.IsUpper(rune(text[at])) {
-			return text[:at-1]
+		next += i + len(". ")
+		if unicode.IsUpper(rune(text[next])) {
+			return text[:next-1]
 		}
 	}
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+// percent shows a rate with its confidence interval.
+func percent(r ledger.Rate, trials int) string {
+	if trials == 0 {
+		return "-"
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%.0f%% (%.0f-%.0f)", 100*r.Rate, 100*r.Low, 100*r.High)
 }
 
-func abridged(text string, longest int) string {
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "…"
+func dollars(cost *float64) string {
+	if cost == nil {
+		return "?"
 	}
-	return text
+	return fmt.Sprintf("%.4f", *cost)
+}
+
+func milliseconds(ms float64) string { return fmt.Sprintf("%.1f", ms) }
+
+// outline is indented text for a terminal, on which nothing that was recorded can act.
+type outline struct{ strings.Builder }
+
+// line adds a line of the parts that are not empty.
+func (o *outline) line(indent string, parts ...string) {
+	const longest = 300
+	for i, part := range parts {
+		parts[i] = console.Shorten(console.OneLine(part), longest)
+	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	o.WriteString(indent + strings.Join(parts, "  ") + "\n")
+}
+
+func (o *outline) print() error {
+	_, err := fmt.Print(o.String())
+	return err
 }

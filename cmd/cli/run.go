@@ -1,117 +1,146 @@
 package cli
 
 import (
-	"errors"
+	"context"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/conductor/conductor/cmd/internal/batch"
+	"github.com/conductor/conductor/cmd/internal/exit"
+	"github.com/conductor/conductor/cmd/internal/input"
 	"github.com/conductor/conductor/cmd/internal/manual"
+	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/registry"
 )
 
-type running struct {
-	explaining
-	sets   []string
-	batch  string
-	resume bool
+func runCommand(w *workspace.Workspace) *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run NAME [JSON]",
+		Short: "Run a command",
+		Long:  "Run a command and print its result. JSON is literal, @file, or - for standard input.",
+		Example: `  conductor run slugify '{"text": "Crème brûlée"}'
+  conductor run summarize --set text=@report.txt --set max_sentences=3
+  conductor run translate --batch lines.jsonl --set target_language=French > results.jsonl`,
+		Args:              arguments(1, 2),
+		ValidArgsFunction: completeName(w),
+		RunE:              func(cmd *cobra.Command, args []string) error { return f.run(cmd, w, args) },
+	}
+	f.declare(cmd)
+	return cmd
 }
 
-func (r *running) flags(cmd *cobra.Command) {
-	r.explaining.flags(cmd)
-	cmd.Flags().StringArrayVar(&r.sets, "set", nil, "set an input `field=value`, or field=@file (repeatable)")
-	cmd.Flags().StringVar(&r.batch, "batch", "", "run each line of a JSON Lines `FILE`, or of - for standard input")
-	cmd.Flags().BoolVar(&r.resume, "resume", false, "with --batch, reuse the results of the lines that an earlier run finished")
+type runFlags struct {
+	explain explainFlag
+	sets    []string
+	batch   string
+	resume  bool
 }
 
-// explaining is the --explain flag.
-type explaining struct{ explain bool }
-
-func (e *explaining) flags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&e.explain, "explain", false, "add evidence: each rule's outcome, where each value was found, and how each field was checked")
+func (f *runFlags) declare(cmd *cobra.Command) {
+	f.explain.declare(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.sets, "set", nil, "set an input `field=value`, or field=@file (repeatable)")
+	flags.StringVar(&f.batch, "batch", "", "run each line of a JSON Lines `FILE`, or of - for standard input")
+	flags.BoolVar(&f.resume, "resume", false, "with --batch, reuse the results of the lines that an earlier run finished")
 }
 
-func (e *explaining) options() []runtime.Option {
-	if e.explain {
+type explainFlag struct{ on bool }
+
+func (f *explainFlag) declare(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.on, "explain", false,
+		"add evidence: each rule's outcome, where each value was found, and how each field was checked")
+}
+
+func (f *explainFlag) options() []runtime.Option {
+	if f.on {
 		return []runtime.Option{runtime.Explain()}
 	}
 	return nil
 }
 
-func (a *app) run() *cobra.Command {
-	var r running
-	cmd := &cobra.Command{
-		Use:   "run NAME [JSON]",
-		Short: "Run a command",
-		Long:  "Run a command and print its result. JSON is literal, @file, or - for standard input.",
-		Example: `  conductor run slugify '{"text": "Crème brûlée"}'` + "\n" +
-			"  conductor run summarize --set text=@report.txt --set max_sentences=3\n" +
-			"  conductor run translate --batch lines.jsonl --set target_language=French > results.jsonl",
-		Args: arguments(1, 2), ValidArgsFunction: a.completeName,
-		RunE: func(cmd *cobra.Command, args []string) error { return r.run(cmd, a, args) },
-	}
-	r.flags(cmd)
-	return cmd
-}
-
-func (r *running) run(cmd *cobra.Command, a *app, args []string) error {
+// run is for `conductor run NAME` and for the short form, `conductor NAME`.
+func (f *runFlags) run(cmd *cobra.Command, w *workspace.Workspace, args []string) error {
 	ctx := cmd.Context()
-	rt, c, err := a.command(ctx, args[0])
-	if errors.As(err, &usageError{}) && !cmd.HasParent() {
-		return misspeltSubcommand(cmd, args[0], err)
-	} else if err != nil {
+	rt, c, err := w.Command(ctx, args[0])
+	if exit.IsUsage(err) && !cmd.HasParent() {
+		return suggestSubcommand(cmd, args[0], err)
+	}
+	if err != nil {
 		return err
 	}
 	if err := arguments(1, 2)(cmd, args); err != nil {
 		return err
 	}
-	if err := r.checkUsage(c, args); err != nil {
+	if err := f.checkUsage(c, args); err != nil {
 		return err
 	}
-	settings, err := readSettings(ctx, r.sets, c.Input)
+	fields, err := input.ParseSet(ctx, f.sets, c.Input)
 	if err != nil {
 		return err
 	}
-	door := a.door(rt, a.host(rt, r.batch != "-"))
-	if r.batch != "" {
-		b := &batch{rt: rt, door: door, command: c, path: r.batch, settings: settings, atOnce: rt.MaxModelCalls(), options: r.options()}
-		if b.fingerprint, err = a.fingerprint(ctx, rt, c.Name); err != nil {
-			return err
-		}
-		return b.run(ctx, r.resume)
+	if f.batch != "" {
+		return f.runBatch(ctx, w, rt, c.Name, fields)
 	}
-	input := []byte("{}")
-	if len(args) > 1 {
-		if input, err = inputArgument(ctx, args[1]); err != nil {
-			return err
-		}
+	in, err := input.JSON(ctx, firstOr(args[1:], "{}"))
+	if err != nil {
+		return err
 	}
-	return printResult(door.Run(ctx, c.Name, settings.apply(input), r.options()...))
+	door := w.Door(rt, w.Host(rt, true))
+	return printResult(door.Run(ctx, c.Name, fields.Apply(in), f.explain.options()...))
 }
 
-func (r *running) checkUsage(c *registry.Command, args []string) error {
-	readers := 0
-	for _, arg := range slices.Concat(args[1:], r.sets, []string{r.batch}) {
+func (f *runFlags) runBatch(
+	ctx context.Context, w *workspace.Workspace, rt *runtime.Runtime, name string, fields input.Fields,
+) error {
+	fingerprint, err := w.Fingerprint(ctx, rt, name)
+	if err != nil {
+		return err
+	}
+	mayAsk := f.batch != "-" // or an answer would be taken from the lines
+	b := &batch.Batch{
+		Runtime:     rt,
+		Door:        w.Door(rt, w.Host(rt, mayAsk)),
+		Command:     name,
+		Options:     f.explain.options(),
+		Path:        f.batch,
+		Fields:      fields,
+		Resume:      f.resume,
+		JournalDir:  workspace.JournalDir(),
+		Fingerprint: fingerprint,
+		Out:         os.Stdout,
+		Log:         os.Stderr,
+	}
+	return b.Run(ctx)
+}
+
+func (f *runFlags) checkUsage(c *registry.Command, args []string) error {
+	stdinReaders := 0
+	for _, arg := range slices.Concat(args[1:], f.sets, []string{f.batch}) {
 		if arg == "-" || arg == "@-" || strings.HasSuffix(arg, "=@-") {
-			readers++
+			stdinReaders++
 		}
 	}
+	hasInput := f.batch != "" || len(args) > 1 || len(f.sets) > 0
 	switch {
-	case readers > 1:
-		return usagef("standard input can be read only once; pass the other value as @file")
-	case r.batch != "" && len(args) > 1:
-		return usagef("--batch takes the inputs from its file; give what they share with --set")
-	case r.batch == "" && r.resume:
-		return usagef("--resume goes with --batch FILE")
-	case r.batch == "" && len(args) == 1 && len(r.sets) == 0 && len(c.Input.List("required")) > 0:
-		return usagef("%s needs its input, as in: %s", c.Name, manual.Invocation(c))
+	case stdinReaders > 1:
+		return exit.Usagef("standard input can be read only once; pass the other value as @file")
+	case f.batch != "" && len(args) > 1:
+		return exit.Usagef("--batch takes the inputs from its file; give what they share with --set")
+	case f.batch == "" && f.resume:
+		return exit.Usagef("--resume goes with --batch FILE")
+	case !hasInput && len(c.Input.Required()) > 0:
+		return exit.Usagef("%s needs its input, as in: %s", c.Name, manual.Invocation(c))
 	}
 	return nil
 }
 
-func misspeltSubcommand(root *cobra.Command, name string, otherwise error) error {
+// suggestSubcommand is for a name that is no command, and may be a misspelt subcommand.
+func suggestSubcommand(root *cobra.Command, name string, otherwise error) error {
 	var names []string
 	for _, sub := range root.Commands() {
 		if !sub.Hidden {
@@ -119,7 +148,7 @@ func misspeltSubcommand(root *cobra.Command, name string, otherwise error) error
 		}
 	}
 	if meant := registry.Nearest(name, names); meant != "" {
-		return usagef("unknown command %q; did you mean `conductor %s`?", name, meant)
+		return exit.Usagef("unknown command %q; did you mean `conductor %s`?", name, meant)
 	}
 	return otherwise
 }

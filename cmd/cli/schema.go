@@ -1,13 +1,14 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/config"
+	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/compiler"
 )
 
@@ -15,7 +16,7 @@ const schemaExamples = `  conductor schema > conductor.schema.json
   conductor schema --format cue > schema.cue && cue vet -c=false schema.cue defs/*.cue
   conductor schema config > config.schema.json`
 
-func schemaCommand() *cobra.Command {
+func schemaCommand(*workspace.Workspace) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:     "schema",
@@ -45,8 +46,7 @@ func configSchemaCommand() *cobra.Command {
 		Short: "Print the config's JSON Schema, for editors",
 		Args:  arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			out := json.NewEncoder(os.Stdout)
-			out.SetEscapeHTML(false)
+			out := console.Encoder(os.Stdout)
 			out.SetIndent("", "  ")
 			return out.Encode(config.Schema())
 		},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -12,105 +11,127 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/cmd/internal/exit"
+	"github.com/conductor/conductor/cmd/internal/workspace"
+	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/supervisor"
 )
 
-func (a *app) why() *cobra.Command {
-	var v viewing
+func whyCommand(w *workspace.Workspace) *cobra.Command {
+	var f viewFlags
 	var file string
 	cmd := &cobra.Command{
-		Use: "why TASK[/CLAIM]", Short: "Trace a claim to its verdict, evidence and agents, or a file to who touched it", Args: arguments(0, 1),
+		Use:     "why TASK[/CLAIM]",
+		Short:   "Trace a claim to its verdict, evidence and agents, or a file to who touched it",
 		Example: "  conductor why T1/C1\n  conductor why --file auth/token.go",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if (file == "") == (len(args) == 0) {
-				return usagef("give a task or a claim, such as T1/C1, or else --file PATH")
-			}
-			run, err := v.load(cmd.Context(), a)
-			if err != nil {
-				return err
-			} else if file != "" {
-				return a.whyFile(cmd.Context(), run, file, v.asJSON)
-			}
-			return a.whyClaim(cmd.Context(), run, strings.TrimPrefix(args[0], "claim:"), v.asJSON)
-		},
+		Args:    arguments(0, 1),
 	}
 	cmd.Flags().StringVar(&file, "file", "", "show who read or changed the file at `PATH`")
-	v.flags(cmd)
+	f.declare(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		if (file == "") == (len(args) == 0) {
+			return exit.Usagef("give a task or a claim, such as T1/C1, or else --file PATH")
+		}
+		run, err := f.loadRun(ctx, w)
+		if err != nil {
+			return err
+		}
+		if file != "" {
+			return whyFile(ctx, w.Ledger, run, file, f.asJSON)
+		}
+		return whyClaim(ctx, w.Ledger, run, strings.TrimPrefix(args[0], "claim:"), f.asJSON)
+	}
 	return cmd
 }
 
-// whyFile takes a path from here, or else from the run's own folder.
-func (a *app) whyFile(ctx context.Context, run *supervisor.Run, file string, asJSON bool) error {
+// whyFile takes a path from the working directory, or else from the run's own folder.
+func whyFile(ctx context.Context, store *ledger.Ledger, run *supervisor.Run, file string, asJSON bool) error {
 	path, _ := filepath.Abs(file)
-	steps, err := run.Touches(ctx, a.ledger, path)
+	steps, err := run.Touches(ctx, store, path)
 	if err == nil && len(steps) == 0 && !filepath.IsAbs(file) {
-		steps, err = run.Touches(ctx, a.ledger, filepath.Join(run.Dir, file))
+		steps, err = run.Touches(ctx, store, filepath.Join(run.Dir, file))
 	}
 	switch {
 	case err != nil:
 		return err
 	case asJSON:
-		return printJSON(steps)
+		return console.JSON(steps)
 	case len(steps) == 0:
 		fmt.Fprintf(os.Stderr, "no agent of the run %s is recorded to have read or changed %s\n", run.ID, file)
 		return nil
 	}
 	rows := [][]string{{"TIME", "AGENT", "ID", "DID", "LINES"}}
 	for _, s := range steps {
-		rows = append(rows, []string{s.Time.Local().Format(time.DateTime), run.NameOf(s.Agent), s.Agent, s.Kind, s.Outcome})
+		rows = append(rows, []string{console.Time(s.Time), run.NameOf(s.Agent), s.Agent, s.Kind, s.Outcome})
 	}
-	return printTable(rows)
+	return console.Table(rows)
 }
 
-func (a *app) whyClaim(ctx context.Context, run *supervisor.Run, subject string, asJSON bool) error {
+// whyClaim shows one claim for a subject such as T1/C1, and all of a task's for one such as T1.
+func whyClaim(ctx context.Context, store *ledger.Ledger, run *supervisor.Run, subject string, asJSON bool) error {
 	task, claim, _ := strings.Cut(subject, "/")
 	holder := run.Holder(task)
 	if holder == nil {
-		var tasks []string
-		for one := range run.Agents() {
-			if one.Task != nil {
-				tasks = append(tasks, one.Task.ID)
-			}
-		}
-		return fmt.Errorf("the run %s has no task %q%s", run.ID, task, cmp.Or(registry.Suggest(task, tasks), "; `conductor status` shows its tasks, and --run picks another run"))
+		return noSuchTask(run, task)
 	}
-	traces, err := run.Traces(ctx, a.ledger, holder)
+	traces, err := run.Traces(ctx, store, holder)
 	if err != nil {
 		return err
 	}
 	var o outline
-	switch {
-	case claim != "":
+	if claim != "" {
 		i := slices.IndexFunc(traces, func(t supervisor.Trace) bool { return t.Claim.ID == claim })
 		if i < 0 {
-			return fmt.Errorf("%s has no claim %q; it stands as %s", task, claim, oneLine(holder.Outcome()))
-		} else if asJSON {
-			return printJSON(traces[i])
+			return fmt.Errorf("%s has no claim %q; it stands as %s", task, claim, console.OneLine(holder.Outcome()))
 		}
-		traces = traces[i : i+1]
-	case asJSON:
-		return printJSON(traces)
-	default:
-		o.line("", holder.Outcome())
-		for _, criterion := range holder.Task.Criteria {
-			o.line("  criterion  ", criterion)
+		if asJSON {
+			return console.JSON(traces[i])
 		}
+		o.trace(run, traces[i], "")
+		return o.print()
+	}
+	if asJSON {
+		return console.JSON(traces)
+	}
+	o.line("", holder.Outcome())
+	for _, criterion := range holder.Task.Criteria {
+		o.line("  criterion  ", criterion)
 	}
 	for _, t := range traces {
 		o.trace(run, t, "")
 	}
-	_, err = fmt.Print(o.String())
-	return err
+	return o.print()
 }
 
+func noSuchTask(run *supervisor.Run, task string) error {
+	var tasks []string
+	for agent := range run.Agents() {
+		if agent.Task != nil {
+			tasks = append(tasks, agent.Task.ID)
+		}
+	}
+	advice := registry.Suggest(task, tasks)
+	if advice == "" {
+		advice = "; `conductor status` shows its tasks, and --run picks another run"
+	}
+	return fmt.Errorf("the run %s has no task %q%s", run.ID, task, advice)
+}
+
+// trace adds a claim with its agents, its evidence and its verdicts.
 func (o *outline) trace(run *supervisor.Run, t supervisor.Trace, indent string) {
 	field := func(name string, parts ...string) {
 		if parts[0] != "" {
 			o.line(fmt.Sprintf("%s  %-9s ", indent, name), parts...)
 		}
 	}
-	o.line(indent, fmt.Sprintf("%s/%s %s%s: %s", t.Task, t.Claim.ID, t.Label, map[bool]string{true: ", not reported"}[t.Withdrawn], t.Claim.Text))
+	label := string(t.Label)
+	if t.Withdrawn {
+		label += ", not reported"
+	}
+	o.line(indent, fmt.Sprintf("%s/%s %s: %s", t.Task, t.Claim.ID, label, t.Claim.Text))
 	var chain []string
 	for _, id := range t.Agents {
 		chain = append(chain, run.NameOf(id))
@@ -118,16 +139,19 @@ func (o *outline) trace(run *supervisor.Run, t supervisor.Trace, indent string) 
 	field("agents", strings.Join(chain, " → "), "("+t.Agents[len(t.Agents)-1]+")")
 	field("note", t.Note)
 	field("quote", t.Claim.Quote)
-	for _, g := range t.Evidence {
-		if field("evidence", g.Ref, g.Problem()); g.Step != nil {
-			field("", "by "+run.NameOf(g.Agent)+" at "+g.Time.Local().Format(time.TimeOnly), g.Step.Subject, g.Step.Outcome)
-			field("", g.Step.Output)
-		} else if g.Below != nil {
-			o.trace(run, *g.Below, indent+strings.Repeat(" ", 12))
+	for _, e := range t.Evidence {
+		field("evidence", e.Ref, e.Problem())
+		if e.Step != nil {
+			gathered := "by " + run.NameOf(e.Agent) + " at " + e.Time.Local().Format(time.TimeOnly)
+			field("", gathered, e.Step.Subject, e.Step.Outcome)
+			field("", e.Step.Output)
+		} else if e.Below != nil {
+			o.trace(run, *e.Below, indent+strings.Repeat(" ", 12))
 		}
 	}
 	for _, v := range t.Verdicts {
-		if field("verdict", fmt.Sprintf("%s by %s (%s)", v.Verdict, run.NameOf(v.Auditor), v.Auditor), v.Note); v.Wording != "" {
+		field("verdict", fmt.Sprintf("%s by %s (%s)", v.Verdict, run.NameOf(v.Auditor), v.Auditor), v.Note)
+		if v.Wording != "" {
 			field("", "of an earlier form: "+v.Wording)
 		}
 		for _, s := range v.Looked {

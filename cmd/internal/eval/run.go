@@ -14,7 +14,6 @@ import (
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -39,12 +38,14 @@ type Side struct {
 	MedianMs float64  `json:"medianMs"`
 }
 
+// trial is one side's try at one case.
 type trial struct {
-	answer  []byte
-	code    runtime.Code
-	cost    *float64
-	latency time.Duration
-	fault   string
+	answer []byte
+	// code is "" if the answer was let through.
+	code     runtime.Code
+	feedback string
+	cost     *float64
+	latency  time.Duration
 }
 
 // Evaluator runs cases on both sides.
@@ -56,19 +57,30 @@ type Evaluator struct {
 	Progress func()
 }
 
-// Run measures a command. It stops at a fault that would end every call.
-func (e Evaluator) Run(ctx context.Context, c *registry.Command, cases []Case) (Report, error) {
+// Run measures each suite in turn. It stops at a fault that would end every call, and returns the reports so far.
+func (e Evaluator) Run(ctx context.Context, suites []Suite) ([]Report, error) {
+	var reports []Report
+	for _, s := range suites {
+		report, err := e.measure(ctx, s.command, s.cases)
+		if err != nil {
+			return reports, err
+		}
+		reports = append(reports, report)
+	}
+	return reports, nil
+}
+
+func (e Evaluator) measure(ctx context.Context, c *registry.Command, cases []testCase) (Report, error) {
 	naive, loop := make([]trial, len(cases)), make([]trial, len(cases))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(e.AtOnce)
 	for i, one := range cases {
 		group.Go(func() (err error) {
-			if naive[i], err = e.naive(ctx, c, one); err != nil {
+			naive[i], err = e.naive(ctx, c, one)
+			if err != nil {
 				return err
 			}
-			started := time.Now()
-			result, err := e.Runtime.Solve(ctx, c.Name, value.Marshal(one.Input))
-			loop[i] = trial{result.Output, result.Code, result.CostUSD, time.Since(started), result.Verdict.Feedback}
+			loop[i], err = e.loop(ctx, c, one)
 			e.Progress()
 			return cmp.Or(err, ctx.Err())
 		})
@@ -76,56 +88,88 @@ func (e Evaluator) Run(ctx context.Context, c *registry.Command, cases []Case) (
 	if err := group.Wait(); err != nil {
 		return Report{}, err
 	}
-	if !slices.ContainsFunc(loop, func(t trial) bool { return t.code != runtime.Backend }) {
-		return Report{}, fmt.Errorf("no call of %s got an answer: %s", c.Name, loop[0].fault)
+	if all(loop, func(t trial) bool { return t.code == runtime.Backend }) {
+		return Report{}, fmt.Errorf("no call of %s got an answer: %s", c.Name, loop[0].feedback)
 	}
-	return Report{c.Name, len(cases), side(naive, cases), side(loop, cases)}, nil
+	return Report{Command: c.Name, Cases: len(cases), Naive: tally(naive, cases), Loop: tally(loop, cases)}, nil
 }
 
-// naive is what a program does without a contract: one request with the description and the schema, whose answer it takes.
-func (e Evaluator) naive(ctx context.Context, c *registry.Command, one Case) (trial, error) {
-	request := model.Request{
-		Model: registry.DefaultModel, System: "Answer with one JSON object.", Schema: c.Output, Timeout: registry.DefaultTimeoutMs * time.Millisecond,
-		Prompt: fmt.Sprintf("%s\n\nInput, as JSON:\n%s", c.Description, value.Marshal(rule.WithDefaults(one.Input, c.Input))),
-	}
-	if own := c.Run.Model; own != nil {
-		request.Model, request.Timeout = own.Name, time.Duration(own.TimeoutMs)*time.Millisecond
-	}
+func (e Evaluator) loop(ctx context.Context, c *registry.Command, one testCase) (trial, error) {
+	started := time.Now()
+	result, err := e.Runtime.Solve(ctx, c.Name, value.Marshal(one.input))
+	return trial{
+		answer:   result.Output,
+		code:     result.Code,
+		feedback: result.Verdict.Feedback,
+		cost:     result.CostUSD,
+		latency:  time.Since(started),
+	}, err
+}
+
+// naive is what a program does without a contract: it sends the description and the schema, and takes the answer.
+func (e Evaluator) naive(ctx context.Context, c *registry.Command, one testCase) (trial, error) {
 	if ctx.Err() != nil {
 		return trial{}, ctx.Err()
 	}
+	request := naiveRequest(c, one)
 	started := time.Now()
 	reply, err := e.Model.Complete(ctx, request)
 	t := trial{answer: reply.Answer, cost: reply.CostUSD, latency: time.Since(started)}
-	failure := &model.Error{}
-	switch _, unreadable := value.Parse(reply.Answer); {
-	case errors.As(err, &failure) && failure.Fault == model.Unavailable:
+
+	var failure *model.Error
+	isModelError := errors.As(err, &failure)
+	_, errJSON := value.Parse(reply.Answer)
+	switch {
+	case isModelError && failure.Fault == model.Unavailable:
 		return t, err
-	case err != nil && failure.Fault != model.BadAnswer:
+	case isModelError && failure.Fault == model.BadAnswer:
+		t.code = runtime.Rejected
+	case err != nil:
 		t.code = runtime.Backend
-	case err != nil, unreadable != nil: // any program notices that it has no JSON
+	case errJSON != nil: // any program notices that it has no JSON
 		t.code = runtime.Rejected
 	}
 	return t, nil
 }
 
-func side(trials []trial, cases []Case) Side {
-	s, right := Side{WrongLines: []int{}, CostUSD: new(0.0)}, 0
+func naiveRequest(c *registry.Command, one testCase) model.Request {
+	in := value.Marshal(c.Input.WithDefaults(one.input))
+	request := model.Request{
+		Model:   registry.DefaultModel,
+		System:  "Answer with one JSON object.",
+		Prompt:  fmt.Sprintf("%s\n\nInput, as JSON:\n%s", c.Description, in),
+		Schema:  c.Output,
+		Timeout: registry.DefaultTimeoutMs * time.Millisecond,
+	}
+	if own := c.Run.Model; own != nil {
+		request.Model = own.Name
+		request.Timeout = time.Duration(own.TimeoutMs) * time.Millisecond
+	}
+	return request
+}
+
+func tally(trials []trial, cases []testCase) Side {
+	s := Side{WrongLines: []int{}, CostUSD: new(0.0)}
+	right := 0
 	var latencies []time.Duration
 	for i, t := range trials {
-		s.CostUSD, latencies = runtime.AddCost(s.CostUSD, t.cost), append(latencies, t.latency)
-		switch answer, _ := value.Parse(t.answer); {
+		s.CostUSD = runtime.AddCost(s.CostUSD, t.cost)
+		latencies = append(latencies, t.latency)
+		answer, _ := value.Parse(t.answer)
+		switch {
 		case t.code == runtime.Rejected:
 			s.Refused++
 		case t.code != "":
 			s.Errors++
-		case cases[i].Right(answer):
+		case cases[i].right(answer):
 			right++
 		default:
-			s.Wrong, s.WrongLines = s.Wrong+1, append(s.WrongLines, cases[i].Line)
+			s.Wrong++
+			s.WrongLines = append(s.WrongLines, cases[i].line)
 		}
 	}
+	s.Right = ledger.NewRate(right, len(cases))
 	slices.Sort(latencies)
-	s.Right, s.MedianMs = ledger.NewRate(right, len(cases)), float64(latencies[len(latencies)/2].Microseconds())/1000
+	s.MedianMs = float64(latencies[len(latencies)/2].Microseconds()) / 1000
 	return s
 }

@@ -1,4 +1,5 @@
-// Package files writes files so that a fault loses nothing.
+// Package files writes files so that a fault loses nothing: Replace for one that may exist, and Create for one that
+// must not.
 package files
 
 import (
@@ -8,6 +9,15 @@ import (
 	"path/filepath"
 )
 
+// Resolve returns an absolute path, without links if the file exists.
+func Resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	path, _ = filepath.Abs(path)
+	return path
+}
+
 // Replace writes a file in one step, so that a reader never sees a part of it.
 func Replace(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -15,7 +25,8 @@ func Replace(path string, data []byte) error {
 	}
 	mode := os.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode().Perm(); !info.Mode().IsRegular() {
+		mode = info.Mode().Perm()
+		if !info.Mode().IsRegular() {
 			return os.WriteFile(path, data, mode) // a device or a pipe must stay one
 		}
 	}
@@ -35,7 +46,8 @@ func replace(path string, data []byte, mode os.FileMode) error {
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Chmod(mode), file.Close()); err != nil {
+	err = errors.Join(err, file.Chmod(mode), file.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)
@@ -44,7 +56,8 @@ func replace(path string, data []byte, mode os.FileMode) error {
 // Create writes a file that must not exist yet. If it does, the error is fs.ErrExist.
 func Create(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return fmt.Errorf("cannot make the folder of %s: %s", path, err.Error()) // not fs.ErrExist, even if a file is in its way
+		// The cause is not wrapped: with a file in the folder's way, it would be fs.ErrExist.
+		return fmt.Errorf("cannot make the folder of %s: %s", path, err.Error())
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
 	if err != nil {

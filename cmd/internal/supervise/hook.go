@@ -1,0 +1,50 @@
+package supervise
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/conductor/conductor/cmd/internal/workspace"
+	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/supervisor"
+)
+
+// Hook records and answers one event of Claude Code's. It cannot fail: a fault in the set-up, such as the caller's
+// broken, goes to the supervisor, which then verifies nothing.
+func Hook(ctx context.Context, w *workspace.Workspace, event io.Reader, broken error) supervisor.Answer {
+	definitions, err := builtInDefinitions(w)
+	if err != nil {
+		definitions = &registry.Registry{}
+		broken = err
+	}
+	gates, errGates := hookGates(ctx, w)
+	s := &supervisor.Supervisor{
+		Ledger:      w.Ledger,
+		Home:        workspace.Home(),
+		Definitions: definitions,
+		Gates:       gates,
+		Functions:   w.Functions,
+		Runtime:     func(ctx context.Context) (*runtime.Runtime, error) { return auditRuntime(ctx, w, definitions) },
+		Broken:      errors.Join(broken, errGates),
+	}
+	data, _ := io.ReadAll(io.LimitReader(event, supervisor.MaxPayload+1)) // a part of one is a fault of its own
+	return s.Hook(ctx, document.TrimMark(data))
+}
+
+// auditRuntime runs the command that audits, on the run's auditor model.
+func auditRuntime(ctx context.Context, w *workspace.Workspace, defs *registry.Registry) (*runtime.Runtime, error) {
+	o, err := w.ModelOptions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if model := os.Getenv(auditorVariable); model != "" {
+		defs.Find(supervisor.GateAuditor).Run.Model.Name = model
+	}
+	o.Registries = []*registry.Registry{defs}
+	o.Record = w.Ledger.Record
+	return runtime.New(o)
+}
