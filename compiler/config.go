@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/conductor/conductor/compiler/internal/convert"
 	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/compiler/internal/load"
-	jsonschema "github.com/conductor/conductor/compiler/internal/schema"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -53,7 +53,7 @@ func ReadConfig(file File, o ConfigOptions) (*value.Object, Diagnostics) {
 	for i, root := range roots {
 		if i > 0 {
 			r.diags.Errorf(root.Pos, "syntax", "a config is one document; join this one to the first")
-		} else if settings, ok := r.setting(root, "", o.Schema).(*value.Object); ok {
+		} else if settings, ok := r.setting(root, "", schema.New(o.Schema)).(*value.Object); ok {
 			config = settings
 		}
 	}
@@ -101,20 +101,20 @@ func (r *configReader) fault(at diag.Pos, path, code, format string, args ...any
 func below(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
 
 // setting returns nil for what is empty or faulty.
-func (r *configReader) setting(n *load.Node, path string, schema *value.Object) value.Value {
-	switch wanted := schema.Text("type"); {
+func (r *configReader) setting(n *load.Node, path string, s *schema.Schema) value.Value {
+	switch wanted := s.Type(); {
 	case n.Kind == load.Broken:
 		r.faulty = append(r.faulty, path)
-	case n.IsNull() && schema.Has("x-restricts"): // read as absent, it would allow more than was meant
+	case n.IsNull() && s.Has("x-restricts"): // read as absent, it would allow more than was meant
 		r.fault(n.Pos, path, "bad-value", "this key has no value; write [] to allow nothing, or remove it")
 	case n.IsNull():
-	case schema.Has("x-schema"):
-		if converted := jsonschema.NewConverter(&r.diags).Convert(n, path); converted != nil {
-			return converted
+	case s.Has("x-schema"):
+		if converted := convert.New(&r.diags).Convert(n, path); converted != nil {
+			return converted.Doc()
 		}
 		r.faulty = append(r.faulty, path)
 	case n.Kind == load.Map && wanted == "object":
-		return r.object(n, path, schema)
+		return r.object(n, path, s)
 	case n.Kind == load.List && wanted == "array":
 		list := make([]value.Value, len(n.Items))
 		for i, item := range n.Items {
@@ -122,9 +122,9 @@ func (r *configReader) setting(n *load.Node, path string, schema *value.Object) 
 			if r.places[at] = item.Pos; item.IsNull() {
 				r.fault(item.Pos, at, "bad-value", "this entry is empty; fill it in, or remove it")
 			}
-			list[i] = r.setting(item, at, schema.Object("items"))
+			list[i] = r.setting(item, at, s.Items())
 		}
-		if len(list) == 0 && schema.Has("minItems") {
+		if len(list) == 0 && s.Has("minItems") {
 			r.fault(n.Pos, path, "bad-value", "the list is empty; it needs at least one entry")
 		}
 		return list
@@ -133,29 +133,26 @@ func (r *configReader) setting(n *load.Node, path string, schema *value.Object) 
 	case wanted == "array":
 		r.fault(n.Pos, path, "bad-value", "this must be a list, such as [a, b]")
 	default:
-		return r.scalar(n, path, schema)
+		return r.scalar(n, path, s)
 	}
 	return nil
 }
 
-func (r *configReader) object(n *load.Node, path string, schema *value.Object) value.Value {
-	settings, known, kind := &value.Object{}, schema.Object("properties"), ""
-	if given := n.Get("type"); given != nil && slices.Contains(known.Object("type").List("enum"), given.Value) {
+func (r *configReader) object(n *load.Node, path string, s *schema.Schema) value.Value {
+	settings, kind := &value.Object{}, ""
+	if given := n.Get("type"); given != nil && slices.Contains(s.Property("type").Enum(), given.Value) {
 		kind, _ = given.Text()
 	}
 	misplaced := func(key string) bool {
-		types := known.Object(key).List("x-types")
+		types, _ := s.Property(key).Keyword("x-types").([]value.Value)
 		return kind != "" && types != nil && !slices.Contains(types, value.Value(kind))
 	}
 	for _, m := range n.Members {
-		own, at := known.Object(m.Key), below(path, m.Key)
-		if own == nil {
-			own = schema.Object("additionalProperties")
-		}
+		own, at := s.Member(m.Key), below(path, m.Key)
 		switch r.places[at] = m.Pos; {
 		case slices.Contains(r.Ignore, at):
 		case own == nil:
-			valid := slices.DeleteFunc(known.Keys(), func(key string) bool { return key == "$schema" || misplaced(key) })
+			valid := slices.DeleteFunc(s.Names(), func(key string) bool { return key == "$schema" || misplaced(key) })
 			r.diags.Errorf(m.Pos, "unknown-key", "%sunknown key %q%s", strings.TrimPrefix(path+": ", ": "), m.Key, registry.Suggest(m.Key, valid))
 		case misplaced(m.Key):
 			r.fault(m.Pos, at, "misplaced-key", "this key is not one of the type %s; remove it", kind)
@@ -165,8 +162,8 @@ func (r *configReader) object(n *load.Node, path string, schema *value.Object) v
 			}
 		}
 	}
-	for _, key := range schema.List("required") {
-		if key, _ := key.(string); n.Get(key) == nil || n.Get(key).IsNull() {
+	for _, key := range s.Required() {
+		if n.Get(key) == nil || n.Get(key).IsNull() {
 			r.fault(n.Pos, below(path, key), "missing-key", "this key is missing; add it")
 		}
 	}
@@ -175,23 +172,23 @@ func (r *configReader) object(n *load.Node, path string, schema *value.Object) v
 
 var variable = regexp.MustCompile(`\$(\$?)\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
 
-func (r *configReader) scalar(n *load.Node, path string, schema *value.Object) value.Value {
-	v, faults := n.Data(schema, &r.diags), len(r.faulty)
+func (r *configReader) scalar(n *load.Node, path string, s *schema.Schema) value.Value {
+	v, faults := n.Data(s, &r.diags), len(r.faulty)
 	written, _ := v.(string)
 	if r.Variable != nil && variable.MatchString(written) {
 		filled := r.fill(written, n.Pos, path)
-		if parsed, err := value.Parse([]byte(filled)); err == nil && schema.Text("type") != "string" {
+		if parsed, err := value.Parse([]byte(filled)); err == nil && s.Type() != "string" {
 			v = parsed
 		} else {
 			v = filled
 		}
 	}
-	switch found := rule.Faults(path, v, schema.Without("x-types")); {
+	switch found := s.Faults(path, v); {
 	case len(r.faulty) > faults:
 	case found == nil:
 		return v
-	case schema.Has("description"):
-		r.fault(n.Pos, path, "bad-value", "this must be %s", schema.Text("description"))
+	case s.Has("description"):
+		r.fault(n.Pos, path, "bad-value", "this must be %s", s.Description())
 	case variable.MatchString(written):
 		r.fault(n.Pos, path, "bad-value", "the variable's value does not fit here; check it")
 	default:

@@ -56,8 +56,7 @@ func TestEveryCodeHasAFileAndAnEntryInTheManual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reported := regexp.MustCompile(
-		`(?:(?:Errorf|Warnf|[rR]eport|reportAt)\((?:[^"\n]|"Go")+, |Code: |return )"([a-z]+(?:-[a-z]+)*)",\s`)
+	reported := regexp.MustCompile(`(?:(?:Errorf|Warnf|[rR]eport)\((?:[^"\n]|"Go")+, |Code: |return |checkFit\([^\n]*?", )"([a-z]+(?:-[a-z]+)*)",\s`)
 	codes := map[string]bool{}
 	for _, root := range []string{".", "../runtime/rule"} {
 		_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {

@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/conductor/conductor/compiler"
-	"github.com/conductor/conductor/runtime/value"
 )
 
 var update = flag.Bool("update", false, "write the expected files again")
@@ -67,7 +66,7 @@ func TestCUEBecomesJSONSchemaOrIsRefused(t *testing.T) {
 			fmt.Fprintf(&got, "\t%d:%d %s: %s\n", d.Line, d.Column, d.Code, d.Message)
 		}
 		if compiled != nil {
-			fmt.Fprintf(&got, "\t%s\n", value.Marshal(compiled.Commands[0].Input))
+			fmt.Fprintf(&got, "\t%s\n", compiled.Commands[0].Input.Doc().JSON())
 		}
 	}
 	golden(t, path, got.String())

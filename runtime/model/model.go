@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // Backend answers one request. It must stop when ctx ends.
@@ -30,7 +30,7 @@ type Request struct {
 	Model   string
 	System  string
 	Prompt  string
-	Schema  *value.Object
+	Schema  *schema.Schema
 	Timeout time.Duration
 	// NeedsCost asks the back end to fail if it cannot tell what the request costs.
 	NeedsCost bool

@@ -20,7 +20,7 @@ func Suggest(name string, valid []string) string {
 	return "; choose from " + strings.Join(valid, ", ")
 }
 
-// Nearest returns the valid name that name is a likely slip for, or "".
+// Nearest returns the valid name that name is a likely misspelling of, or "".
 func Nearest(name string, valid []string) string {
 	const longest = 100
 	if len(name) > longest {
@@ -28,7 +28,8 @@ func Nearest(name string, valid []string) string {
 	}
 	typed := looseName(name)
 	// A swap of two letters counts as two edits.
-	best, least := "", min(3, max(1, utf8.RuneCountInString(typed)/2))+1
+	mostEdits := min(3, max(1, utf8.RuneCountInString(typed)/2))
+	best, least := "", mostEdits+1
 	for _, candidate := range valid {
 		if distance := levenshtein.ComputeDistance(typed, looseName(candidate)); distance < least {
 			best, least = candidate, distance

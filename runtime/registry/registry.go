@@ -1,17 +1,13 @@
 // Package registry is the compiled form of definitions: plain data that the
-// compiler writes and the runtime serves.
+// compiler writes and the runtime serves. Start at Registry and Command. file.go
+// reads and writes the file, and unchecked.go matches the fields that no rule checks.
 package registry
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // Format names the kind of file, and Version is the layout that this release writes.
@@ -26,8 +22,8 @@ type Registry struct {
 	Version  int        `json:"version"`
 	Commands []*Command `json:"commands"`
 	// Gates are the supervisor's rules, and Messages the schemas of what its agents exchange.
-	Gates    []Gate                   `json:"gates,omitempty"`
-	Messages map[string]*value.Object `json:"messages,omitempty"`
+	Gates    []Gate                    `json:"gates,omitempty"`
+	Messages map[string]*schema.Schema `json:"messages,omitempty"`
 }
 
 // Gate is a rule over the facts of one kind of moment in a supervised run.
@@ -41,8 +37,8 @@ type Command struct {
 	Name        string            `json:"name"`
 	Description string            `json:"description"`
 	Trust       string            `json:"trust"`
-	Input       *value.Object     `json:"input"`
-	Output      *value.Object     `json:"output"`
+	Input       *schema.Schema    `json:"input"`
+	Output      *schema.Schema    `json:"output"`
 	Require     []Rule            `json:"require,omitempty"`
 	Run         Body              `json:"run"`
 	Verify      []Rule            `json:"verify"`
@@ -135,72 +131,6 @@ type Example struct {
 	Reply json.RawMessage `json:"reply,omitempty"`
 }
 
-// ErrNotRegistry is Decode's error for data that is not a registry file.
-var ErrNotRegistry = errors.New("not a registry that `conductor build` wrote")
-
-// Decode reads a registry file.
-func Decode(data []byte) (*Registry, error) {
-	var r Registry
-	err := json.Unmarshal(data, &r)
-	switch {
-	case r.Format != Format:
-		return nil, ErrNotRegistry
-	case r.Version > Version:
-		return nil, fmt.Errorf("the registry has format version %d and this conductor reads up to %d; upgrade conductor, or build the registry again with this one", r.Version, Version)
-	case err == nil:
-		err = r.validate()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the registry is damaged (%w); build it again", err)
-	}
-	return &r, nil
-}
-
-// validate keeps an edited file from serving a command that nothing verifies.
-func (r *Registry) validate() error {
-	for i, c := range r.Commands {
-		if c == nil || c.Name == "" || c.Input == nil || c.Output == nil || len(c.Verify) == 0 || !c.Run.valid() {
-			return fmt.Errorf("command %d lacks a name, a schema, a body or a rule", i+1)
-		}
-		for _, f := range c.Fallbacks {
-			if (f.Command == "") == (f.Run == nil) || f.Run != nil && !f.Run.valid() {
-				return fmt.Errorf("%s has a malformed fallback", c.Name)
-			}
-		}
-	}
-	return nil
-}
-
-func (b Body) valid() bool {
-	if b.Tool != "" {
-		return b.Expr == "" && b.Model == nil && b.Steps == nil && b.Input != "" && b.Result != ""
-	}
-	if len(b.Steps) > 0 {
-		earlier := map[string]bool{}
-		for _, s := range b.Steps {
-			if earlier[s.As] || slices.ContainsFunc(s.Needs, func(name string) bool { return !earlier[name] }) {
-				return false
-			}
-			earlier[s.As] = true
-		}
-		return b.Expr == "" && b.Model == nil && b.Result != ""
-	}
-	if b.Model == nil {
-		return b.Expr != ""
-	}
-	return b.Expr == "" && b.Model.MaxAttempts > 0 && b.Model.TimeoutMs > 0
-}
-
-// Encode returns the registry file. Equal registries give equal bytes.
-func (r *Registry) Encode() ([]byte, error) {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err := enc.Encode(r)
-	return out.Bytes(), err
-}
-
 // Find returns the command of that name, or nil. A nil registry has none.
 func (r *Registry) Find(name string) *Command {
 	if r == nil {
@@ -228,38 +158,4 @@ func (c *Command) Bodies() []*Body {
 // Judged reports whether the command has a rule that a model judges.
 func (c *Command) Judged() bool {
 	return slices.ContainsFunc(c.Verify, func(r Rule) bool { return r.Judge != "" })
-}
-
-// JudgeCovers reports whether one of the command's judges vouches for a field of the output.
-func (c *Command) JudgeCovers(field string) bool {
-	return slices.ContainsFunc(c.Verify, func(r Rule) bool {
-		return slices.ContainsFunc(r.Covers, func(name string) bool { return Covers(name, field) })
-	})
-}
-
-// Unjudged returns those of the unchecked fields that none of the command's judges covers.
-func (c *Command) Unjudged(unchecked map[string]string) map[string]string {
-	left := maps.Clone(unchecked)
-	maps.DeleteFunc(left, func(field, _ string) bool { return c.JudgeCovers(field) })
-	return left
-}
-
-// AllFields stands under Unchecked for the fields of an open output, whose names are not known.
-const AllFields = "*"
-
-// Covers reports whether a name under Unchecked stands for a field of the output, or for one above it.
-func Covers(name, field string) bool {
-	rest, below := strings.CutPrefix(strings.ReplaceAll(field, "[]", ""), strings.ReplaceAll(name, "[]", ""))
-	return name == AllFields || below && (rest == "" || strings.ContainsAny(rest[:1], ".["))
-}
-
-// UncheckedAt returns the unchecked field that overlaps a path into the output, or "".
-func (c *Command) UncheckedAt(path []string) string {
-	field := strings.Join(path, ".")
-	for _, name := range slices.Sorted(maps.Keys(c.Unchecked)) {
-		if field == "" || Covers(name, field) || strings.HasPrefix(strings.ReplaceAll(name, "[]", ""), field+".") {
-			return name
-		}
-	}
-	return ""
 }

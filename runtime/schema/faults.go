@@ -19,17 +19,17 @@ import (
 const maxFaults = 50
 
 type describer struct {
-	doc      *value.Object
+	schema   *Schema
 	root     string
 	instance value.Value
 }
 
-func describe(doc *value.Object, root string, instance value.Value, err error) []string {
+func describe(s *Schema, root string, instance value.Value, err error) []string {
 	var invalid *jsonschema.ValidationError
 	if !errors.As(err, &invalid) {
 		return []string{root + ": " + err.Error()}
 	}
-	faults := describer{doc, root, instance}.faults(invalid)
+	faults := describer{s, root, instance}.faults(invalid)
 	slices.Sort(faults)
 	faults = slices.Compact(faults)
 	if more := len(faults) - maxFaults; more > 0 {
@@ -38,11 +38,11 @@ func describe(doc *value.Object, root string, instance value.Value, err error) [
 	return faults
 }
 
-// malformed words why doc is not a JSON Schema.
-func malformed(doc *value.Object, err error) error {
+// malformed words why s is not a JSON Schema.
+func malformed(s *Schema, err error) error {
 	var invalid *jsonschema.SchemaValidationError
 	if errors.As(err, &invalid) {
-		return errors.New(strings.Join(describe(nil, "schema", doc, invalid.Err), "; "))
+		return errors.New(strings.Join(describe(nil, "schema", s.Doc(), invalid.Err), "; "))
 	}
 	return errors.New(strings.ReplaceAll(err.Error(), location, ""))
 }
@@ -75,8 +75,10 @@ func (d describer) alternatives(e *jsonschema.ValidationError) []string {
 	var got string
 	var wanted []string
 	for _, cause := range e.Causes {
-		if wrong, ok := cause.ErrorKind.(*kind.Type); ok && len(cause.InstanceLocation) == len(e.InstanceLocation) {
-			got, wanted = wrong.Got, append(wanted, wrong.Want...)
+		wrong, isWrongType := cause.ErrorKind.(*kind.Type)
+		if isWrongType && len(cause.InstanceLocation) == len(e.InstanceLocation) {
+			got = wrong.Got
+			wanted = append(wanted, wrong.Want...)
 		} else {
 			near = append(near, d.faults(cause))
 		}
@@ -90,20 +92,28 @@ func (d describer) alternatives(e *jsonschema.ValidationError) []string {
 	}
 	parts := make([]string, len(near))
 	for i, faults := range near {
-		slices.Sort(faults)
-		const longest = 400 // alternatives nest
-		if parts[i] = strings.Join(faults[:min(len(faults), 3)], ", "); len(parts[i]) > longest {
-			parts[i] = "…" + strings.ToValidUTF8(parts[i][len(parts[i])-longest:], "")
-		}
+		parts[i] = summary(faults)
 	}
 	return []string{fmt.Sprintf("%s: fits no alternative (%s)", path, strings.Join(parts, " | "))}
 }
 
+// summary keeps the faults of one alternative short, since alternatives nest.
+func summary(faults []string) string {
+	const most, longest = 3, 400
+	slices.Sort(faults)
+	text := strings.Join(faults[:min(len(faults), most)], ", ")
+	if len(text) > longest {
+		return "…" + strings.ToValidUTF8(text[len(text)-longest:], "")
+	}
+	return text
+}
+
 func (d describer) words(e *jsonschema.ValidationError) []string {
 	one := func(format string, args ...any) []string { return []string{fmt.Sprintf(format, args...)} }
-	sub := Resolve(d.doc, e.SchemaURL)
+	sub := d.schema.Resolve(e.SchemaURL)
 	bound := func(relation, keyword string) []string {
-		return one("got %s, want %s %s", value.Brief(d.at(e.InstanceLocation)), relation, value.Brief(sub.Get(keyword)))
+		got := value.Brief(d.at(e.InstanceLocation))
+		return one("got %s, want %s %s", got, relation, value.Brief(sub.Keyword(keyword)))
 	}
 	var out []string
 	switch k := e.ErrorKind.(type) {
@@ -113,12 +123,13 @@ func (d describer) words(e *jsonschema.ValidationError) []string {
 		}
 		return out
 	case *kind.AdditionalProperties:
-		allowed := strings.Join(sub.Object("properties").Keys(), ", ")
+		allowed := strings.Join(sub.Names(), ", ")
 		if allowed == "" {
 			allowed = "none by name"
 		}
 		for _, name := range k.Properties {
-			out = append(out, fmt.Sprintf("unexpected property '%s' (allowed: %s)", strings.Trim(value.Brief(name), `"`), allowed))
+			shown := strings.Trim(value.Brief(name), `"`)
+			out = append(out, fmt.Sprintf("unexpected property '%s' (allowed: %s)", shown, allowed))
 		}
 		return out
 	case *kind.Enum:
@@ -140,7 +151,7 @@ func (d describer) words(e *jsonschema.ValidationError) []string {
 	case *kind.MaxItems:
 		return one("has %d items, want at most %d", k.Got, k.Want)
 	case *kind.Not:
-		return one("must not fit %s", value.Brief(sub.Get("not")))
+		return one("must not fit %s", value.Brief(sub.Keyword("not")))
 	}
 	if sub != nil {
 		switch e.ErrorKind.(type) {

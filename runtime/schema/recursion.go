@@ -20,56 +20,59 @@ type meter struct {
 
 const meterFormat = "conductor-step"
 
-var errTangled = errors.New("it is nested too deeply for a schema whose alternatives look alike; give each alternative a field with a constant value")
+var errTangled = errors.New("it is nested too deeply for a schema whose alternatives look alike; " +
+	"give each alternative a field with a constant value")
 
-// metered returns doc with a step of the meter at each reference, and with
+// metered returns root with a step of the meter at each reference, and with
 // each tagged alternative tried only when its tag fits.
-func metered(doc *value.Object, c *jsonschema.Compiler) (*value.Object, *meter) {
+func metered(root *Schema, c *jsonschema.Compiler) (*Schema, *meter) {
 	var refs []string
-	counted := Rewrite(doc, func(s *value.Object) *value.Object {
-		if s.Has("$ref") {
-			refs = append(refs, s.Text("$ref"))
-			s.Set("allOf", append(slices.Clone(s.List("allOf")), value.NewObject("format", meterFormat)))
+	counted := root.Rewrite(func(s *Schema) *Schema {
+		if !s.Has("$ref") {
+			return s
 		}
-		return s
+		refs = append(refs, s.Ref())
+		step := value.NewObject("format", meterFormat)
+		return s.With("allOf", append(slices.Clone(s.Doc().List("allOf")), step))
 	})
 	if len(refs) == 0 {
-		return doc, nil
+		return root, nil
 	}
 	m := &meter{}
-	c.RegisterFormat(&jsonschema.Format{Name: meterFormat, Validate: func(any) error {
-		if m.left--; m.left < 0 {
-			panic(undecided{errTangled})
-		}
-		return nil
-	}})
+	c.RegisterFormat(&jsonschema.Format{Name: meterFormat, Validate: m.step})
 	// A reference into an alternative would lose its target.
 	if slices.ContainsFunc(refs, func(ref string) bool { return strings.Contains(ref, "Of/") }) {
 		return counted, m
 	}
-	return Rewrite(counted, func(s *value.Object) *value.Object {
-		for _, choices := range [][]value.Value{s.List("anyOf"), s.List("oneOf")} {
-			for i, choice := range choices {
-				if tag := tagOf(doc, choice); tag != nil {
-					choices[i] = value.NewObject("if", tag, "then", choice, "else", tag)
-				}
+	return counted.Rewrite(func(s *Schema) *Schema { return withTagsFirst(root, s) }), m
+}
+
+// withTagsFirst makes each alternative of s fail on its tag, before its other fields are looked at.
+func withTagsFirst(root, s *Schema) *Schema {
+	for _, keyword := range []string{"anyOf", "oneOf"} {
+		choices := slices.Clone(s.Doc().List(keyword))
+		for i, choice := range choices {
+			if tag := tagOf(root, subschema(choice)); tag != nil {
+				choices[i] = value.NewObject("if", tag, "then", choice, "else", tag)
 			}
 		}
-		return s
-	}), m
+		if choices != nil {
+			s = s.With(keyword, choices)
+		}
+	}
+	return s
 }
 
 // tagOf returns the part of an alternative that looks only at its constant fields, or nil.
-func tagOf(doc *value.Object, choice value.Value) *value.Object {
-	s, _ := choice.(*value.Object)
-	if ref := s.Text("$ref"); ref != "" {
-		s = Resolve(doc, ref)
+func tagOf(root, choice *Schema) *value.Object {
+	if ref := choice.Ref(); ref != "" {
+		choice = root.Resolve(ref)
 	}
 	tags := &value.Object{}
-	for name := range s.Object("properties").All() {
+	for _, p := range choice.Properties() {
 		for _, keyword := range []string{"const", "enum"} {
-			if field := s.Object("properties").Object(name); field.Has(keyword) {
-				tags.Set(name, value.NewObject(keyword, field.Get(keyword)))
+			if p.Schema.Has(keyword) {
+				tags.Set(p.Name, value.NewObject(keyword, p.Schema.Keyword(keyword)))
 			}
 		}
 	}
@@ -77,6 +80,14 @@ func tagOf(doc *value.Object, choice value.Value) *value.Object {
 		return nil
 	}
 	return value.NewObject("properties", tags)
+}
+
+func (m *meter) step(value.Value) error {
+	m.left--
+	if m.left < 0 {
+		panic(undecided{errTangled})
+	}
+	return nil
 }
 
 func (m *meter) start(v value.Value) (stop func()) {
@@ -98,15 +109,4 @@ func size(v value.Value) int {
 		}
 	}
 	return n
-}
-
-func refersToItself(doc, s *value.Object) bool {
-	const longestChain = 100
-	for range longestChain {
-		if !s.Has("$ref") {
-			return false
-		}
-		s = Resolve(doc, s.Text("$ref"))
-	}
-	return true
 }

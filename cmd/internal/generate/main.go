@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/cmd/internal/files"
@@ -37,12 +36,17 @@ var Supervisor []byte
 `
 
 func main() {
-	if err := generate(append(os.Args[1:], ".")[0]); err != nil {
+	root := "."
+	if len(os.Args) > 1 {
+		root = os.Args[1]
+	}
+	if err := generate(root); err != nil {
 		fmt.Fprintln(os.Stderr, "generate:", err)
 		os.Exit(1)
 	}
 }
 
+// build checks the definitions, and returns their registry with the text of its file.
 func build(sources []compiler.File) (*registry.Registry, string, error) {
 	report, err := compiler.Check(context.Background(), sources, compiler.Options{})
 	if err != nil {
@@ -64,9 +68,16 @@ func generate(root string) error {
 		return errors.New(unread[0].Message)
 	}
 	// The supervisor's are a file of their own, so that a hook reads no others.
-	ofSupervisor := func(f compiler.File) bool { return filepath.Base(filepath.Dir(f.Path)) == "supervisor" }
-	commands, commandsFile, errCommands := build(slices.DeleteFunc(slices.Clone(sources), ofSupervisor))
-	gates, gatesFile, errGates := build(slices.DeleteFunc(sources, func(f compiler.File) bool { return !ofSupervisor(f) }))
+	var ofCommands, ofSupervisor []compiler.File
+	for _, f := range sources {
+		if filepath.Base(filepath.Dir(f.Path)) == "supervisor" {
+			ofSupervisor = append(ofSupervisor, f)
+		} else {
+			ofCommands = append(ofCommands, f)
+		}
+	}
+	commands, commandsFile, errCommands := build(ofCommands)
+	gates, gatesFile, errGates := build(ofSupervisor)
 	if err := errors.Join(errCommands, errGates); err != nil {
 		return err
 	}

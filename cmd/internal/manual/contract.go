@@ -1,3 +1,5 @@
+// Package manual describes commands, gates and functions to people. Start at Contract, which is what `conductor show`
+// prints. pages.go and gates.go write the generated pages of docs/.
 package manual
 
 import (
@@ -10,6 +12,7 @@ import (
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // Contract describes a command for a terminal.
@@ -28,7 +31,7 @@ func Contract(c *registry.Command, determinism string, calls runtime.ModelCalls)
 	section("Input", fieldRows(fields("", c.Input))...)
 	section("Output", fieldRows(fields("", c.Output))...)
 	section("Requires", ruleRows(c.Require)...)
-	section("Runs", []string{ladder(c)})
+	section("Runs", []string{answeredBy(c)})
 	section("Model calls", []string{fmt.Sprintf("usually %d, at most %d", calls.Usual, calls.Most)})
 	section("Verifies", ruleRows(c.Verify)...)
 	var unchecked [][]string
@@ -57,16 +60,71 @@ func fieldRows(all []field) [][]string {
 func ruleRows(rules []registry.Rule) [][]string {
 	var rows [][]string
 	for _, r := range rules {
-		name := r.Name
+		text := r.Expr
 		if r.Judge != "" {
-			r.Expr = "judged by " + r.Model + ": " + r.Judge
+			text = "judged by " + r.Model + ": " + r.Judge
 		}
 		if r.Covers != nil {
-			r.Expr += "\ncovers " + strings.Join(r.Covers, ", ")
+			text += "\ncovers " + strings.Join(r.Covers, ", ")
 		}
-		for line := range strings.Lines(r.Expr) {
-			rows, name = append(rows, []string{name, strings.TrimSpace(line)}), ""
+		name := r.Name
+		for line := range strings.Lines(text) {
+			rows = append(rows, []string{name, strings.TrimSpace(line)})
+			name = "" // it stands before the first line only
 		}
 	}
 	return rows
+}
+
+// answeredBy says how a command gets its answer: its body, and then each fallback.
+func answeredBy(c *registry.Command) string {
+	ways := []string{describeBody(c.Run)}
+	for _, f := range c.Fallbacks {
+		if f.Run != nil {
+			ways = append(ways, describeBody(*f.Run))
+		} else {
+			ways = append(ways, f.Command)
+		}
+	}
+	return strings.Join(ways, ", then ")
+}
+
+func describeBody(b registry.Body) string {
+	switch {
+	case len(b.Steps) > 0:
+		var steps []string
+		for _, s := range b.Steps {
+			steps = append(steps, fmt.Sprintf("%s (%s)", s.As, s.Command))
+		}
+		return "the steps " + strings.Join(steps, ", ")
+	case b.Tool != "":
+		return "the tool " + b.Tool
+	case b.Model != nil:
+		return fmt.Sprintf("the model %s (attempts: %d)", b.Model.Name, b.Model.MaxAttempts)
+	}
+	return "an expression"
+}
+
+// Invocation returns a shell command that runs c.
+func Invocation(c *registry.Command) string {
+	input, _ := sample(c)
+	return fmt.Sprintf("conductor run %s '%s'", c.Name, strings.ReplaceAll(input, "'", `'\''`))
+}
+
+// sample returns the first example that succeeds, or an input made of the required fields.
+func sample(c *registry.Command) (input, output string) {
+	compact := func(data []byte) string {
+		v, _ := value.Parse(data)
+		return string(value.Marshal(v))
+	}
+	for _, e := range c.Examples {
+		if e.Output != nil {
+			return compact(e.Input), compact(e.Output)
+		}
+	}
+	blank := &value.Object{}
+	for _, name := range c.Input.Required() {
+		blank.Set(name, "...")
+	}
+	return string(value.Marshal(blank)), ""
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/supervisor"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -11,25 +12,33 @@ import (
 // Gates returns the reference page of the supervisor's gates and their facts.
 func Gates(gates []registry.Gate) string {
 	var out strings.Builder
-	out.WriteString("# Gates and facts\n\nThis page is written by `go generate ./...`. [The supervisor](supervisor.md#your-own-gates) says how to add a gate.\n\n## The built-in gates\n")
+	out.WriteString("# Gates and facts\n\nThis page is written by `go generate ./...`. " +
+		"[The supervisor](supervisor.md#your-own-gates) says how to add a gate.\n\n## The built-in gates\n")
 	rows := [][]string{{"Gate", "On", "Holds that"}}
 	for _, g := range gates {
 		rows = append(rows, []string{"`" + g.Name + "`", g.On, g.Description})
 	}
-	table(&out, rows...)
-	out.WriteString("\n## Facts\n\nEvery fact is present, and empty where it does not apply. An example gives only those that matter to it.\n")
-	all, moments := &value.Object{}, map[string][]string{}
+	table(&out, rows)
+	out.WriteString("\n## Facts\n\nEvery fact is present, and empty where it does not apply. " +
+		"An example gives only those that matter to it.\n")
+	table(&out, factRows())
+	return out.String()
+}
+
+// factRows lists each fact once, with the moments at which a gate sees it.
+func factRows() [][]string {
+	all := &value.Object{}
+	moments := map[string][]string{}
 	for _, on := range supervisor.Moments {
-		for name, s := range supervisor.Facts(on).Object("properties").All() {
-			all.Set(name, s)
-			moments[name] = append(moments[name], on)
+		for _, fact := range supervisor.Facts(on).Properties() {
+			all.Set(fact.Name, fact.Schema.Doc())
+			moments[fact.Name] = append(moments[fact.Name], on)
 		}
 	}
-	rows = [][]string{{"Fact", "Type", "On", "Meaning"}}
-	for _, f := range fields("", value.NewObject("properties", all)) {
+	rows := [][]string{{"Fact", "Type", "On", "Meaning"}}
+	for _, f := range fields("", schema.Of("properties", all)) {
 		kind, _, _ := strings.Cut(f.kind, ", default")
 		rows = append(rows, []string{"`" + f.path + "`", kind, strings.Join(moments[f.path], ", "), f.description})
 	}
-	table(&out, rows...)
-	return out.String()
+	return rows
 }

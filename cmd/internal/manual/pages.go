@@ -13,13 +13,14 @@ import (
 
 const generated = "<!-- Written by `go generate ./...`; do not edit. -->\n\n"
 
-func table(out *strings.Builder, rows ...[]string) {
+func table(out *strings.Builder, rows [][]string) {
 	escape := strings.NewReplacer("|", `\|`, "\n", " ")
 	for i, row := range rows {
 		for _, cell := range row {
 			out.WriteString("| " + escape.Replace(cell) + " ")
 		}
-		if out.WriteString("|\n"); i == 0 {
+		out.WriteString("|\n")
+		if i == 0 {
 			out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}
 	}
@@ -30,12 +31,13 @@ func table(out *strings.Builder, rows ...[]string) {
 func Commands(r *registry.Registry) string {
 	var out strings.Builder
 	out.WriteString(generated + "# Built-in commands\n\n" +
-		"Each is one file in [`defs/`](../defs). `conductor show NAME` prints its rules as they are written.\n\n")
+		"Each is one file in [`defs/`](../defs). " +
+		"`conductor show NAME` prints its rules as they are written.\n\n")
 	index := [][]string{{"Command", "Answered by"}}
 	for _, c := range r.Commands {
-		index = append(index, []string{fmt.Sprintf("[`%s`](#%[1]s)", c.Name), ladder(c)})
+		index = append(index, []string{fmt.Sprintf("[`%s`](#%[1]s)", c.Name), answeredBy(c)})
 	}
-	table(&out, index...)
+	table(&out, index)
 	for _, c := range r.Commands {
 		command(&out, c)
 	}
@@ -48,12 +50,12 @@ func command(out *strings.Builder, c *registry.Command) {
 	for _, f := range slices.Concat(fields("input", c.Input), fields("output", c.Output)) {
 		rows = append(rows, []string{"`" + f.path + "`", f.kind, f.description})
 	}
-	table(out, rows...)
+	table(out, rows)
 	rows = [][]string{{"Rule", "What is checked"}}
 	for _, r := range slices.Concat(c.Require, c.Verify) {
 		rows = append(rows, []string{"`" + r.Name + "`", cmp.Or(r.Description, "`` "+r.Expr+" ``")})
 	}
-	table(out, rows...)
+	table(out, rows)
 	for _, name := range slices.Sorted(maps.Keys(c.Unchecked)) {
 		fmt.Fprintf(out, "Not checked, `%s`: %s\n\n", name, c.Unchecked[name])
 	}
@@ -65,15 +67,20 @@ func command(out *strings.Builder, c *registry.Command) {
 func Functions(all []rule.Reference) string {
 	var out strings.Builder
 	out.WriteString(generated + "# Functions\n\n" +
-		"Bodies, rules and `{{ }}` holes can call these. `x | f(y)` means `f(x, y)`. An argument with `?` is optional. " +
-		"[Rules](rules.md) describes the language around them.\n\n")
-	for len(all) > 0 {
-		group, rows := all[0].Group, [][]string{{"Function", "Gives", "Meaning"}}
-		for ; len(all) > 0 && all[0].Group == group; all = all[1:] {
-			rows = append(rows, []string{"`" + all[0].Signature + "`", all[0].Result, all[0].Doc})
+		"Bodies, rules and `{{ }}` holes can call these. `x | f(y)` means `f(x, y)`. " +
+		"An argument with `?` is optional. [Rules](rules.md) describes the language around them.\n\n")
+	var groups []string
+	rows := map[string][][]string{}
+	for _, f := range all {
+		if rows[f.Group] == nil {
+			groups = append(groups, f.Group)
+			rows[f.Group] = [][]string{{"Function", "Gives", "Meaning"}}
 		}
+		rows[f.Group] = append(rows[f.Group], []string{"`" + f.Signature + "`", f.Result, f.Doc})
+	}
+	for _, group := range groups {
 		fmt.Fprintf(&out, "## %s\n\n", group)
-		table(&out, rows...)
+		table(&out, rows[group])
 	}
 	return strings.TrimSpace(out.String()) + "\n"
 }

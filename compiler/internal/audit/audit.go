@@ -14,6 +14,7 @@ import (
 	"github.com/conductor/conductor/compiler/internal/mutate"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -78,11 +79,11 @@ func (a Auditor) Run(ctx context.Context, def *define.Definition, diags *diag.Li
 	return t.score, err
 }
 
-func (t *audit) mutants(data json.RawMessage, schema *value.Object) []mutate.Mutant {
+func (t *audit) mutants(data json.RawMessage, s *schema.Schema) []mutate.Mutant {
 	v, _ := value.Parse(data)
 	seed := fnv.New64a()
 	_, _ = seed.Write(data)
-	return mutate.All(v, schema, seed.Sum64())
+	return mutate.All(v, s, seed.Sum64())
 }
 
 func (t *audit) corruptOutput(ctx context.Context, good examples.Pair) error {

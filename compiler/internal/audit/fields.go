@@ -108,7 +108,7 @@ func (t *audit) rejectedFields() []string {
 
 func (t *audit) values(output json.RawMessage) map[string][]value.Value {
 	parsed, _ := value.Parse(output)
-	return mutate.Values(rule.WithDefaults(parsed, t.def.Output), t.def.Output)
+	return mutate.Values(t.def.Output.WithDefaults(parsed), t.def.Output)
 }
 
 func differences(a, b map[string][]value.Value) []string {

@@ -6,14 +6,14 @@ import (
 
 	"github.com/conductor/conductor/compiler/internal/define"
 	"github.com/conductor/conductor/runtime/rule"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 func (t *audit) warn() {
 	d := t.def
 	reads := map[string][]rule.Read{}
 	for _, r := range d.Verify {
-		reads[r.Name] = t.Library.CheckRule(r.Expr, rule.Scope{Vars: map[string]*value.Object{"input": d.Input, "output": d.Output, "steps": nil}}).Reads
+		reads[r.Name] = t.Library.CheckRule(r.Expr, rule.Scope{Vars: map[string]*schema.Schema{"input": d.Input, "output": d.Output, "steps": nil}}).Reads
 	}
 	t.warnOfRepeats(reads)
 	before := len(*t.diags)

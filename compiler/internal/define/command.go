@@ -190,17 +190,16 @@ func (r *reader) covers(n *load.Node) []string {
 // checkField follows a path such as items[].note through the output schema.
 func (r *reader) checkField(path string, at diag.Pos) {
 	s := r.def.Output
-	if s == nil || s.Object("properties").Has(path) {
+	if s == nil || s.Declares(path) {
 		return
 	}
 	for step := range strings.SplitSeq(strings.ReplaceAll(path, "[]", ""), ".") {
 		for s.Has("items") {
-			s = s.Object("items")
+			s = s.Items()
 		}
-		fields := s.Object("properties")
-		if !fields.Has(step) && s.Get("additionalProperties") == false {
-			r.diags.Errorf(at, "unknown-field", "the output has no field %q%s", step, registry.Suggest(step, fields.Keys()))
+		if !s.Declares(step) && s.Closed() {
+			r.diags.Errorf(at, "unknown-field", "the output has no field %q%s", step, registry.Suggest(step, s.Names()))
 		}
-		s = fields.Object(step)
+		s = s.Property(step)
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/compiler/internal/convert"
 	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/compiler/internal/load"
-	"github.com/conductor/conductor/compiler/internal/schema"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // Definition is a command with the places that later faults will point at.
@@ -57,7 +57,7 @@ type Expression struct {
 
 type reader struct {
 	diags   *diag.List
-	schemas *schema.Converter
+	schemas *convert.Converter
 	def     *Definition
 	// replacedSets has each verify, require and gates that a merge key brought, and another replaced.
 	replacedSets []load.Member
@@ -68,12 +68,12 @@ type Declared struct {
 	// Commands is by name.
 	Commands []*Definition
 	Gates    []*Gate
-	Messages map[string]*value.Object
+	Messages map[string]*schema.Schema
 }
 
 // Read returns what the documents declare.
 func Read(roots []*load.Node, starting func(path string), diags *diag.List) (all Declared) {
-	r := &reader{diags: diags, schemas: schema.NewConverter(diags)}
+	r := &reader{diags: diags, schemas: convert.New(diags)}
 	var defs []*Definition
 	first := map[string]diag.Pos{}
 	for _, root := range roots {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/conductor/conductor/compiler/internal/load"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -20,14 +21,14 @@ func (r *reader) example(n *load.Node) {
 		e.Output = value.Marshal(output.Data(r.def.Output, r.diags))
 	}
 	for _, reject := range r.items(n.Get("rejects"), "rejects") {
-		r.warnOfSlips(reject, r.def.Output)
+		r.warnOfTypos(reject, r.def.Output)
 		e.Rejects = append(e.Rejects, value.Marshal(reject.Data(r.def.Output, r.diags)))
 	}
 	if reply := n.Get("reply"); reply != nil {
 		e.Reply = value.Marshal(reply.Data(nil, r.diags))
 	}
 	if e.Fails {
-		r.warnOfSlips(n.Get("input"), r.def.Input)
+		r.warnOfTypos(n.Get("input"), r.def.Input)
 	}
 	switch {
 	case e.Fails && e.Output != nil:
@@ -38,12 +39,13 @@ func (r *reader) example(n *load.Node) {
 	r.def.Examples, r.def.ExampleNodes = append(r.def.Examples, e), append(r.def.ExampleNodes, n)
 }
 
-// warnOfSlips finds a value that is meant to be refused, and would be only for a misspelt field.
-func (r *reader) warnOfSlips(n *load.Node, schema *value.Object) {
-	absent := slices.DeleteFunc(schema.Object("properties").Keys(), func(name string) bool { return n.Get(name) != nil })
+// warnOfTypos finds a value that is meant to be refused, and would be only for a misspelt field.
+func (r *reader) warnOfTypos(n *load.Node, s *schema.Schema) {
+	absent := slices.DeleteFunc(s.Names(), func(name string) bool { return n.Get(name) != nil })
 	for _, m := range n.Members {
-		if meant := registry.Nearest(m.Key, absent); meant != "" && !schema.Object("properties").Has(m.Key) {
-			r.diags.Warnf(m.Pos, "unknown-field", "this is refused for the field %q alone, and tests no rule; did you mean %q?", m.Key, meant)
+		if meant := registry.Nearest(m.Key, absent); meant != "" && !s.Declares(m.Key) {
+			r.diags.Warnf(m.Pos, "unknown-field",
+				"this is refused for the field %q alone, and tests no rule; did you mean %q?", m.Key, meant)
 		}
 	}
 }

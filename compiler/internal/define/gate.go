@@ -7,6 +7,7 @@ import (
 	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/compiler/internal/load"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/supervisor"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -16,7 +17,7 @@ type Gate struct {
 	registry.Gate
 	Holder *Definition
 	// Facts is the schema of what it sees, or nil after a fault.
-	Facts    *value.Object
+	Facts    *schema.Schema
 	Examples []GateExample
 }
 
@@ -38,7 +39,7 @@ func (r *reader) supervision(root *load.Node, all *Declared) {
 		}
 	}
 	if messages := root.Get("messages"); messages != nil && len(messages.Members) > 0 {
-		all.Messages = map[string]*value.Object{}
+		all.Messages = map[string]*schema.Schema{}
 		for _, m := range messages.Members {
 			all.Messages[m.Key] = r.schemas.Convert(m.Node, m.Key)
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/conductor/conductor/compiler/internal/load"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -171,7 +170,7 @@ func (r *runner) output(ctx context.Context, e registry.Example, n *load.Node, s
 		return err
 	}
 	want, _ := value.Parse(e.Output)
-	want = rule.WithDefaults(want, r.def.Output)
+	want = r.def.Output.WithDefaults(want)
 	written := value.Marshal(want)
 	got, _ := value.Parse(solved.Output)
 	// A fallback that answers only because the body has no model or tool here need not give the body's answer.

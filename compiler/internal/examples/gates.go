@@ -16,8 +16,8 @@ import (
 // RunGate reports each example of a gate that does not do as it says. The facts that an example leaves out are empty.
 func RunGate(ctx context.Context, library *rule.Library, g *define.Gate, diags *diag.List) {
 	for _, e := range g.Examples {
-		facts, _ := rule.WithDefaults(e.Facts, g.Facts).(*value.Object)
-		if faults := rule.Faults("facts", e.Facts, g.Facts); len(faults) > 0 {
+		facts, _ := g.Facts.WithDefaults(e.Facts).(*value.Object)
+		if faults := g.Facts.Faults("facts", e.Facts); len(faults) > 0 {
 			diags.Errorf(e.Pos, "example-failed", "%s: %s", g.Name, strings.Join(faults, "; "))
 			continue
 		}

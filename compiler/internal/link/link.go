@@ -13,7 +13,7 @@ import (
 	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 type linker struct {
@@ -74,9 +74,9 @@ func Check(all define.Declared, base []*registry.Registry, tools map[string]Tool
 
 func (l *linker) gate(g *define.Gate) {
 	none := func(string) (*registry.Command, error) { return nil, errors.New("a gate cannot call on a command") }
-	scope, faults := rule.Scope{Vars: map[string]*value.Object{}, Command: none, Contract: none}, len(*l.diags)
-	for _, name := range g.Facts.Object("properties").Keys() {
-		scope.Vars[name] = g.Facts.Object("properties").Object(name)
+	scope, faults := rule.Scope{Vars: map[string]*schema.Schema{}, Command: none, Contract: none}, len(*l.diags)
+	for _, fact := range g.Facts.Properties() {
+		scope.Vars[fact.Name] = fact.Schema
 	}
 	for i := 0; i < len(g.Holder.Expressions) && g.Facts != nil; i++ {
 		l.expression(g.Holder, &g.Holder.Expressions[i], scope, nil)
@@ -105,7 +105,7 @@ func (l *linker) pure(c *registry.Command, seen map[*registry.Command]bool) bool
 
 func (l *linker) scopeOf(d *define.Definition) rule.Scope {
 	return rule.Scope{
-		Vars: map[string]*value.Object{"input": d.Input},
+		Vars: map[string]*schema.Schema{"input": d.Input},
 		Command: func(name string) (*registry.Command, error) {
 			c, err := l.find(name)
 			if err == nil && !l.pure(c, map[*registry.Command]bool{}) {

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -9,13 +8,14 @@ import (
 	"github.com/conductor/conductor/compiler/internal/define"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // Tool is what a provider says of one of its tools.
 type Tool struct {
 	// Output is nil if the tool has no schema for its structured result.
-	Input, Output *value.Object
+	Input, Output *schema.Schema
 	// Changes is set if its annotations say that it is not read-only.
 	Changes bool
 }
@@ -29,12 +29,7 @@ func (l *linker) wrapper(d *define.Definition, w *define.Wrapper) {
 	case tool.Changes && !w.Body.Effect:
 		l.diags.Warnf(w.Pos, "hidden-effect", "%s says that it is not read-only, and %s would treat it as harmless; remove effectful: false", w.Body.Tool, d.Name)
 	}
-	wanted := &registry.Command{Name: w.Body.Tool, Input: cmp.Or(tool.Input, value.NewObject("type", "object"))}
-	// Few servers close their schemas, and a misspelt argument would pass unseen.
-	if wanted.Input.Object("properties").Len() > 0 && !wanted.Input.Has("additionalProperties") {
-		wanted.Input = wanted.Input.Without()
-		wanted.Input.Set("additionalProperties", false)
-	}
+	wanted := &registry.Command{Name: w.Body.Tool, Input: argumentsOf(tool)}
 	scope := l.scopeOf(d)
 	if l.expression(d, w.Input, scope, wanted); w.Input == nil && w.Body.Input == define.DefaultArguments && d.Input != nil {
 		for _, fault := range rule.Misfits("input", d.Input, wanted.Input) {
@@ -49,12 +44,32 @@ func (l *linker) wrapper(d *define.Definition, w *define.Wrapper) {
 	}
 }
 
-func replySchema(structured *value.Object) *value.Object {
-	reply := value.NewObject("type", "object", "additionalProperties", false, "required", []value.Value{"text", "structured", "content"},
-		"properties", value.NewObject("text", value.NewObject("type", "string"), "structured", structured.Without(), "content", value.NewObject("type", "array")))
-	for _, key := range []string{"$defs", "definitions"} { // its references start from the root
-		if structured.Has(key) {
-			reply.Set(key, structured.Get(key))
+// argumentsOf closes a tool's input schema. Few servers do, and a misspelt argument would pass unseen.
+func argumentsOf(tool Tool) *schema.Schema {
+	switch s := tool.Input; {
+	case s == nil:
+		return schema.Of("type", "object")
+	case len(s.Properties()) > 0 && !s.Has("additionalProperties"):
+		return s.With("additionalProperties", false)
+	}
+	return tool.Input
+}
+
+// replySchema returns the schema of the variable reply, given that of the tool's structured result.
+func replySchema(structured *schema.Schema) *schema.Schema {
+	reply := schema.Of(
+		"type", "object",
+		"additionalProperties", false,
+		"required", []value.Value{"text", "structured", "content"},
+		"properties", value.NewObject(
+			"text", value.NewObject("type", "string"),
+			"structured", structured.Without().Doc(),
+			"content", value.NewObject("type", "array"),
+		),
+	)
+	for _, keyword := range []string{"$defs", "definitions"} { // its references start from the root
+		if structured.Has(keyword) {
+			reply = reply.With(keyword, structured.Keyword(keyword))
 		}
 	}
 	return reply

@@ -6,64 +6,87 @@ import (
 	"unicode"
 
 	"github.com/conductor/conductor/compiler/internal/diag"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // Data returns the node as a JSON value. YAML guesses the type of what is not
 // quoted; where the schema, which may be nil, says otherwise, the schema wins.
-func (n *Node) Data(schema *value.Object, diags *diag.List) value.Value {
-	return n.data(alternatives(schema, schema, 0), schema, diags)
+func (n *Node) Data(s *schema.Schema, diags *diag.List) value.Value {
+	r := dataReader{root: s, diags: diags}
+	return r.read(n, r.alternatives(s, 0))
 }
 
-func (n *Node) data(schemas []*value.Object, root *value.Object, diags *diag.List) value.Value {
-	below := func(pick func(*value.Object) *value.Object) []*value.Object {
-		var found []*value.Object
-		for _, s := range schemas {
-			found = append(found, alternatives(pick(s), root, 0)...)
-		}
-		return found
-	}
+type dataReader struct {
+	root  *schema.Schema
+	diags *diag.List
+}
+
+// read is given each schema that the node may be meant to fit.
+func (r dataReader) read(n *Node, schemas []*schema.Schema) value.Value {
 	switch n.Kind {
 	case List:
-		items := below(func(s *value.Object) *value.Object { return s.Object("items") })
+		items := r.below(schemas, (*schema.Schema).Items)
 		list := make([]value.Value, len(n.Items))
 		for i, item := range n.Items {
-			list[i] = item.data(items, root, diags)
+			list[i] = r.read(item, items)
 		}
 		return list
 	case Map:
 		object := &value.Object{}
 		for _, m := range n.Members {
-			object.Set(m.Key, m.data(below(func(s *value.Object) *value.Object {
-				if s.Object("properties").Has(m.Key) {
-					return s.Object("properties").Object(m.Key)
-				}
-				return s.Object("additionalProperties")
-			}), root, diags))
+			fields := r.below(schemas, func(s *schema.Schema) *schema.Schema { return s.Member(m.Key) })
+			object.Set(m.Key, r.read(m.Node, fields))
 		}
 		return object
 	}
-	return n.retyped(schemas, diags)
+	return r.scalar(n, schemas)
 }
 
-func (n *Node) retyped(schemas []*value.Object, diags *diag.List) value.Value {
+// below returns the alternatives of one part of each of the schemas.
+func (r dataReader) below(schemas []*schema.Schema, part func(*schema.Schema) *schema.Schema) []*schema.Schema {
+	var found []*schema.Schema
+	for _, s := range schemas {
+		found = append(found, r.alternatives(part(s), 0)...)
+	}
+	return found
+}
+
+// alternatives returns s and the schemas that it combines or refers to.
+func (r dataReader) alternatives(s *schema.Schema, depth int) []*schema.Schema {
+	const deepest = 8
+	if s == nil || depth > deepest {
+		return nil
+	}
+	found := []*schema.Schema{s}
+	if target, ok := r.root.Definition(s.Ref()); ok {
+		found = append(found, r.alternatives(target, depth+1)...)
+	}
+	for _, part := range slices.Concat(s.Alternatives(), s.AllOf()) {
+		found = append(found, r.alternatives(part, depth+1)...)
+	}
+	return found
+}
+
+func (r dataReader) scalar(n *Node, schemas []*schema.Schema) value.Value {
 	if n.Plain == "" {
 		return n.Value
 	}
-	n.WarnIfCut(diags)
-	allows := func(names ...value.Value) bool {
-		return slices.ContainsFunc(schemas, func(s *value.Object) bool {
-			return slices.ContainsFunc(s.OneOrList("type"), func(t value.Value) bool { return slices.Contains(names, t) })
-		})
+	n.WarnIfCut(r.diags)
+	allows := func(name string) bool {
+		return slices.ContainsFunc(schemas, func(s *schema.Schema) bool { return s.HasType(name) })
 	}
 	guessed := value.TypeName(n.Value)
-	switch flag, isFlag := n.Flag(); {
-	case allows("string") && (n.Value == nil || !allows(guessed) && (guessed != "number" || !allows("integer"))):
+	guessFits := n.Value != nil && (allows(guessed) || guessed == "number" && allows("integer"))
+	flag, isFlag := n.Flag()
+	switch {
+	case allows("string") && !guessFits:
 		return n.Plain
 	case isFlag && allows("boolean") && !allows("string"):
 		return flag
 	case n.Value == nil:
-		diags.Errorf(n.Pos, "ambiguous-value", "%s has no single reading as a number; write it in plain decimal, or in quotes if it is text", n.Plain)
+		r.diags.Errorf(n.Pos, "ambiguous-value",
+			"%s has no single reading as a number; write it in plain decimal, or in quotes if it is text", n.Plain)
 	}
 	return n.Value
 }
@@ -105,20 +128,4 @@ func (n *Node) IsCut() bool {
 	unfinished := !strings.ContainsAny(n.Plain[len(n.Plain)-1:], ".!?")
 	goesOn := unicode.IsDigit(rune(after[0])) || strings.Contains(n.Plain, " ") && unicode.IsLower(rune(after[0]))
 	return glued || strings.HasPrefix(n.Comment, " #") && unfinished && goesOn
-}
-
-// alternatives returns s and the schemas that it combines or refers to.
-func alternatives(s, root *value.Object, depth int) []*value.Object {
-	if s == nil || depth > 8 {
-		return nil
-	}
-	found := []*value.Object{s}
-	if name, ok := strings.CutPrefix(s.Text("$ref"), "#/$defs/"); ok {
-		found = append(found, alternatives(root.Object("$defs").Object(name), root, depth+1)...)
-	}
-	for _, part := range slices.Concat(s.List("anyOf"), s.List("oneOf"), s.List("allOf")) {
-		part, _ := part.(*value.Object)
-		found = append(found, alternatives(part, root, depth+1)...)
-	}
-	return found
 }

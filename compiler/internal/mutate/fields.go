@@ -4,31 +4,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // Fields returns the innermost parts of a schema that can be wrong, named as a Mutant's Field is.
 // Those are scalars, values of any type, and the place where a recursive type comes up again.
-func Fields(schema *value.Object) []string {
-	w := &fieldWalk{mutator: mutator{root: schema}}
-	w.visit("", schema, nil)
+func Fields(root *schema.Schema) []string {
+	w := &fieldWalk{root: root}
+	w.visit("", root, nil)
 	return w.fields
 }
 
 type fieldWalk struct {
-	mutator
+	root   *schema.Schema
 	fields []string
 	visits int
 }
 
 // visit is given the schemas that s lies within.
-func (w *fieldWalk) visit(field string, s *value.Object, outer []*value.Object) {
+func (w *fieldWalk) visit(field string, s *schema.Schema, outer []*schema.Schema) {
 	// A few references can stand for a great many fields.
 	const mostVisits = 20_000
 	w.visits++
-	for _, choice := range w.choices(s, 0) {
+	for _, choice := range choices(w.root, s, 0) {
 		switch {
-		case choice.Text("type") == "null", choice.Has("const"), len(choice.List("enum")) == 1:
+		case choice.Type() == "null", choice.Has("const"), len(choice.Enum()) == 1: // its one value cannot be wrong
 		case slices.Contains(outer, choice), w.visits > mostVisits:
 			w.note(field)
 		default:
@@ -37,24 +38,23 @@ func (w *fieldWalk) visit(field string, s *value.Object, outer []*value.Object) 
 	}
 }
 
-func (w *fieldWalk) descend(field string, s *value.Object, outer []*value.Object) {
-	properties, rest := s.Object("properties"), s.Object("additionalProperties")
+func (w *fieldWalk) descend(field string, s *schema.Schema, outer []*schema.Schema) {
 	switch {
-	case slices.Contains(s.OneOrList("type"), "array") || s.Has("items") || s.Has("prefixItems"):
-		for _, item := range s.List("prefixItems") {
-			item, _ := item.(*value.Object)
+	case s.HasType("array") || s.Has("items") || s.PrefixItems() != nil:
+		for _, item := range s.PrefixItems() {
 			w.visit(field+"[]", item, outer)
 		}
-		if s.Object("items") != nil || !s.Has("prefixItems") && !value.Equal(s.Get("maxItems"), 0) {
-			w.visit(field+"[]", s.Object("items"), outer)
+		hasUntypedItems := s.PrefixItems() == nil && !value.Equal(s.Keyword("maxItems"), 0)
+		if s.Items() != nil || hasUntypedItems {
+			w.visit(field+"[]", s.Items(), outer)
 		}
-	case properties.Len() > 0:
-		for name := range properties.All() {
-			w.visit(value.Member(field, name), properties.Object(name), outer)
+	case len(s.Properties()) > 0:
+		for _, p := range s.Properties() {
+			w.visit(value.Member(field, p.Name), p.Schema, outer)
 		}
-	case rest != nil:
-		w.visit(field, rest, outer)
-	case s.Get("additionalProperties") != false || s.Has("patternProperties"):
+	case s.Additional() != nil:
+		w.visit(field, s.Additional(), outer)
+	case !s.Closed() || s.HasPatternProperties():
 		w.note(field)
 	}
 }
@@ -66,12 +66,11 @@ func (w *fieldWalk) note(field string) {
 }
 
 // Values returns the strings, numbers and booleans of v, by their field.
-func Values(v value.Value, schema *value.Object) map[string][]value.Value {
-	m := &mutator{root: schema}
+func Values(v value.Value, root *schema.Schema) map[string][]value.Value {
 	found := map[string][]value.Value{}
 	var visit func(v value.Value, at place)
 	visit = func(v value.Value, at place) {
-		at.schema = m.resolve(at.schema, v)
+		at.schema = choiceFor(root, at.schema, v)
 		switch v := v.(type) {
 		case nil:
 		case *value.Object:
@@ -86,7 +85,7 @@ func Values(v value.Value, schema *value.Object) map[string][]value.Value {
 			found[at.field] = append(found[at.field], v)
 		}
 	}
-	visit(v, place{schema: schema})
+	visit(v, place{schema: root})
 	return found
 }
 

@@ -1,12 +1,13 @@
-// Package mutate corrupts a right answer in the ways that a model gets one wrong.
+// Package mutate corrupts a right answer in the ways that a model gets one wrong. Start at All.
+// values.go makes up the wrong values, and fields.go lists the fields in which an answer can be wrong.
 package mutate
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -22,56 +23,58 @@ type Mutant struct {
 }
 
 const (
-	// Of a long list or object, this many members are corrupted.
-	sampled    = 3
-	mostOfKeys = 64
-	mostTotal  = 500
+	// Of a long list or object, only this many members are corrupted.
+	mostItems = 3
+	mostKeys  = 64
+
+	mostMutants = 500
 )
 
 type mutator struct {
-	root    *value.Object
+	root    *schema.Schema
 	random  *rand.Rand
 	mutants []Mutant
 }
 
-// place is a value within the whole, with the way to put another in its stead.
+// place is where a value stands within the whole.
 type place struct {
+	// path has the indexes of lists, and field has [] for them.
 	path, field string
-	schema      *value.Object
+	schema      *schema.Schema
+	// with returns the whole with another value in this place.
 	with        func(value.Value) value.Value
 	swappedWith *string
 }
 
 // member returns the place of a key of the object here, without the way to replace it.
 func (at place) member(key string) place {
-	below := place{path: value.Member(at.path, key), field: value.Member(at.field, key)}
-	below.schema = at.schema.Object("properties").Object(key)
-	if !at.schema.Object("properties").Has(key) { // the keys of an open object are one field
-		below.field, below.schema = at.field, at.schema.Object("additionalProperties")
+	below := place{path: value.Member(at.path, key), field: at.field, schema: at.schema.Member(key)}
+	if at.schema.Declares(key) { // the other keys of an open object are one field
+		below.field = value.Member(at.field, key)
 	}
 	return below
 }
 
 // item does so for an element of the list here.
 func (at place) item(i int) place {
-	below := place{path: value.Item(at.path, i), field: at.field + "[]", schema: at.schema.Object("items")}
-	if prefix := at.schema.List("prefixItems"); i < len(prefix) {
-		below.schema, _ = prefix[i].(*value.Object)
+	below := place{path: value.Item(at.path, i), field: at.field + "[]", schema: at.schema.Items()}
+	if prefix := at.schema.PrefixItems(); i < len(prefix) {
+		below.schema = prefix[i]
 	}
 	return below
 }
 
-// All returns the corruptions of v, which fits schema. The same seed gives the same ones.
-func All(v value.Value, schema *value.Object, seed uint64) []Mutant {
-	m := &mutator{root: schema, random: rand.New(rand.NewPCG(seed, 1))}
-	m.visit(v, place{schema: schema, with: func(whole value.Value) value.Value { return whole }})
+// All returns the corruptions of v, which fits root. The same seed gives the same ones.
+func All(v value.Value, root *schema.Schema, seed uint64) []Mutant {
+	m := &mutator{root: root, random: rand.New(rand.NewPCG(seed, 1))}
+	m.visit(v, place{schema: root, with: func(whole value.Value) value.Value { return whole }})
 	var seen value.Set
 	seen.Add(v)
 	return slices.DeleteFunc(m.mutants, func(mutant Mutant) bool { return !seen.Add(mutant.Value) })
 }
 
 func (m *mutator) add(at place, to value.Value, format string, args ...any) {
-	if len(m.mutants) < mostTotal {
+	if len(m.mutants) < mostMutants {
 		m.mutants = append(m.mutants, Mutant{at.field, at.swappedWith, fmt.Sprintf(format, args...), at.with(to)})
 	}
 }
@@ -88,7 +91,8 @@ func contrast(from, to value.Value) (before, after string) {
 	const lead, width = 12, 40
 	a, _ := from.(string)
 	b, _ := to.(string)
-	x, y, shared := []rune(a), []rune(b), 0
+	x, y := []rune(a), []rune(b)
+	shared := 0
 	for shared < min(len(x), len(y)) && x[shared] == y[shared] {
 		shared++
 	}
@@ -98,14 +102,22 @@ func contrast(from, to value.Value) (before, after string) {
 		}
 		start := max(0, shared-lead)
 		end := min(len(letters), start+width)
-		return value.Brief(strings.Repeat("…", min(start, 1)) + string(letters[start:end]) + strings.Repeat("…", min(len(letters)-end, 1)))
+		text := string(letters[start:end])
+		if start > 0 {
+			text = "…" + text
+		}
+		if end < len(letters) {
+			text += "…"
+		}
+		return value.Brief(text)
 	}
 	return excerpt(from, x), excerpt(to, y)
 }
 
 func (m *mutator) visit(v value.Value, at place) {
 	declared := at.schema
-	if at.schema = m.resolve(declared, v); v != nil && at.path != "" && m.allowsNull(declared) {
+	at.schema = choiceFor(m.root, declared, v)
+	if v != nil && at.path != "" && allowsNull(m.root, declared) {
 		m.replace(at, v, nil)
 	}
 	switch v := v.(type) {
@@ -121,32 +133,20 @@ func (m *mutator) visit(v value.Value, at place) {
 }
 
 func (m *mutator) object(o *value.Object, at place) {
-	set := func(pairs ...value.Value) *value.Object {
-		changed := o.Without()
-		for i := 0; i < len(pairs); i += 2 {
-			changed.Set(pairs[i].(string), pairs[i+1])
-		}
-		return changed
-	}
 	member := func(key string) place {
 		below := at.member(key)
-		below.with = func(v value.Value) value.Value { return at.with(set(key, v)) }
+		below.with = func(v value.Value) value.Value { return at.with(o.With(key, v)) }
 		return below
 	}
-	keys := o.Keys()[:min(o.Len(), mostOfKeys)]
+	keys := o.Keys()[:min(o.Len(), mostKeys)]
 	for i, key := range keys {
 		below := member(key)
 		m.visit(o.Get(key), below)
 		m.add(place{field: below.field, with: at.with}, o.Without(key), "%s dropped", below.path)
-		if j := slices.IndexFunc(keys[i+1:], func(other string) bool { return sameScalarType(o.Get(key), o.Get(other)) }); j >= 0 {
-			other := keys[i+1+j]
-			both := place{field: below.field, swappedWith: new(at.member(other).field), with: at.with}
-			swapped := set(key, o.Get(other), other, o.Get(key))
-			m.add(both, swapped, "%s and %s swapped", below.path, value.Member(at.path, other))
-		}
+		m.swap(o, at, key, keys[i+1:])
 	}
-	absent := slices.DeleteFunc(at.schema.Object("properties").Keys(), o.Has)
-	if at.schema.Get("additionalProperties") != false && at.path != "" {
+	absent := slices.DeleteFunc(at.schema.Names(), o.Has)
+	if !at.schema.Closed() && at.path != "" {
 		absent = append(absent, m.word())
 	}
 	for _, key := range absent {
@@ -156,13 +156,26 @@ func (m *mutator) object(o *value.Object, at place) {
 	}
 }
 
+// swap exchanges a key's value with that of the first of the later keys that could be taken for it.
+func (m *mutator) swap(o *value.Object, at place, key string, later []string) {
+	i := slices.IndexFunc(later, func(other string) bool { return sameScalarType(o.Get(key), o.Get(other)) })
+	if i < 0 {
+		return
+	}
+	other := later[i]
+	first, second := at.member(key), at.member(other)
+	swapped := o.With(key, o.Get(other)).With(other, o.Get(key))
+	both := place{field: first.field, swappedWith: &second.field, with: at.with}
+	m.add(both, swapped, "%s and %s swapped", first.path, second.path)
+}
+
 func sameScalarType(a, b value.Value) bool {
 	kind := value.TypeName(a)
 	return kind == value.TypeName(b) && (kind == "string" || kind == "number")
 }
 
 func (m *mutator) list(list []value.Value, at place) {
-	chosen := m.random.Perm(len(list))[:min(len(list), sampled)]
+	chosen := m.random.Perm(len(list))[:min(len(list), mostItems)]
 	slices.Sort(chosen)
 	for _, i := range chosen {
 		below := at.item(i)
@@ -173,7 +186,7 @@ func (m *mutator) list(list []value.Value, at place) {
 		}
 		m.visit(list[i], below)
 	}
-	invented := m.invent(at.schema.Object("items"), 0)
+	invented := m.invent(at.schema.Items(), 0)
 	m.add(at, append(slices.Clone(list), invented), "%s: %s added", at.path, value.Brief(invented))
 	if len(list) == 0 {
 		return
@@ -183,6 +196,7 @@ func (m *mutator) list(list []value.Value, at place) {
 	m.add(at, append(slices.Clone(list), list[i]), "%s repeated", value.Item(at.path, i))
 	m.add(at, []value.Value{}, "%s emptied", at.path)
 	if len(list) > 1 {
-		m.add(at, slices.Concat(list[1:2], list[:1], list[2:]), "%s and %s swapped", value.Item(at.path, 0), value.Item(at.path, 1))
+		swapped := slices.Concat(list[1:2], list[:1], list[2:])
+		m.add(at, swapped, "%s and %s swapped", value.Item(at.path, 0), value.Item(at.path, 1))
 	}
 }

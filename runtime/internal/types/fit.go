@@ -42,7 +42,7 @@ func objectMisfits(path string, got, want *Type) []string {
 		at := value.Member(path, f.Name)
 		switch target := want.Field(f.Name); {
 		case target == nil && want.Rest == nil:
-			faults = append(faults, fmt.Sprintf("%s is not in the schema%s", at, registry.Suggest(f.Name, want.Names())))
+			faults = append(faults, at+" is not in the schema"+registry.Suggest(f.Name, want.Names()))
 		case target == nil:
 			faults = append(faults, Misfits(at, f.Type, want.Rest)...)
 		case f.Optional && target.Required:

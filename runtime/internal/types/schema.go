@@ -7,40 +7,40 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-var kindsByName = map[value.Value]Kind{
-	"null": Null, "boolean": Bool, "integer": Number, "number": Number, "string": String, "array": List, "object": Object,
+var kindsByName = map[string]Kind{
+	"null": Null, "boolean": Bool, "integer": Number, "number": Number,
+	"string": String, "array": List, "object": Object,
 }
 
 // FromSchema returns the type of the values that a JSON Schema allows, with
 // defaults filled in. Where the schema recurses, the type is Any.
-func FromSchema(doc *value.Object) *Type {
-	r := reader{doc: doc, refs: map[string]*Type{"#": Any}}
-	return r.read(doc)
+func FromSchema(root *schema.Schema) *Type {
+	r := reader{root: root, refs: map[string]*Type{"#": Any}}
+	return r.read(root)
 }
 
 type reader struct {
-	doc  *value.Object
+	root *schema.Schema
 	refs map[string]*Type
 }
 
-func (r reader) read(v value.Value) *Type {
-	s, ok := v.(*value.Object)
-	if !ok {
+func (r reader) read(s *schema.Schema) *Type {
+	if s == nil {
 		return Any
 	}
 	t := r.own(s)
-	if ref := s.Text("$ref"); ref != "" {
+	if ref := s.Ref(); ref != "" {
 		if r.refs[ref] == nil {
-			r.refs[ref] = Any
-			r.refs[ref] = r.read(schema.Resolve(r.doc, ref))
+			r.refs[ref] = Any // what the reference means within its own target
+			r.refs[ref] = r.read(r.root.Resolve(ref))
 		}
 		t = both(t, r.refs[ref])
 	}
-	for _, part := range s.List("allOf") {
+	for _, part := range s.AllOf() {
 		t = both(t, r.read(part))
 	}
 	var choices *Type
-	for _, choice := range slices.Concat(s.List("anyOf"), s.List("oneOf")) {
+	for _, choice := range s.Alternatives() {
 		choices = Union(choices, r.read(choice))
 	}
 	if choices != nil {
@@ -49,19 +49,16 @@ func (r reader) read(v value.Value) *Type {
 	return t
 }
 
-func (r reader) own(s *value.Object) *Type {
+// own returns what s says itself, apart from the schemas that it combines or refers to.
+func (r reader) own(s *schema.Schema) *Type {
 	t := &Type{Elem: Any, Rest: Any}
-	for _, name := range s.OneOrList("type") {
+	for _, name := range s.Types() {
 		t.Kinds |= kindsByName[name]
 	}
 	if t.Kinds == 0 {
 		t.Kinds = All
 	}
-	constants := s.List("enum")
-	if s.Has("const") {
-		constants = []value.Value{s.Get("const")}
-	}
-	if constants != nil {
+	if constants := s.Constants(); constants != nil {
 		var kinds Kind
 		for _, c := range constants {
 			kinds |= kindsByName[value.TypeName(c)]
@@ -71,19 +68,22 @@ func (r reader) own(s *value.Object) *Type {
 		}
 		t = t.Only(kinds)
 	}
-	if !s.Has("prefixItems") {
-		t.Elem = r.read(s.Get("items"))
+	if s.PrefixItems() == nil {
+		t.Elem = r.read(s.Items())
 	}
-	for name, member := range s.Object("properties").All() {
-		required := slices.Contains(s.List("required"), value.Value(name))
-		defaulted := s.Object("properties").Object(name).Has("default")
-		t.Fields = append(t.Fields, Field{name, r.read(member), !required && !defaulted, required && !defaulted})
-	}
-	if !s.Has("patternProperties") {
-		t.Rest = r.read(s.Get("additionalProperties"))
-		if s.Get("additionalProperties") == false {
-			t.Rest = nil
+	for _, p := range s.Properties() {
+		field := Field{Name: p.Name, Type: r.read(p.Schema)}
+		if !p.Schema.HasDefault() {
+			field.Required, field.Optional = p.Required, !p.Required
 		}
+		t.Fields = append(t.Fields, field)
+	}
+	switch {
+	case s.HasPatternProperties():
+	case s.Closed():
+		t.Rest = nil
+	default:
+		t.Rest = r.read(s.Additional())
 	}
 	return t
 }

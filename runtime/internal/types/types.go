@@ -1,4 +1,5 @@
-// Package types is the static type of a JSON value, as the rule checker sees it.
+// Package types is the static type of a JSON value, as the rule checker sees it. Start at Type. FromSchema makes one
+// of a JSON Schema, and Misfits says why one type cannot serve as another.
 package types
 
 import (
@@ -68,7 +69,8 @@ func (t *Type) Nullable() bool { return t.May(Null) && t.Kinds != Null && !t.Unk
 // Only returns the type narrowed to the kinds.
 func (t *Type) Only(kinds Kind) *Type {
 	narrowed := *t
-	if narrowed.Kinds &= kinds; narrowed.Kinds == 0 {
+	narrowed.Kinds &= kinds
+	if narrowed.Kinds == 0 {
 		return t
 	}
 	return &narrowed
@@ -192,12 +194,14 @@ func unionFields(a, b *Type) []Field {
 		if f == nil {
 			f, g = g, nil
 		}
-		if g == nil {
-			// Which alternative a rule means is for its author to know.
-			fields = append(fields, Field{Name: name, Type: f.Type, Optional: f.Optional})
-		} else {
-			fields = append(fields, Field{name, Union(f.Type, g.Type), f.Optional || g.Optional, f.Required && g.Required})
+		// A field that only one of them has is not made optional: which one a rule means is for its author to know.
+		field := Field{Name: name, Type: f.Type, Optional: f.Optional}
+		if g != nil {
+			field.Type = Union(f.Type, g.Type)
+			field.Optional = f.Optional || g.Optional
+			field.Required = f.Required && g.Required
 		}
+		fields = append(fields, field)
 	}
 	return fields
 }
@@ -212,16 +216,18 @@ func merged(a, b []string) []string {
 	return out
 }
 
+var kindNames = []struct {
+	kind Kind
+	name string
+}{{String, "string"}, {Number, "number"}, {Bool, "boolean"}, {List, "list"}, {Object, "object"}, {Null, "nil"}}
+
 // String names the type for a message.
 func (t *Type) String() string {
 	if t.Unknown() {
 		return "any"
 	}
 	var names []string
-	for _, k := range []struct {
-		kind Kind
-		name string
-	}{{String, "string"}, {Number, "number"}, {Bool, "boolean"}, {List, "list"}, {Object, "object"}, {Null, "nil"}} {
+	for _, k := range kindNames {
 		if !t.May(k.kind) {
 			continue
 		}

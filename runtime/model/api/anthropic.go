@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -29,7 +30,7 @@ func Anthropic(o Options) model.Backend {
 
 type messages struct{ maxTokens int }
 
-func (messages) constraint(s *value.Object) *value.Object {
+func (messages) constraint(s *schema.Schema) *value.Object {
 	const mostOptionals, mostUnions = 24, 16 // the service's limits on one request
 	var u subset
 	if out := u.root(s); u.optionals <= mostOptionals && u.unions <= mostUnions {

@@ -16,6 +16,7 @@ import (
 	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -39,7 +40,7 @@ type Options struct {
 // dialect is what differs between the services.
 type dialect interface {
 	// constraint returns the schema in the subset that the service enforces, or nil if it has no such form.
-	constraint(s *value.Object) *value.Object
+	constraint(s *schema.Schema) *value.Object
 	request(q question) *value.Object
 	// read returns what a response with status 200 holds. Its usage may come with an error.
 	read(body []byte) (answer, error)
@@ -112,7 +113,7 @@ func (b *backend) Complete(ctx context.Context, request model.Request) (model.Re
 	limited, cancel := context.WithTimeout(ctx, request.Timeout)
 	defer cancel()
 	// The whole schema is in the prompt too: the enforced subset has no bounds, and some servers show the model none of it.
-	system := request.System + "\n\nAnswer with JSON alone, which fits this JSON Schema:\n" + string(value.Marshal(request.Schema))
+	system := request.System + "\n\nAnswer with JSON alone, which fits this JSON Schema:\n" + string(value.Marshal(request.Schema.Doc()))
 	q := question{model: name, system: system, prompt: request.Prompt, constraint: b.dialect.constraint(request.Schema)}
 	a, err := b.askWhole(limited, q)
 	var unusable *model.Error
@@ -140,7 +141,7 @@ func (b *backend) Complete(ctx context.Context, request model.Request) (model.Re
 	}
 	reply.Answer = model.Unwrapped(a.text)
 	if q.constraint != nil {
-		reply.Answer = restored(reply.Answer, request.Schema, q.constraint)
+		reply.Answer = restored(reply.Answer, request.Schema, schema.New(q.constraint))
 	}
 	return reply, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/model/api"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -54,7 +55,7 @@ const closed = `{"type":"object","additionalProperties":false,"required":["n","m
 	"mood":{"type":["string","null"],"enum":["glad",null]},"note":{"type":"string","maxLength":9}}}`
 
 // ask sends one request to a server that gives the responses in turn, and returns the bodies that it got.
-func (s service) ask(t *testing.T, schema string, timeout time.Duration, responses ...response) (model.Reply, []string, error) {
+func (s service) ask(t *testing.T, format string, timeout time.Duration, responses ...response) (model.Reply, []string, error) {
 	t.Helper()
 	var mu sync.Mutex
 	var bodies []string
@@ -80,9 +81,9 @@ func (s service) ask(t *testing.T, schema string, timeout time.Duration, respons
 			_, _ = io.WriteString(w, next.body)
 		}
 	}))
-	doc, _ := value.Parse([]byte(schema))
+	doc, _ := value.Parse([]byte(format))
 	backend := s.open(api.Options{URL: server.URL, Key: key, KeyName: "THE_KEY", Names: map[string]string{"sonnet": "big"}, Prices: map[string]api.Price{"big": {Input: 3, Output: 15}}})
-	reply, err := backend.Complete(t.Context(), model.Request{Model: "sonnet", System: "Be exact.", Prompt: "Count.", Schema: doc.(*value.Object), Timeout: timeout})
+	reply, err := backend.Complete(t.Context(), model.Request{Model: "sonnet", System: "Be exact.", Prompt: "Count.", Schema: schema.New(doc.(*value.Object)), Timeout: timeout})
 	server.Close()
 	return reply, bodies, err
 }

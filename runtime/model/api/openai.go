@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -39,7 +40,7 @@ type completions struct {
 	newLimitKey bool
 }
 
-func (completions) constraint(s *value.Object) *value.Object {
+func (completions) constraint(s *schema.Schema) *value.Object {
 	return (&subset{allRequired: true}).root(s)
 }
 

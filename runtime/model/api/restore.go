@@ -9,30 +9,31 @@ import (
 )
 
 // restored undoes what a constraint does to an answer: nulls in optional fields, and choices in other capitals.
-func restored(data []byte, doc, constraint *value.Object) []byte {
+func restored(data []byte, whole, constraint *schema.Schema) []byte {
 	v, err := value.Parse(data)
 	if err != nil {
 		return data
 	}
-	return value.Marshal(schema.WithoutNils(doc, respelled(v, []*value.Object{constraint})))
+	return value.Marshal(whole.WithoutNils(respelled(v, []*schema.Schema{constraint})))
 }
 
 // respelled gives each choice in v the capitals that the schemas have. They are of the subset, and v fits one of them.
-func respelled(v value.Value, schemas []*value.Object) value.Value {
+func respelled(v value.Value, schemas []*schema.Schema) value.Value {
 	schemas = alternatives(schemas)
-	below := func(part func(s *value.Object) *value.Object) (parts []*value.Object) {
-		for _, s := range schemas {
-			parts = append(parts, part(s))
-		}
-		return parts
-	}
 	switch v := v.(type) {
 	case *value.Object:
 		for name, member := range v.All() {
-			v.Set(name, respelled(member, below(func(s *value.Object) *value.Object { return s.Object("properties").Object(name) })))
+			var fields []*schema.Schema
+			for _, s := range schemas {
+				fields = append(fields, s.Property(name))
+			}
+			v.Set(name, respelled(member, fields))
 		}
 	case []value.Value:
-		items := below(func(s *value.Object) *value.Object { return s.Object("items") })
+		var items []*schema.Schema
+		for _, s := range schemas {
+			items = append(items, s.Items())
+		}
 		for i, item := range v {
 			v[i] = respelled(item, items)
 		}
@@ -42,13 +43,12 @@ func respelled(v value.Value, schemas []*value.Object) value.Value {
 	return v
 }
 
-func alternatives(schemas []*value.Object) (flat []*value.Object) {
+// alternatives returns the schemas that have a type, among those given and their alternatives.
+func alternatives(schemas []*schema.Schema) []*schema.Schema {
+	var flat []*schema.Schema
 	for _, s := range schemas {
-		for _, part := range s.List("anyOf") {
-			part, _ := part.(*value.Object)
-			flat = append(flat, alternatives([]*value.Object{part})...)
-		}
-		if s.Has("type") {
+		flat = append(flat, alternatives(s.AnyOf())...)
+		if s.Type() != "" {
 			flat = append(flat, s)
 		}
 	}
@@ -56,14 +56,15 @@ func alternatives(schemas []*value.Object) (flat []*value.Object) {
 }
 
 // choice returns the one choice that differs from given in its capitals alone, unless given fits as it is.
-func choice(given string, schemas []*value.Object) string {
+func choice(given string, schemas []*schema.Schema) string {
 	var alike []string
 	for _, s := range schemas {
-		if s.Text("type") == "string" && !s.Has("enum") {
+		if s.Type() == "string" && s.Enum() == nil {
 			return given
 		}
-		for _, option := range s.List("enum") {
-			if option, isText := option.(string); isText && strings.EqualFold(option, given) && !slices.Contains(alike, option) {
+		for _, option := range s.Enum() {
+			option, isText := option.(string)
+			if isText && strings.EqualFold(option, given) && !slices.Contains(alike, option) {
 				alike = append(alike, option)
 			}
 		}

@@ -3,6 +3,7 @@ package api
 import (
 	"slices"
 
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -18,96 +19,115 @@ type subset struct {
 
 var sharedFormats = []string{"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"}
 
-func (u *subset) root(s *value.Object) *value.Object {
-	if out := u.convert(s); !u.failed && !s.Has("anyOf") && !s.Has("oneOf") {
-		return out
+// root returns the schema to send, or nil if the subset has none for s.
+func (u *subset) root(s *schema.Schema) *value.Object {
+	out := u.convert(s)
+	if u.failed || len(s.Alternatives()) > 0 {
+		return nil
 	}
-	return nil
+	return out
 }
 
-func (u *subset) convert(s *value.Object) *value.Object {
-	out, types := &value.Object{}, s.OneOrList("type")
+func (u *subset) convert(s *schema.Schema) *value.Object {
+	out := &value.Object{}
 	if s.Has("description") {
-		out.Set("description", s.Get("description"))
+		out.Set("description", s.Description())
 	}
-	if s.Has("$ref") || s.Has("prefixItems") || s.Has("patternProperties") || len(types) == 0 && !s.Has("anyOf") && !s.Has("oneOf") {
+	choices := u.choices(s)
+	switch len(choices) {
+	case 0:
 		u.failed = true
-		return out
-	}
-	var choices []value.Value
-	if written := slices.Concat(s.List("anyOf"), s.List("oneOf")); len(written) > 0 {
-		for _, choice := range written {
-			choice, _ := choice.(*value.Object)
-			choices = append(choices, u.convert(choice))
+	case 1:
+		for keyword, v := range choices[0].(*value.Object).All() {
+			out.Set(keyword, v)
 		}
-		u.failed = u.failed || s.Has("properties")
-	} else {
-		for _, name := range types {
-			choices = append(choices, u.ofType(name, s))
-		}
-	}
-	if len(choices) > 1 {
+	default:
 		u.unions++
 		out.Set("anyOf", choices)
-		return out
-	}
-	for keyword, v := range choices[0].(*value.Object).All() {
-		out.Set(keyword, v)
 	}
 	return out
 }
 
-func (u *subset) ofType(name value.Value, s *value.Object) *value.Object {
-	out, constants := value.NewObject("type", name), slices.Clone(s.List("enum"))
-	if s.Has("const") {
-		constants = []value.Value{s.Get("const")}
+// choices returns a schema for each alternative of s, or else for each of its types. It is empty if that cannot be.
+func (u *subset) choices(s *schema.Schema) []value.Value {
+	if s.Has("$ref") || s.PrefixItems() != nil || s.HasPatternProperties() {
+		return nil
 	}
-	constants = slices.DeleteFunc(constants, func(c value.Value) bool {
-		return value.TypeName(c) != name && (name != "integer" || value.TypeName(c) != "number")
-	})
+	var choices []value.Value
+	if written := s.Alternatives(); len(written) > 0 {
+		if s.Properties() != nil {
+			return nil
+		}
+		for _, choice := range written {
+			choices = append(choices, u.convert(choice))
+		}
+		return choices
+	}
+	for _, name := range s.Types() {
+		choices = append(choices, u.ofType(name, s))
+	}
+	return choices
+}
+
+// ofType returns what s says of the values of one of its types.
+func (u *subset) ofType(name string, s *schema.Schema) *value.Object {
+	var constants []value.Value
+	for _, constant := range s.Constants() {
+		if kind := value.TypeName(constant); kind == name || kind == "number" && name == "integer" {
+			constants = append(constants, constant)
+		}
+	}
 	switch {
 	case name == "object":
-		u.object(out, s)
+		return u.object(s)
 	case name == "array":
-		out.Set("items", u.convert(s.Object("items")))
+		return value.NewObject("type", name, "items", u.convert(s.Items()))
 	case name != "null" && len(constants) > 0:
-		out.Set("enum", constants)
-	case name == "string" && slices.Contains(sharedFormats, s.Text("format")):
-		out.Set("format", s.Get("format"))
+		return value.NewObject("type", name, "enum", constants)
+	case name == "string" && slices.Contains(sharedFormats, s.Format()):
+		return value.NewObject("type", name, "format", s.Format())
 	}
-	return out
+	return value.NewObject("type", name)
 }
 
-func (u *subset) object(out, s *value.Object) {
-	u.failed = u.failed || s.Get("additionalProperties") != false
-	properties, required := &value.Object{}, []value.Value{}
-	for _, name := range u.order(s) {
-		field, needed := u.convert(s.Object("properties").Object(name)), slices.Contains(s.List("required"), value.Value(name))
-		if null := value.NewObject("type", "null"); !needed && u.allRequired && !slices.ContainsFunc(field.List("anyOf"), func(c value.Value) bool { return value.Equal(c, null) }) {
-			// A null is taken out again only where the field's own type shows that it does not belong.
-			u.failed = u.failed || len(s.Object("properties").Object(name).OneOrList("type")) == 0
-			field = value.NewObject("anyOf", []value.Value{field, null})
-		}
-		if properties.Set(name, field); needed || u.allRequired {
-			required = append(required, name)
-		} else {
-			u.optionals++
-		}
+func (u *subset) object(s *schema.Schema) *value.Object {
+	if !s.Closed() {
+		u.failed = true
 	}
-	out.Set("properties", properties)
-	out.Set("required", required)
-	out.Set("additionalProperties", false)
+	properties := &value.Object{}
+	required := []value.Value{}
+	var optional []schema.Property
+	for _, p := range s.Properties() {
+		switch {
+		case p.Required:
+			properties.Set(p.Name, u.convert(p.Schema))
+		case u.allRequired:
+			properties.Set(p.Name, u.nullable(p.Schema))
+		default:
+			optional = append(optional, p)
+			continue
+		}
+		required = append(required, p.Name)
+	}
+	// Optional fields go last, since Claude's models may leave out one that stands before a required field.
+	for _, p := range optional {
+		properties.Set(p.Name, u.convert(p.Schema))
+	}
+	u.optionals += len(optional)
+	return value.NewObject(
+		"type", "object", "properties", properties, "required", required, "additionalProperties", false)
 }
 
-// order puts optional fields last, since Claude's models may leave out one that stands before a required field.
-func (u *subset) order(s *value.Object) []string {
-	var required, optional []string
-	for _, name := range s.Object("properties").Keys() {
-		if u.allRequired || slices.Contains(s.List("required"), value.Value(name)) {
-			required = append(required, name)
-		} else {
-			optional = append(optional, name)
-		}
+// nullable converts an optional field, for which a null then stands.
+func (u *subset) nullable(field *schema.Schema) *value.Object {
+	out := u.convert(field)
+	null := value.NewObject("type", "null")
+	if slices.ContainsFunc(out.List("anyOf"), func(choice value.Value) bool { return value.Equal(choice, null) }) {
+		return out
 	}
-	return append(required, optional...)
+	// A null is taken out again only where the field's own type shows that it does not belong.
+	if len(field.Types()) == 0 {
+		u.failed = true
+	}
+	return value.NewObject("anyOf", []value.Value{out, null})
 }

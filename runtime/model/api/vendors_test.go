@@ -12,6 +12,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/model/api"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -51,7 +52,7 @@ func serve(t *testing.T, reply func(r *http.Request, body string) response) stri
 }
 
 func request(name, prompt string) model.Request {
-	return model.Request{Model: name, Prompt: prompt, Schema: object(closed), Timeout: time.Minute}
+	return model.Request{Model: name, Prompt: prompt, Schema: schema.New(object(closed)), Timeout: time.Minute}
 }
 
 func TestTheAnswerIsFoundInEachVendorsReply(t *testing.T) {

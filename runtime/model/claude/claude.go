@@ -69,7 +69,7 @@ func (b Backend) Complete(ctx context.Context, request model.Request) (model.Rep
 	if err := os.WriteFile(systemFile, []byte(request.System), 0o600); err != nil {
 		return unspent, noFolder(err)
 	}
-	prompt, schema := lead+request.Prompt, value.Marshal(accepted(request.Schema))
+	prompt, schema := lead+request.Prompt, value.Marshal(accepted(request.Schema).Doc())
 	if len(schema) > maxSchemaArgument {
 		prompt, schema = prompt+"\n\nThe answer must fit this JSON Schema:\n"+string(schema), []byte(`{"type":"object"}`)
 	}

@@ -1,29 +1,35 @@
 package claude
 
 import (
+	"slices"
+
 	"github.com/conductor/conductor/runtime/schema"
-	"github.com/conductor/conductor/runtime/value"
 )
 
-// accepted loosens a schema to what the program takes: it exits on keywords
-// newer than draft 7. The loop still holds the answer to the whole schema.
-func accepted(doc *value.Object) *value.Object {
+// newerKeywords came after draft 7. The program exits on them.
+var newerKeywords = []string{
+	"prefixItems", "unevaluatedProperties", "unevaluatedItems", "dependentRequired", "dependentSchemas",
+	"minContains", "maxContains",
+}
+
+// accepted loosens a schema to what the program takes. The loop still holds the answer to the whole schema.
+func accepted(whole *schema.Schema) *schema.Schema {
 	lost := false
-	loosen := func(s *value.Object) *value.Object {
-		out := s.Without("prefixItems", "unevaluatedProperties", "unevaluatedItems", "dependentRequired", "dependentSchemas", "minContains", "maxContains")
+	loosened := whole.Rewrite(func(s *schema.Schema) *schema.Schema {
+		lost = lost || slices.ContainsFunc(newerKeywords, s.Has)
 		if s.Has("prefixItems") {
-			out = out.Without("items") // it governs only what follows the prefix
+			s = s.Without("items") // it governs only what follows the prefix
 		}
 		if s.Has("minContains") {
-			out = out.Without("contains")
+			s = s.Without("contains")
 		}
-		lost = lost || out.Len() != s.Len()
-		return out.Without("$schema")
-	}
-	doc = schema.Rewrite(doc, loosen)
+		return s.Without(newerKeywords...).Without("$schema")
+	})
 	if !lost {
-		return doc
+		return loosened
 	}
 	// Under these keywords, a looser part would make the whole stricter.
-	return schema.Rewrite(doc, func(s *value.Object) *value.Object { return s.Without("not", "oneOf", "if", "then", "else") })
+	return loosened.Rewrite(func(s *schema.Schema) *schema.Schema {
+		return s.Without("not", "oneOf", "if", "then", "else")
+	})
 }

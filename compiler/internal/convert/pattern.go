@@ -1,4 +1,4 @@
-package schema
+package convert
 
 import (
 	"regexp"
@@ -6,8 +6,7 @@ import (
 	"sync"
 
 	"github.com/conductor/conductor/compiler/internal/diag"
-	"github.com/conductor/conductor/runtime/rule"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // foreignSyntax matches what Go or .NET allow in a pattern and JavaScript does
@@ -28,7 +27,7 @@ func (c *Converter) checkPattern(pattern string, at diag.Pos) {
 			return
 		}
 	}
-	if err := rule.CheckSchema(value.NewObject("pattern", pattern)); err != nil {
+	if err := schema.Of("pattern", pattern).Check(); err != nil {
 		c.diags.Errorf(at, "bad-pattern", "%v", err)
 	}
 }

@@ -1,13 +1,14 @@
-// Package schema turns a command's input or output into JSON Schema. What JSON
-// Schema cannot say is an error; nothing is dropped.
-package schema
+// Package convert turns a command's input or output into JSON Schema. What JSON Schema cannot say is an error;
+// nothing is dropped. Start at Converter.Convert. The cue files convert CUE types, and written.go reads JSON Schema
+// that an author wrote. They build the document keyword by keyword, since the order of its keys is published.
+package convert
 
 import (
 	"strings"
 
 	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/compiler/internal/load"
-	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -15,36 +16,42 @@ import (
 type Converter struct {
 	diags *diag.List
 	known map[string]*value.Object
-	// The rest is the state of one Convert.
+	progress
+}
+
+// progress is the state of one Convert.
+type progress struct {
 	defs   *value.Object
 	broken bool
 	parts  int
 }
 
-// NewConverter returns a converter that reports to diags.
-func NewConverter(diags *diag.List) *Converter {
+// New returns a converter that reports to diags.
+func New(diags *diag.List) *Converter {
 	return &Converter{diags: diags, known: map[string]*value.Object{}}
 }
 
 // Convert returns the schema of an object, or nil after a fault.
-func (c *Converter) Convert(n *load.Node, key string) *value.Object {
-	c.defs, c.broken, c.parts = &value.Object{}, false, 0
-	faults := len(*c.diags)
-	s := c.root(n)
-	if c.broken || (*c.diags)[faults:].Errors() > 0 {
+func (c *Converter) Convert(n *load.Node, key string) *schema.Schema {
+	c.progress = progress{defs: &value.Object{}}
+	before := len(*c.diags)
+	doc := c.root(n)
+	if c.broken || (*c.diags)[before:].Errors() > 0 {
 		return nil
 	}
-	if name, ok := strings.CutPrefix(s.Text("$ref"), "#/$defs/"); ok && c.defs.Has(name) {
-		s = c.defs.Object(name)
+	if name, ok := strings.CutPrefix(doc.Text("$ref"), "#/$defs/"); ok && c.defs.Has(name) {
+		doc = c.defs.Object(name)
 	}
-	if s = s.Without(); s.Text("type") != "object" {
-		c.diags.Errorf(n.Pos, "bad-schema", "%s must be an object, as a tool's is; give the value a name, as in `%[1]s: {value: ...}`", key)
+	s := schema.New(doc)
+	if s.Type() != "object" {
+		c.diags.Errorf(n.Pos, "bad-schema",
+			"%s must be an object, as a tool's is; give the value a name, as in `%[1]s: {value: ...}`", key)
 		return nil
 	}
 	if c.defs.Len() > 0 {
-		s.Set("$defs", c.defs)
+		s = s.With("$defs", c.defs)
 	}
-	if err := rule.CheckSchema(s); err != nil {
+	if err := s.Check(); err != nil {
 		c.diags.Errorf(n.Pos, "bad-schema", "%v", err)
 		return nil
 	}

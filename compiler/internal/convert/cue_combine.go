@@ -1,4 +1,4 @@
-package schema
+package convert
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package schema
+package convert
 
 import (
 	"maps"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/conductor/conductor/compiler/internal/load"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -167,11 +168,11 @@ func (c *Converter) keywordValue(m load.Member, s *value.Object) value.Value {
 	text, isText := m.Text()
 	switch {
 	case m.Key == "default", m.Key == "const":
-		return m.Data(s, c.diags)
+		return m.Data(schema.New(s), c.diags)
 	case m.Key == "enum", m.Key == "examples":
-		return m.Data(value.NewObject("items", s), c.diags)
+		return m.Data(schema.Of("items", s), c.diags)
 	case m.Key == "required":
-		return m.Data(value.NewObject("items", value.NewObject("type", "string")), c.diags)
+		return m.Data(schema.Of("items", value.NewObject("type", "string")), c.diags)
 	case m.Key == "pattern" && isText:
 		c.checkPattern(text, m.Node.Pos)
 	case m.Key == "format" && !slices.Contains(formats, text):
@@ -181,5 +182,5 @@ func (c *Converter) keywordValue(m load.Member, s *value.Object) value.Value {
 	case m.Key != "description" && m.Key != "title":
 		return m.Data(nil, c.diags)
 	}
-	return m.Data(value.NewObject("type", "string"), c.diags)
+	return m.Data(schema.Of("type", "string"), c.diags)
 }
