@@ -114,9 +114,9 @@ func ResultSchema(c *registry.Command) *value.Object {
 		return value.NewObject(append([]value.Value{"type", name}, pairs...)...)
 	}
 	names := typed("array", "items", typed("string"))
-	output := schema.Rewrite(c.Output, func(s *value.Object) *value.Object {
-		if ref, local := strings.CutPrefix(s.Text("$ref"), "#"); local {
-			s.Set("$ref", "#/properties/output"+ref)
+	output := c.Output.Rewrite(func(s *schema.Schema) *schema.Schema {
+		if ref, local := strings.CutPrefix(s.Ref(), "#"); local {
+			s = s.With("$ref", "#/properties/output"+ref)
 		}
 		if s.Has("prefixItems") {
 			s = s.Without("items") // a draft-7 client would apply it to the prefix too
@@ -126,7 +126,7 @@ func ResultSchema(c *registry.Command) *value.Object {
 	return typed("object", "properties", value.NewObject(
 		"ok", typed("boolean"),
 		"code", typed("string"),
-		"output", output,
+		"output", output.Doc(),
 		"via", typed("string"),
 		"attempts", typed("integer"),
 		"verdict", typed("object", "properties", value.NewObject(

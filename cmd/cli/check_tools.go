@@ -9,6 +9,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/gateway"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -39,7 +40,11 @@ func (a *app) upstreamTools(ctx context.Context) (map[string]compiler.Tool, erro
 		for name, raw := range offered.Tools {
 			var t value.Object
 			_ = t.UnmarshalJSON(raw) // one that cannot be read has no schema to check against
-			tools[p.Name+"__"+name] = compiler.Tool{Input: t.Object("inputSchema"), Output: t.Object("outputSchema"), Changes: t.Object("annotations").Get("readOnlyHint") == false}
+			tools[p.Name+"__"+name] = compiler.Tool{
+				Input:   schema.New(t.Object("inputSchema")),
+				Output:  schema.New(t.Object("outputSchema")),
+				Changes: t.Object("annotations").Get("readOnlyHint") == false,
+			}
 		}
 	}
 	return tools, nil

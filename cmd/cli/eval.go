@@ -103,13 +103,13 @@ func (e *evaluating) suite(ctx context.Context, rt *runtime.Runtime, name string
 		s.cases, err = eval.Read(source, data)
 	}
 	// A slip in a case would be paid for, and then counted against the model.
-	fields := s.command.Output.Object("properties").Keys()
+	fields := s.command.Output.Names()
 	for _, c := range s.cases {
 		if !rt.Accepts(ctx, name, c.Input, len(value.Marshal(c.Input))) {
 			return s, fmt.Errorf("%s:%d: %s refuses this input; `conductor run` on it says why", source, c.Line, name)
 		}
 		for _, key := range c.Output.Keys() {
-			if !slices.Contains(fields, key) && s.command.Output.Get("additionalProperties") == false {
+			if !slices.Contains(fields, key) && s.command.Output.Closed() {
 				return s, fmt.Errorf("%s:%d: the output of %s has no field %q%s", source, c.Line, name, key, registry.Suggest(key, fields))
 			}
 		}

@@ -105,7 +105,7 @@ func (r *running) checkUsage(c *registry.Command, args []string) error {
 		return usagef("--batch takes the inputs from its file; give what they share with --set")
 	case r.batch == "" && r.resume:
 		return usagef("--resume goes with --batch FILE")
-	case r.batch == "" && len(args) == 1 && len(r.sets) == 0 && len(c.Input.List("required")) > 0:
+	case r.batch == "" && len(args) == 1 && len(r.sets) == 0 && len(c.Input.Required()) > 0:
 		return usagef("%s needs its input, as in: %s", c.Name, manual.Invocation(c))
 	}
 	return nil

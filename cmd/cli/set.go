@@ -8,13 +8,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // settings are the fields that --set gave.
 type settings struct{ fields *value.Object }
 
-func readSettings(ctx context.Context, sets []string, schema *value.Object) (settings, error) {
+func readSettings(ctx context.Context, sets []string, input *schema.Schema) (settings, error) {
 	fields := &value.Object{}
 	for _, set := range sets {
 		path, text, found := strings.Cut(set, "=")
@@ -33,7 +34,7 @@ func readSettings(ctx context.Context, sets []string, schema *value.Object) (set
 		if len(text) <= runtime.MaxInput && !utf8.ValidString(text) {
 			return settings{}, usagef("--set %s: the value is not UTF-8 text; save it as UTF-8", path)
 		}
-		if err := setField(fields, schema, path, text); err != nil {
+		if err := setField(fields, input, path, text); err != nil {
 			return settings{}, err
 		}
 	}
@@ -49,15 +50,12 @@ func hintIfNoFile(path string) string {
 }
 
 // setField follows dots into objects, unless a field has the dotted name itself.
-func setField(into, schema *value.Object, path, text string) error {
+func setField(into *value.Object, s *schema.Schema, path, text string) error {
 	name, rest, nested := strings.Cut(path, ".")
-	if schema.Object("properties").Has(path) {
+	if s.Declares(path) {
 		name, nested = path, false
 	}
-	field := schema.Object("properties").Object(name)
-	if field == nil {
-		field = schema.Object("additionalProperties")
-	}
+	field := s.Member(name)
 	switch earlier := into.Get(name); {
 	case nested && (earlier == nil || into.Object(name) != nil):
 		inner := into.Object(name).Without()
@@ -66,7 +64,7 @@ func setField(into, schema *value.Object, path, text string) error {
 	case allows(field, "array") && !allows(field, "string"):
 		items, isList := typed(text, field).([]value.Value)
 		if !isList {
-			items = []value.Value{typed(text, field.Object("items"))}
+			items = []value.Value{typed(text, field.Items())}
 		}
 		into.Set(name, append(append([]value.Value{}, into.List(name)...), items...))
 	case into.Has(name):
@@ -77,25 +75,23 @@ func setField(into, schema *value.Object, path, text string) error {
 	return nil
 }
 
-func allows(s *value.Object, kind string) bool {
-	return slices.Contains(s.OneOrList("type"), value.Value(kind)) ||
-		slices.ContainsFunc(s.List("anyOf"), func(choice value.Value) bool { s, _ := choice.(*value.Object); return allows(s, kind) })
+func allows(s *schema.Schema, kind string) bool {
+	return s.HasType(kind) ||
+		slices.ContainsFunc(s.AnyOf(), func(choice *schema.Schema) bool { return allows(choice, kind) })
 }
 
-func takesText(s *value.Object, text string) bool {
+func takesText(s *schema.Schema, text string) bool {
 	switch {
-	case s.Has("enum"):
-		return slices.Contains(s.List("enum"), value.Value(text))
-	case s.Has("const"):
-		return s.Get("const") == text
-	case s.Has("anyOf"):
-		return slices.ContainsFunc(s.List("anyOf"), func(choice value.Value) bool { s, _ := choice.(*value.Object); return takesText(s, text) })
+	case s.Constants() != nil:
+		return slices.Contains(s.Constants(), value.Value(text))
+	case s.AnyOf() != nil:
+		return slices.ContainsFunc(s.AnyOf(), func(choice *schema.Schema) bool { return takesText(choice, text) })
 	}
 	return allows(s, "string")
 }
 
 // typed reads text as JSON, unless the field takes it as a string. What then does not fit is for the input gate to name.
-func typed(text string, field *value.Object) value.Value {
+func typed(text string, field *schema.Schema) value.Value {
 	if takesText(field, text) {
 		return text
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -106,14 +107,14 @@ var facts = []fact{
 var Moments = []string{"dispatch", "review", "tool", "report", "verdict"}
 
 // Facts returns the JSON Schema of what the gates of a moment see. Each part has its empty value as a default.
-func Facts(on string) *value.Object {
+func Facts(on string) *schema.Schema {
 	properties := &value.Object{}
 	for _, f := range facts {
 		if slices.Contains(strings.Fields(f.on), on) {
 			properties.Set(f.name, schemaOf(reflect.TypeOf(f.zero), f.doc))
 		}
 	}
-	return value.NewObject("type", "object", "properties", properties, "additionalProperties", false)
+	return schema.Of("type", "object", "properties", properties, "additionalProperties", false)
 }
 
 func schemaOf(t reflect.Type, doc string) (s *value.Object) {

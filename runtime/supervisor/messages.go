@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -120,10 +119,7 @@ func readMessage[T any](s *Supervisor, name, text string, into *T) (fault string
 	if err != nil {
 		return err.Error()
 	}
-	format, err := schema.Compile(s.Definitions.Messages[name])
-	if err != nil {
-		panic(err) // the compiler has checked it
-	}
+	format := s.Definitions.Messages[name]
 	parsed = format.WithDefaults(format.WithoutNils(parsed))
 	if faults := format.Faults(name, parsed); len(faults) > 0 {
 		return strings.Join(faults, "; ")

@@ -14,7 +14,6 @@ import (
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -86,7 +85,7 @@ func (e Evaluator) Run(ctx context.Context, c *registry.Command, cases []Case) (
 func (e Evaluator) naive(ctx context.Context, c *registry.Command, one Case) (trial, error) {
 	request := model.Request{
 		Model: registry.DefaultModel, System: "Answer with one JSON object.", Schema: c.Output, Timeout: registry.DefaultTimeoutMs * time.Millisecond,
-		Prompt: fmt.Sprintf("%s\n\nInput, as JSON:\n%s", c.Description, value.Marshal(rule.WithDefaults(one.Input, c.Input))),
+		Prompt: fmt.Sprintf("%s\n\nInput, as JSON:\n%s", c.Description, value.Marshal(c.Input.WithDefaults(one.Input))),
 	}
 	if own := c.Run.Model; own != nil {
 		request.Model, request.Timeout = own.Name, time.Duration(own.TimeoutMs)*time.Millisecond

@@ -97,8 +97,8 @@ func (s *server) refresh(ctx context.Context) (provider.Catalog, error) {
 	tools := map[string]served{}
 	for _, t := range set.Tools {
 		catalog.Targets[t.Name] = t.Target
-		input, err := schema.Compile(lenient(t.Input))
-		if err != nil {
+		input := lenient(schema.New(t.Input))
+		if err := input.Compile(); err != nil {
 			s.env.Log.Warn("an operation is skipped", "operation", t.Name, "error", err)
 			continue
 		}
@@ -110,10 +110,10 @@ func (s *server) refresh(ctx context.Context) (provider.Catalog, error) {
 }
 
 // lenient leaves to the API what descriptions often get wrong, so that no right call is refused.
-func lenient(input *value.Object) *value.Object {
-	return schema.Rewrite(input, func(s *value.Object) *value.Object {
+func lenient(input *schema.Schema) *schema.Schema {
+	return input.Rewrite(func(s *schema.Schema) *schema.Schema {
 		if s.Has("oneOf") && !s.Has("anyOf") {
-			s.Set("anyOf", s.Get("oneOf"))
+			s = s.With("anyOf", s.Keyword("oneOf"))
 		}
 		return s.Without("format", "oneOf")
 	})
