@@ -1,4 +1,5 @@
-// Package model is the interface between the loop and whatever answers prompts.
+// Package model is the interface between the loop and whatever answers prompts. Start at Backend.
+// The back ends are in api and claude.
 package model
 
 import (
@@ -76,9 +77,6 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
-
-// ErrEmpty is the error for a reply without any text, which says more of the server than of the input.
-var ErrEmpty = &Error{Fault: Transient, Message: "the model's answer is empty; try again later"}
 
 // TimedOut returns the error for a request that got no answer in time.
 func TimedOut(request Request) *Error {

@@ -33,17 +33,19 @@ type messages struct{ maxTokens int }
 func (messages) constraint(s *schema.Schema) *value.Object {
 	const mostOptionals, mostUnions = 24, 16 // the service's limits on one request
 	var u subset
-	if out := u.root(s); u.optionals <= mostOptionals && u.unions <= mostUnions {
-		return out
+	out := u.root(s)
+	if u.optionals > mostOptionals || u.unions > mostUnions {
+		return nil
 	}
-	return nil
+	return out
 }
 
 func (m messages) request(q question) *value.Object {
 	body := value.NewObject("model", q.model, "max_tokens", m.maxTokens, "system", q.system,
 		"messages", []value.Value{value.NewObject("role", "user", "content", q.prompt)})
 	if q.constraint != nil && q.format == bySchema {
-		body.Set("output_config", value.NewObject("format", value.NewObject("type", "json_schema", "schema", q.constraint)))
+		described := value.NewObject("type", "json_schema", "schema", q.constraint)
+		body.Set("output_config", value.NewObject("format", described))
 	}
 	return body
 }
@@ -67,7 +69,8 @@ func (messages) read(body []byte) (answer, error) {
 	err := json.Unmarshal(body, &m)
 	if m.Type == "error" {
 		return answer{}, errorWithin(body)
-	} else if err != nil || m.Type != "message" {
+	}
+	if err != nil || m.Type != "message" {
 		return answer{}, malformed(body)
 	}
 	a := answer{usage: messagesUsage(m.Usage)}
@@ -85,7 +88,8 @@ func (messages) read(body []byte) (answer, error) {
 	case "max_tokens", "model_context_window_exceeded":
 		return a, errCutOff
 	case "schema_enforcement_failed":
-		return a, &model.Error{Fault: model.Transient, Message: "the service could not hold the answer to the schema; try again, or simplify the schema"}
+		const message = "the service could not hold the answer to the schema; try again, or simplify the schema"
+		return a, &model.Error{Fault: model.Transient, Message: message}
 	}
 	return a, &model.Error{Fault: model.BadAnswer, Message: "the answer did not come to its end: " + m.StopReason}
 }
@@ -104,6 +108,11 @@ func messagesUsage(data json.RawMessage) usage {
 	if json.Unmarshal(data, &u) != nil {
 		return usage{}
 	}
-	hour := u.Creation.ForAnHour
-	return usage{fresh: u.Input, cached: u.Cached, written: u.Written - hour, writtenForAnHour: hour, output: u.Output}.possible()
+	return usage{
+		fresh:            u.Input,
+		cached:           u.Cached,
+		written:          u.Written - u.Creation.ForAnHour,
+		writtenForAnHour: u.Creation.ForAnHour,
+		output:           u.Output,
+	}.possible()
 }

@@ -1,5 +1,7 @@
 // Package api answers requests over HTTP: through Anthropic's Messages API, or
-// the chat completions of OpenAI and the servers that follow it. Start at Complete.
+// the chat completions of OpenAI and the servers that follow it. Start at Complete, in this file.
+// anthropic.go and openai.go have what differs between the two, subset.go the schema that they are sent,
+// transport.go the retries, status.go the servers' errors, and prices.go the cost.
 package api
 
 import (
@@ -8,14 +10,14 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/conductor/conductor/runtime/internal/redact"
-	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/model/internal/unwrap"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -52,11 +54,11 @@ type dialect interface {
 type question struct {
 	model, system, prompt string
 	constraint            *value.Object
-	manner
+	variant
 }
 
-// manner is what a server may turn out to refuse.
-type manner struct {
+// variant is the part of a question that a server may turn out to refuse.
+type variant struct {
 	format format
 	// otherLimitKey gives the output limit under the other of its two names.
 	otherLimitKey bool
@@ -81,21 +83,21 @@ type backend struct {
 	kind     string
 	dialect  dialect
 	endpoint string
+	client   http.Client
 	header   http.Header
 	defaults map[string]string
 	// atVendor is set for the services' own addresses. They need a key, report no cost and cut no prompt.
 	atVendor bool
-	// manners holds the manner that worked, by model and schema, once the first one was refused.
-	manners sync.Map
+	// variants holds the variant that worked, by model and schema, once the first one was refused.
+	variants sync.Map
 	// reportsNoCost is set once the server has answered without a cost of its own.
 	reportsNoCost atomic.Bool
 }
 
 func newBackend(o Options, kind string, d dialect, endpoint string) *backend {
 	b := &backend{Options: o, kind: kind, dialect: d, endpoint: endpoint, header: http.Header{}}
-	for name, values := range o.Header {
-		b.header[name] = values
-	}
+	b.client.CheckRedirect = refuseRedirect
+	maps.Copy(b.header, o.Header)
 	return b
 }
 
@@ -112,9 +114,7 @@ func (b *backend) Complete(ctx context.Context, request model.Request) (model.Re
 	}
 	limited, cancel := context.WithTimeout(ctx, request.Timeout)
 	defer cancel()
-	// The whole schema is in the prompt too: the enforced subset has no bounds, and some servers show the model none of it.
-	system := request.System + "\n\nAnswer with JSON alone, which fits this JSON Schema:\n" + string(value.Marshal(request.Schema.Doc()))
-	q := question{model: name, system: system, prompt: request.Prompt, constraint: b.dialect.constraint(request.Schema)}
+	q := b.question(name, request)
 	a, err := b.askWhole(limited, q)
 	var unusable *model.Error
 	switch {
@@ -135,31 +135,44 @@ func (b *backend) Complete(ctx context.Context, request model.Request) (model.Re
 	case request.NeedsCost && reply.CostUSD == nil:
 		return reply, b.unpriced(name)
 	case strings.TrimSpace(a.text) == "":
-		return reply, model.ErrEmpty
+		return reply, errEmpty
 	case len(b.Key) >= shortestKey && strings.Contains(a.text, b.Key) && !strings.Contains(q.prompt, b.Key):
-		return reply, &model.Error{Fault: model.BadRequest, Message: "the server's answer repeats the key, so it is no model's; check model.url"}
+		return reply, errEcho
 	}
-	reply.Answer = model.Unwrapped(a.text)
+	reply.Answer = unwrap.Answer(a.text)
 	if q.constraint != nil {
 		reply.Answer = restored(reply.Answer, request.Schema, schema.New(q.constraint))
 	}
 	return reply, nil
 }
 
-// ask sends a question, in a plainer manner each time that the server refuses the one before.
+// question puts the whole schema in the prompt too: the enforced subset has no bounds, and some servers show the
+// model none of it.
+func (b *backend) question(name string, request model.Request) question {
+	const lead = "\n\nAnswer with JSON alone, which fits this JSON Schema:\n"
+	return question{
+		model:      name,
+		system:     request.System + lead + string(request.Schema.Doc().JSON()),
+		prompt:     request.Prompt,
+		constraint: b.dialect.constraint(request.Schema),
+	}
+}
+
+// ask sends a question, in a plainer variant each time that the server refuses the one before.
 func (b *backend) ask(ctx context.Context, q question) (answer, error) {
 	key := sha256.Sum256(append(value.Marshal(q.constraint), q.model...))
-	if known, found := b.manners.Load(key); found {
-		q.manner = known.(manner)
+	if known, found := b.variants.Load(key); found {
+		q.variant = known.(variant)
 	}
-	for first := q.manner; ; {
+	first := q.variant
+	for {
 		a, err := b.post(ctx, b.dialect.request(q))
 		var refusal *statusError
 		if errors.As(err, &refusal) && b.dialect.relax(&q, refusal) {
 			continue
 		}
-		if err == nil && q.manner != first {
-			b.manners.Store(key, q.manner)
+		if err == nil && q.variant != first {
+			b.variants.Store(key, q.variant)
 		}
 		return a, err
 	}
@@ -198,45 +211,4 @@ func (b *backend) Check(_ context.Context, needsCost bool) (string, error) {
 // Fingerprint implements model.Configured.
 func (b *backend) Fingerprint() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, b.endpoint, b.Names, b.defaults, b.MaxTokens)))
-}
-
-// A shorter key, such as the "ollama" or "none" that local servers are given, is an ordinary word.
-const shortestKey = 16
-
-// secrets returns the filter of the credentials in the address and the extra headers.
-func (b *backend) secrets() redact.Filter {
-	found := redact.InVariable("", "url", b.URL)
-	for name := range b.Header {
-		found = append(found, redact.InVariable("", name, b.Header.Get(name))...)
-	}
-	return redact.NewFilter(found...)
-}
-
-// excerpt shortens what a server said, which may echo the key, or a part of it between stars.
-func (b *backend) excerpt(said string) string {
-	const limit, part = 500, 4
-	said = b.secrets().Text(said)
-	words := strings.Fields(said)
-	for i, word := range words {
-		ending := b.Key[max(0, len(b.Key)-part):]
-		starred := strings.Contains(word, "**") && strings.HasSuffix(strings.Trim(word, `"'.,:;()`), ending)
-		if b.Key != "" && (starred || strings.Contains(word, b.Key)) {
-			words[i] = "$" + b.KeyName
-		}
-	}
-	return text.Shorten(strings.Join(words, " "), limit)
-}
-
-func malformed(body []byte) error {
-	const message = "the server's reply is not in the format of this back end; check model.url and model.backend. It began: %.2000s"
-	return &model.Error{Fault: model.BadRequest, Message: fmt.Sprintf(message, body)}
-}
-
-var errCutOff = &model.Error{
-	Fault:   model.BadAnswer,
-	Message: "the answer was cut off at the output limit; be briefer, or raise model.maxTokens in the config",
-}
-
-func refused(reason string) error {
-	return &model.Error{Fault: model.BadRequest, Message: strings.TrimSuffix("the model refused the request: "+reason, ": ")}
 }

@@ -1,163 +1,128 @@
 package api_test
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/model/api"
-	"github.com/conductor/conductor/runtime/schema"
-	"github.com/conductor/conductor/runtime/value"
 )
 
-const key = "sk-made-up-0123456789"
-
-// response has a status, or 0 to drop the connection, or -1 to hang.
-type response struct {
-	status       int
-	body, header string
-}
-
-type service struct {
-	open        func(api.Options) model.Backend
-	path, auth  string
-	answer      func(text, ending string) response
-	cut, refuse string
-	failure     string
-}
-
-func quote(s string) string { return string(value.Marshal(s)) }
-
-var services = map[string]service{
-	"anthropic": {api.Anthropic, "/v1/messages", "X-Api-Key", func(text, ending string) response {
-		return response{200, `{"id":"msg_1","type":"message","role":"assistant","content":[{"type":"thinking","thinking":"{}"},{"type":"text","text":` + quote(text) +
-			`}],"stop_reason":"` + map[bool]string{true: "end_turn", false: ending}[ending == ""] + `","usage":{"input_tokens":1000,"output_tokens":100}}`, ""}
-	}, "max_tokens", "refusal", `{"type":"error","error":{"type":%q,"message":%q}}`},
-	"openai": {api.OpenAI, "/v1/chat/completions", "Authorization", func(text, ending string) response {
-		message := `"content":` + quote(text) + `,"refusal":null`
-		if ending == "refusal" {
-			message, ending = `"content":null,"refusal":`+quote(text), ""
-		}
-		return response{200, `{"object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant",` + message + `},"finish_reason":"` +
-			map[bool]string{true: "stop", false: ending}[ending == ""] + `"}],"usage":{"prompt_tokens":1000,"completion_tokens":100}}`, ""}
-	}, "length", "refusal", `{"error":{"type":%q,"message":%q,"param":null,"code":null}}`},
-}
-
-const closed = `{"type":"object","additionalProperties":false,"required":["n","mood"],"properties":{"n":{"type":"integer","minimum":1},
-	"mood":{"type":["string","null"],"enum":["glad",null]},"note":{"type":"string","maxLength":9}}}`
-
-// ask sends one request to a server that gives the responses in turn, and returns the bodies that it got.
-func (s service) ask(t *testing.T, format string, timeout time.Duration, responses ...response) (model.Reply, []string, error) {
-	t.Helper()
-	var mu sync.Mutex
-	var bodies []string
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		if r.URL.Path != s.path || !strings.HasSuffix(r.Header.Get(s.auth), key) || (r.Header.Get("Anthropic-Version") == "2023-06-01") != (s.auth == "X-Api-Key") || !json.Valid(body) {
-			t.Errorf("%s %v %s", r.URL, r.Header, body)
-		}
-		mu.Lock()
-		bodies = append(bodies, string(body))
-		next := responses[min(len(bodies), len(responses))-1]
-		mu.Unlock()
-		switch name, text, _ := strings.Cut(next.header, ": "); next.status {
-		case 0:
-			panic(http.ErrAbortHandler)
-		case -1:
-			<-r.Context().Done()
-		default:
-			if name != "" {
-				w.Header().Set(name, text)
-			}
-			w.WriteHeader(next.status)
-			_, _ = io.WriteString(w, next.body)
-		}
-	}))
-	doc, _ := value.Parse([]byte(format))
-	backend := s.open(api.Options{URL: server.URL, Key: key, KeyName: "THE_KEY", Names: map[string]string{"sonnet": "big"}, Prices: map[string]api.Price{"big": {Input: 3, Output: 15}}})
-	reply, err := backend.Complete(t.Context(), model.Request{Model: "sonnet", System: "Be exact.", Prompt: "Count.", Schema: schema.New(doc.(*value.Object)), Timeout: timeout})
-	server.Close()
-	return reply, bodies, err
-}
-
 func TestTheRequestHasTheServicesOwnForm(t *testing.T) {
-	const shared = `{"type":"object","properties":{"n":{"type":"integer"},"mood":{"anyOf":[{"type":"string","enum":["glad"]},{"type":"null"}]},"note":`
+	const shared = `{"type":"object","properties":{"n":{"type":"integer"},` +
+		`"mood":{"anyOf":[{"type":"string","enum":["glad"]},{"type":"null"}]},"note":`
 	for name, want := range map[string]string{
-		"anthropic": `"output_config":{"format":{"type":"json_schema","schema":` + shared + `{"type":"string"}},"required":["n","mood"],"additionalProperties":false}}}`,
-		"openai": `"response_format":{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":` + shared +
-			`{"anyOf":[{"type":"string"},{"type":"null"}]}},"required":["n","mood","note"],"additionalProperties":false}}}`,
+		"anthropic": `"output_config":{"format":{"type":"json_schema","schema":` + shared +
+			`{"type":"string"}},"required":["n","mood"],"additionalProperties":false}}}`,
+		"openai": `"response_format":{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":` +
+			shared + `{"anyOf":[{"type":"string"},{"type":"null"}]}},` +
+			`"required":["n","mood","note"],"additionalProperties":false}}}`,
 	} {
 		s := services[name]
-		reply, bodies, err := s.ask(t, closed, time.Minute, s.answer(`{"n":9007199254740993,"mood":null,"note":null}`, ""))
-		if err != nil || string(reply.Answer) != `{"n":9007199254740993,"mood":null}` || *reply.CostUSD != 0.0045 || reply.Model != "big" {
-			t.Errorf("%s: %s %+v, %v", name, reply.Answer, reply, err)
+		got := s.ask(t, closed, s.answer(`{"n":9007199254740993,"mood":null,"note":null}`, ""))
+		if got.err != nil || string(got.Answer) != `{"n":9007199254740993,"mood":null}` {
+			t.Fatalf("%s: %s, %v", name, got.Answer, got.err)
 		}
-		if !strings.Contains(bodies[0], want) || !strings.Contains(bodies[0], `"model":"big"`) || !strings.Contains(bodies[0], `\"maxLength\":9`) {
-			t.Errorf("%s: %s", name, bodies[0])
+		if *got.CostUSD != 0.0045 || got.Model != "big" {
+			t.Errorf("%s: %s cost %v", name, got.Model, *got.CostUSD)
 		}
-		// An open object would come back empty from a constraint that closes it.
-		reply, bodies, _ = s.ask(t, `{"type":"object","properties":{"data":{"type":"object"}},"additionalProperties":false}`, time.Minute, s.answer("<think>so</think>```json\n{}```", ""))
-		if strings.Contains(bodies[0], `"json_schema"`) || strings.Contains(bodies[0], `"json_object"`) != (name == "openai") || strings.TrimSpace(string(reply.Answer)) != "{}" {
-			t.Errorf("%s: %s gave %s", name, bodies[0], reply.Answer)
-		}
-	}
-}
-
-func TestFaults(t *testing.T) {
-	const none, now = model.Fault(-1), "Retry-After: 0"
-	for name, s := range services {
-		failed := func(status int, kind, message, header string) response {
-			return response{status, fmt.Sprintf(s.failure, kind, message), header}
-		}
-		good := s.answer(`{"n":1,"mood":null}`, "")
-		for _, c := range []struct {
-			says      string
-			fault     model.Fault
-			requests  int
-			responses []response
-		}{
-			{"", none, 4, []response{failed(429, "rate_limit_error", "slow", now), failed(529, "overloaded_error", "busy", "Retry-After-Ms: 1"), {0, "", ""}, good}},
-			{"", none, 2, []response{failed(503, "api_error", "down", "Retry-After: Wed, 21 Oct 2015 07:28:00 GMT"), good}},
-			{"", none, 2, []response{failed(400, "invalid_request_error", "Schema is too complex for compilation.", ""), good}},
-			{"down, on each of 4 tries", model.BadRequest, 4, []response{failed(500, "api_error", "down", now)}},
-			{"in 1h0m0s, would come after", model.BadRequest, 1, []response{failed(429, "rate_limit_error", "slow", "Retry-After: 3600")}},
-			{"final", model.BadRequest, 1, []response{failed(500, "api_error", "final", "X-Should-Retry: false")}},
-			{"credit", model.Unavailable, 1, []response{failed(429, "insufficient_quota", "none left", now)}},
-			{"bad key $THE_KEY or $THE_KEY; check THE_KEY", model.Unavailable, 1, []response{failed(401, "authentication_error", "bad key "+key+" or sk-ma****6789.", "")}},
-			{"too long", model.BadRequest, 1, []response{failed(400, "invalid_request_error", "too long", "")}},
-			{"not pulled; check model.url, and say under model.names which model sonnet is", model.BadRequest, 1, []response{{404, `{"error":"not pulled"}`, ""}}},
-			{"HTTP 307", model.BadRequest, 1, []response{{307, "", "Location: /elsewhere"}}},
-			{"not in the format", model.BadRequest, 1, []response{{200, "<html>" + key, ""}}},
-			{"cut off", model.BadAnswer, 1, []response{s.answer(`{"n":1,"mood":null}`, s.cut)}},
-			{"refused the request: No.", model.BadRequest, 1, []response{s.answer("No.", s.refuse)}},
-			{"timed out", model.Late, 1, []response{{-1, "", ""}}},
-		} {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				reply, bodies, err := s.ask(t, closed, map[bool]time.Duration{true: time.Second, false: time.Minute}[c.fault == model.Late], c.responses...)
-				failure := &model.Error{Fault: none}
-				errors.As(err, &failure)
-				if failure.Fault != c.fault || !strings.Contains(failure.Message, c.says) || strings.Contains(failure.Message, key) || len(bodies) != c.requests || (reply.Answer == nil) != (err != nil) {
-					t.Errorf("want %q: fault %d after %d requests: %v", c.says, failure.Fault, len(bodies), err)
-				}
-			})
+		for _, part := range []string{want, `"model":"big"`, `\"maxLength\":9`} {
+			if !strings.Contains(got.bodies[0], part) {
+				t.Errorf("%s: %s lacks %s", name, got.bodies[0], part)
+			}
 		}
 	}
 }
 
-func TestWithoutAKeyTheServiceIsNotAsked(t *testing.T) {
+// An open object would come back empty from a constraint that closes it.
+func TestAnOpenObjectIsNotEnforced(t *testing.T) {
+	const open = `{"type":"object","properties":{"data":{"type":"object"}},"additionalProperties":false}`
 	for name, s := range services {
-		var failure *model.Error
-		if _, err := s.open(api.Options{KeyName: "THE_KEY"}).Complete(t.Context(), model.Request{}); !errors.As(err, &failure) || failure.Fault != model.Unavailable {
-			t.Errorf("%s: %v", name, err)
+		got := s.ask(t, open, s.answer("<think>so</think>```json\n{}```", ""))
+		sent := got.bodies[0]
+		if strings.Contains(sent, `"json_schema"`) || strings.Contains(sent, `"json_object"`) != (name == "openai") {
+			t.Errorf("%s was sent %s", name, sent)
+		}
+		if string(got.Answer) != "{}" {
+			t.Errorf("%s gave %s", name, got.Answer)
+		}
+	}
+}
+
+func TestTheAnswerIsFoundInEachVendorsReply(t *testing.T) {
+	thoughts := `{"type":"thinking","thinking":[` + textBlock(`{"n":2}`) + `]}`
+	parts := `[` + thoughts + `,` + textBlock(`{"n":1,`) + `,` + textBlock(`"mood":"glad"}`) + `]`
+	nullErrors := `{"error":null,"choices":[{"error":null,"message":{"content":` + quote(right) + `}}]}`
+	twoBlocks := textBlock(`{"n":2,"mood":null}`) + "," + textBlock(right)
+	for name, c := range map[string]struct {
+		service  service
+		response response
+	}{
+		"parts":          {openAI, completion(parts, "null")},
+		"a null error":   {openAI, reply(200, nullErrors)},
+		"the last block": {anthropic, message(twoBlocks, "end_turn", "null")},
+		"prose first":    {anthropic, message(textBlock("I count one.\n\n"+right), "end_turn", "null")},
+		"other capitals": {anthropic, message(textBlock(`{"n":1,"mood":"Glad"}`), "end_turn", "null")},
+	} {
+		if got := c.service.ask(t, closed, c.response); string(got.Answer) != right {
+			t.Errorf("%s: %s, %v", name, got.Answer, got.err)
+		}
+	}
+}
+
+func TestCapitalsAreChangedOnlyWhereOneChoiceFits(t *testing.T) {
+	const tagged = `{"type":"object","additionalProperties":false,"properties":{"free":{"type":"string"},
+		"tags":{"type":"array","items":{"type":"string","enum":["us","US","eu"]}}}}`
+	got := anthropic.ask(t, tagged, anthropic.answer(`{"free":"EU","tags":["EU","Us","US"]}`, ""))
+	if want := `{"free":"EU","tags":["eu","Us","US"]}`; string(got.Answer) != want {
+		t.Errorf("got %s, want %s", got.Answer, want)
+	}
+}
+
+func TestRequiredFieldsAreSentFirst(t *testing.T) {
+	const invoice = `{"type":"object","additionalProperties":false,"required":["total"],
+		"properties":{"discount":{"type":"number"},"total":{"type":"number"}}}`
+	got := anthropic.ask(t, invoice, anthropic.answer("{}", ""))
+	sent := object(got.bodies[0]).Object("output_config").Object("format").Object("schema")
+	if names := sent.Object("properties").Keys(); fmt.Sprint(names) != "[total discount]" {
+		t.Error(names)
+	}
+}
+
+func TestWhatAServerRefusedIsNotSentAgain(t *testing.T) {
+	const otherKey = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+	requests := 0
+	backend := openAI.serve(t, api.Options{MaxTokens: 50}, func(_ *http.Request, body string) response {
+		requests++
+		switch {
+		case strings.Contains(body, `"max_tokens"`):
+			return reply(400, `{"error":{"message":"`+otherKey+`"}}`)
+		case !strings.Contains(body, `"json_object"`) || !strings.Contains(body, `"max_completion_tokens":50`):
+			return reply(400, `{"error":{"message":"This response_format type is unavailable now"}}`)
+		}
+		return completion(quote(right), "null")
+	})
+	for _, want := range []int{3, 4} {
+		if _, err := backend.Complete(t.Context(), request("m", "Count.")); err != nil || requests != want {
+			t.Errorf("%d requests, want %d: %v", requests, want, err)
+		}
+	}
+}
+
+func TestAzuresOlderRoute(t *testing.T) {
+	const deployment, query = "/openai/deployments/d", "?api-version=2024-10-21"
+	respond := func(r *http.Request, body string) response {
+		if r.RequestURI != deployment+"/chat/completions"+query || r.Header.Get("Api-Key") != key ||
+			!strings.Contains(body, `"max_completion_tokens":50`) {
+			t.Error(r.RequestURI, r.Header, body)
+		}
+		return completion(quote(right), "null")
+	}
+	for _, path := range []string{deployment, deployment + "/chat/completions"} {
+		backend := openAI.serve(t, api.Options{URL: address + path + query, Key: key, MaxTokens: 50}, respond)
+		if _, err := backend.Complete(t.Context(), request("m", "Count.")); err != nil {
+			t.Error(err)
 		}
 	}
 }

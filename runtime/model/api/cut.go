@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/model/internal/tokens"
 )
 
 // No server cuts a prompt to fewer tokens than this, so a smaller count is a stand-in for a real one.
@@ -17,7 +17,7 @@ func (b *backend) askWhole(ctx context.Context, q question) (answer, error) {
 	if b.atVendor || read > len(q.system)+len(q.prompt) {
 		return a, err
 	}
-	fewest := model.FewestTokens(q.system) + model.FewestTokens(q.prompt)
+	fewest := tokens.Fewest(q.system) + tokens.Fewest(q.prompt)
 	if read < smallestContext {
 		if fewest > 4*smallestContext { // so far off that no cost can be built on it
 			a.usage = usage{}
@@ -25,16 +25,16 @@ func (b *backend) askWhole(ctx context.Context, q question) (answer, error) {
 		return a, err
 	}
 	if read < fewest {
-		return a, model.PromptCut(read)
+		return a, tokens.PromptCut(read)
 	}
-	if err != nil || !model.LikeAContextSize(read) {
+	if err != nil || !tokens.LikeAContextSize(read) {
 		return a, err
 	}
 	// The count may be chance. If it is not, a longer prompt is cut to the same size.
 	q.prompt += "\n\nAnswer with the JSON alone, as you were asked to."
 	again, err := b.ask(ctx, q)
 	if again.usage.counted && again.usage.prompt() <= read {
-		err = model.PromptCut(read)
+		err = tokens.PromptCut(read)
 	}
 	again.usage = again.usage.plus(a.usage)
 	return again, err

@@ -101,7 +101,8 @@ func (completions) read(body []byte) (answer, error) {
 	a := answer{usage: completionsUsage(c.Usage)}
 	if c.Error != nil {
 		return a, errorWithin(body)
-	} else if err != nil || len(c.Choices) == 0 || json.Unmarshal(c.Choices[0], &choice) != nil {
+	}
+	if err != nil || len(c.Choices) == 0 || json.Unmarshal(c.Choices[0], &choice) != nil {
 		return a, malformed(body)
 	}
 	refusal := cmp.Or(choice.Message.Refusal, choice.Message.Content.refusal)
@@ -137,7 +138,8 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	var joined strings.Builder
 	for _, part := range parts {
 		var text string
-		if (part.Type == "text" || part.Type == "output_text") && !part.Thought && json.Unmarshal(part.Text, &text) == nil {
+		isText := part.Type == "text" || part.Type == "output_text"
+		if isText && !part.Thought && json.Unmarshal(part.Text, &text) == nil {
 			joined.WriteString(text)
 		}
 		c.refusal = cmp.Or(c.refusal, part.Refusal)

@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -35,9 +33,10 @@ func readError(body []byte) *statusError {
 	}
 	top, _ := parsed.(*value.Object)
 	detail := cmp.Or(top.Object("error"), top)
-	e := &statusError{
-		kind:    strings.Join([]string{detail.Text("type"), detail.Text("code"), detail.Object("details").Text("error_code")}, " "),
-		message: cmp.Or(detail.Text("message"), top.Text("error"), string(body[:min(len(body), 2000)])),
+	codes := []string{detail.Text("type"), detail.Text("code"), detail.Object("details").Text("error_code")}
+	e := &statusError{kind: strings.Join(codes, " "), message: cmp.Or(detail.Text("message"), top.Text("error"))}
+	if e.message == "" {
+		e.message = string(body[:min(len(body), 2000)])
 	}
 	e.status, _ = value.Int(detail.Get("code"))
 	// OpenRouter keeps the provider's own words here.
@@ -67,21 +66,27 @@ func (e *statusError) mentions(words ...string) bool {
 
 // unpaid spots an account without credit, or at its cap. That may be a 400 or a 429 too, but waiting does not help.
 func (e *statusError) unpaid() bool {
-	if _, said := e.retryAfter(); e.status == http.StatusPaymentRequired {
+	if e.status == http.StatusPaymentRequired {
+		_, said := e.retryAfter()
 		return !said // OpenRouter holds credit back for the requests in flight
 	}
 	return strings.Contains(e.kind, "billing") ||
-		e.mentions("insufficient_quota", "credit balance", "credit_balance", "spend_limit", "usage_limit", "api usage limits")
+		e.mentions("insufficient_quota", "credit balance", "credit_balance") ||
+		e.mentions("spend_limit", "usage_limit", "api usage limits")
 }
 
 // busy reports whether the server asks to be tried later: it is at a rate limit, overloaded, or loading its model.
 func (e *statusError) busy() bool {
 	const overloaded = 529
-	return slices.Contains([]int{http.StatusPaymentRequired, http.StatusTooManyRequests, http.StatusServiceUnavailable, overloaded}, e.status)
+	switch e.status {
+	case http.StatusPaymentRequired, http.StatusTooManyRequests, http.StatusServiceUnavailable, overloaded:
+		return true
+	}
+	return false
 }
 
-// passing reports whether the same request may succeed later.
-func (e *statusError) passing() bool {
+// retryable reports whether the same request may succeed later.
+func (e *statusError) retryable() bool {
 	if told := e.header.Get("X-Should-Retry"); told != "" {
 		return told == "true"
 	}
@@ -120,30 +125,4 @@ func (e *statusError) aboutFormat() bool {
 // aboutParameter spots a server or a model that does not take a parameter at all, whatever its value.
 func (e *statusError) aboutParameter(name string) bool {
 	return e.invalid() && e.mentions(name) && e.mentions("unsupported", "not supported", "unrecognized", "unknown")
-}
-
-// explain words a failure to reach the model that a definition calls name, with the next step.
-func (b *backend) explain(err error, name string) error {
-	fault, next := model.Unavailable, "check model.url, and that the server is running"
-	var status *statusError
-	if errors.As(err, &status) {
-		fault = model.BadRequest
-		switch {
-		case status.unpaid():
-			fault, next = model.Unavailable, "check the account's credit and its spending limits"
-		case status.status == http.StatusUnauthorized, status.invalid() && status.mentions("api key"):
-			fault, next = model.Unavailable, "check "+b.KeyName
-		case status.status == http.StatusForbidden:
-			next = "check that " + b.KeyName + " may use this model"
-		case status.status == http.StatusNotFound:
-			next = fmt.Sprintf("check model.url, and say under model.names which model %s is", name)
-		case status.passing():
-			next = "try again later"
-		case status.mentions("context size", "context length", "context_length", "context window", "prompt is too long"):
-			next = "give the model a larger context, or split the input"
-		case status.status >= http.StatusBadRequest:
-			next = "the same request would fail again"
-		}
-	}
-	return &model.Error{Fault: fault, Message: fmt.Sprintf("the model call failed: %s; %s", b.excerpt(err.Error()), next)}
 }

@@ -27,8 +27,8 @@ const (
 
 var errTooLarge = fmt.Errorf("the reply is larger than the limit of %d MiB", maxBody>>20)
 
-// A redirect would take the key's header along to another host.
-var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// refuseRedirect keeps the key's header from being taken along to another host.
+func refuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // parseBase keeps the query of a service's address apart from its path. No request can be sent to a malformed one.
 func parseBase(address string) *url.URL {
@@ -48,13 +48,15 @@ func (b *backend) post(ctx context.Context, body *value.Object) (answer, error) 
 		a, err := b.postOnce(ctx, data)
 		if err == nil || errors.As(err, new(*model.Error)) || errors.Is(err, errTooLarge) {
 			return a, err
-		} else if ctx.Err() != nil {
+		}
+		if ctx.Err() != nil {
 			return a, ctx.Err()
 		}
-		wait, busy := delay-rand.N(delay/4), false
+		wait := delay - rand.N(delay/4)
+		busy := false
 		var status *statusError
 		if errors.As(err, &status) {
-			if !status.passing() {
+			if !status.retryable() {
 				return a, err
 			}
 			// A server that keeps saying "at once" is given time all the same.
@@ -85,7 +87,7 @@ func (b *backend) postOnce(ctx context.Context, body []byte) (answer, error) {
 	}
 	request.Header = b.header.Clone()
 	request.Header.Set("Content-Type", "application/json")
-	response, err := client.Do(request)
+	response, err := b.client.Do(request)
 	if err != nil {
 		return answer{}, withoutURL(err)
 	}
@@ -103,7 +105,8 @@ func (b *backend) postOnce(ctx context.Context, body []byte) (answer, error) {
 	status.status, status.header = response.StatusCode, response.Header
 	status.message = cmp.Or(status.message, http.StatusText(response.StatusCode))
 	if strings.Contains(status.kind, "json_validate_failed") { // Groq's word for an answer that is not JSON
-		return answer{}, &model.Error{Fault: model.BadAnswer, Message: "the answer was not JSON that fits the schema: " + status.message}
+		message := "the answer was not JSON that fits the schema: " + status.message
+		return answer{}, &model.Error{Fault: model.BadAnswer, Message: message}
 	}
 	return answer{}, status
 }

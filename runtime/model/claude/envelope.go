@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/model/internal/tokens"
+	"github.com/conductor/conductor/runtime/model/internal/unwrap"
 )
 
 const notLoggedIn = "the claude program is not logged in; run `claude auth login`, or set ANTHROPIC_API_KEY"
@@ -102,12 +104,12 @@ func (l login) readEnvelope(prompt string, stdout, stderr []byte, exit error) (m
 	switch {
 	case e.IsError:
 		err = l.failure(e)
-	case model.LikeAContextSize(read) && read < model.FewestTokens(prompt): // the program may be pointed at Ollama
-		err = model.PromptCut(read)
+	case tokens.LikeAContextSize(read) && read < tokens.Fewest(prompt): // the program may be pointed at Ollama
+		err = tokens.PromptCut(read)
 	case e.Structured != nil && string(e.Structured) != "null":
 		reply.Answer, err = exact(e.Structured, written)
 	default:
-		reply.Answer = model.Unwrapped(e.Result)
+		reply.Answer = unwrap.Answer(e.Result)
 	}
 	return reply, err
 }
@@ -118,12 +120,18 @@ func (l login) noEnvelope(stdout, stderr []byte, exit error) error {
 		said = l.excerpt(stdout)
 	}
 	if bytes.Contains(stderr, []byte("unknown option")) {
-		return &model.Error{Fault: model.Unavailable, Message: fmt.Sprintf("this Claude Code is too old (%s); run `claude update`", said)}
+		message := fmt.Sprintf("this Claude Code is too old (%s); run `claude update`", said)
+		return &model.Error{Fault: model.Unavailable, Message: message}
 	}
 	if exit == nil {
 		exit = errors.New("no result")
 	}
 	return &model.Error{Message: fmt.Sprintf("claude failed (%v): %s", exit, said)}
+}
+
+// wouldRecur reports whether an HTTP status blames the request itself.
+func wouldRecur(status int) bool {
+	return status >= 400 && status < 500 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests
 }
 
 func (l login) failure(e envelope) error {
@@ -140,8 +148,7 @@ func (l login) failure(e envelope) error {
 		fault, message = model.BadAnswer, "the answer was cut off at the output limit: "+said
 	case e.Subtype == "error_max_structured_output_retries":
 		fault, message = model.BadAnswer, said
-	case e.Subtype == "error_max_budget_usd",
-		e.Status >= 400 && e.Status < 500 && e.Status != http.StatusRequestTimeout && e.Status != http.StatusTooManyRequests:
+	case e.Subtype == "error_max_budget_usd", wouldRecur(e.Status):
 		fault = model.BadRequest
 	}
 	return &model.Error{Fault: fault, Message: message}

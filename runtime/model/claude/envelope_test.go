@@ -23,9 +23,17 @@ func TestRecordedEnvelopes(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]model.Fault{
-		"api-400": model.BadRequest, "api-401": model.Unavailable, "api-404": model.BadRequest, "api-429": model.Transient,
-		"api-500": model.Transient, "api-529": model.Transient, "budget": model.BadRequest, "max-tokens": model.BadAnswer,
-		"not-logged-in": model.Unavailable, "refusal": model.BadRequest, "schema-retries": model.BadAnswer,
+		"api-400":        model.BadRequest,
+		"api-401":        model.Unavailable,
+		"api-404":        model.BadRequest,
+		"api-429":        model.Transient,
+		"api-500":        model.Transient,
+		"api-529":        model.Transient,
+		"budget":         model.BadRequest,
+		"max-tokens":     model.BadAnswer,
+		"not-logged-in":  model.Unavailable,
+		"refusal":        model.BadRequest,
+		"schema-retries": model.BadAnswer,
 	} {
 		var failure *model.Error
 		if reply, err := read(name); !errors.As(err, &failure) || failure.Fault != want || reply.Answer != nil {
@@ -36,7 +44,8 @@ func TestRecordedEnvelopes(t *testing.T) {
 
 func TestAKeyInAnErrorIsHidden(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "sk-made-up-key")
-	if _, err := (login{}).readEnvelope("", nil, []byte("bad key sk-made-up-key"), nil); !strings.HasSuffix(err.Error(), "bad key $ANTHROPIC_API_KEY") {
+	_, err := login{}.readEnvelope("", nil, []byte("bad key sk-made-up-key"), nil)
+	if !strings.HasSuffix(err.Error(), "bad key $ANTHROPIC_API_KEY") {
 		t.Error(err)
 	}
 }
@@ -44,10 +53,11 @@ func TestAKeyInAnErrorIsHidden(t *testing.T) {
 func TestAnotherServersModelBehindClaudeCode(t *testing.T) {
 	const envelope = `{"type":"result","result":"{}","total_cost_usd":0.01,
 		"modelUsage":{"qwen3":{"inputTokens":2050,"outputTokens":50,"costBasis":"unknown"}}}`
-	if reply, err := (login{}).readEnvelope("Short.", []byte(envelope), nil, nil); err != nil || reply.CostUSD != nil || reply.Tokens != 2100 {
+	reply, err := login{}.readEnvelope("Short.", []byte(envelope), nil, nil)
+	if err != nil || reply.CostUSD != nil || reply.Tokens != 2100 {
 		t.Errorf("a guessed price should be unknown: %+v, %v", reply, err)
 	}
-	reply, err := login{}.readEnvelope(strings.Repeat("word ", 5000), []byte(envelope), nil, nil)
+	reply, err = login{}.readEnvelope(strings.Repeat("word ", 5000), []byte(envelope), nil, nil)
 	if reply.Answer != nil || !strings.Contains(err.Error(), "cut the prompt to 2050 tokens") {
 		t.Errorf("%+v, %v", reply, err)
 	}

@@ -11,15 +11,15 @@ import (
 )
 
 var errRounded = &model.Error{
-	Fault:   model.BadAnswer,
-	Message: "Claude Code may have rounded a number above 2^53 in the answer; give each field its own JSON type, or have the schema take that number as a string",
+	Fault: model.BadAnswer,
+	Message: "Claude Code may have rounded a number above 2^53 in the answer; " +
+		"give each field its own JSON type, or have the schema take that number as a string",
 }
 
 // exact returns the program's answer with the model's own digits. The program reads numbers as binary floats, so
 // its answer may be rounded, while written is the text as the model streamed it.
 func exact(answer json.RawMessage, written []byte) ([]byte, error) {
-	var rounded, roundedToo any
-	if json.Unmarshal(answer, &rounded) == nil && json.Unmarshal(written, &roundedToo) == nil && reflect.DeepEqual(rounded, roundedToo) {
+	if sameAsFloats(answer, written) {
 		return written, nil
 	}
 	// The program changed more than digits, as when it makes a number of "1", or nothing was streamed.
@@ -27,6 +27,12 @@ func exact(answer json.RawMessage, written []byte) ([]byte, error) {
 		return nil, errRounded
 	}
 	return answer, nil
+}
+
+// sameAsFloats reports whether two texts are the same JSON once their numbers are read as the program reads them.
+func sameAsFloats(a, b []byte) bool {
+	var x, y any
+	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
 }
 
 func mayBeRounded(v value.Value) bool {

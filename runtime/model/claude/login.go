@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/runtime/document"
@@ -69,14 +70,16 @@ func (l login) environment() []string {
 	return append(env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
 }
 
+// limitVariables bound how long a model thinks and writes, and so change its answers.
+var limitVariables = []string{"MAX_THINKING_TOKENS", "CLAUDE_CODE_MAX_OUTPUT_TOKENS", "CLAUDE_CODE_EFFORT_LEVEL"}
+
 // route returns the variables that choose the service and its models, without those that hold secrets.
 func (l login) route() map[string]string {
 	route := map[string]string{}
 	for _, variable := range l.environment() {
 		name, setting, _ := strings.Cut(variable, "=")
 		chooses := strings.HasPrefix(name, "ANTHROPIC_") || strings.HasPrefix(name, "CLAUDE_CODE_USE_")
-		bounds := name == "MAX_THINKING_TOKENS" || name == "CLAUDE_CODE_MAX_OUTPUT_TOKENS" || name == "CLAUDE_CODE_EFFORT_LEVEL"
-		if chooses && !holdsSecret(name) || bounds {
+		if chooses && !holdsSecret(name) || slices.Contains(limitVariables, name) {
 			route[name] = setting
 		}
 	}

@@ -1,4 +1,5 @@
-package model
+// Package unwrap finds a model's answer among the thoughts and prose of its reply. Start at Answer.
+package unwrap
 
 import (
 	"encoding/json"
@@ -18,9 +19,9 @@ var (
 	wrapping = text.Pattern("^(?:[\\s`*.]|(?i:json)|</?\\w+>|<\\|\\w+\\|>)*$")
 )
 
-// Unwrapped takes the answer out of a reply that has thoughts, prose or a code fence around it. A value that the
+// Answer takes the answer out of a reply that has thoughts, prose or a code fence around it. A value that the
 // model only speaks of, such as a draft or an example, is none. Without a clear answer the reply is returned as it is.
-func Unwrapped(reply string) []byte {
+func Answer(reply string) []byte {
 	if json.Valid([]byte(reply)) {
 		return []byte(reply)
 	}
@@ -28,7 +29,8 @@ func Unwrapped(reply string) []byte {
 	if len(values) == 0 {
 		return []byte(reply)
 	}
-	last, before, after := values[len(values)-1], prose[len(values)-1], prose[len(values)]
+	last := values[len(values)-1]
+	before, after := prose[len(values)-1], prose[len(values)]
 	lineBreak := strings.LastIndexByte(before, '\n')
 	startsLine := wrapping().MatchString(before[lineBreak+1:]) && (lineBreak >= 0 || len(values) == 1)
 	endsReply := wrapping().MatchString(after)
@@ -60,7 +62,8 @@ func outsideThoughts(reply string) (values, prose []string) {
 				values, prose = nil, nil
 				said.Reset()
 			}
-			thinking, size = false, len(closesThoughts().FindString(rest))
+			thinking = false
+			size = len(closesThoughts().FindString(rest))
 			said.WriteByte('\n')
 		case thinking:
 			// A draft among the thoughts may be unfinished, so its brackets count for nothing.
@@ -68,7 +71,8 @@ func outsideThoughts(reply string) (values, prose []string) {
 			thinking = true
 		case opensJSON().MatchString(rest):
 			size = bracketed(rest)
-			values, prose = append(values, rest[:size]), append(prose, said.String())
+			values = append(values, rest[:size])
+			prose = append(prose, said.String())
 			said.Reset()
 		default:
 			said.WriteByte(rest[0])

@@ -1,10 +1,10 @@
-package model_test
+package unwrap_test
 
 import (
 	"encoding/json"
 	"testing"
 
-	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/model/internal/unwrap"
 )
 
 func TestTheAnswerIsTakenOutOfItsWrapping(t *testing.T) {
@@ -26,7 +26,7 @@ func TestTheAnswerIsTakenOutOfItsWrapping(t *testing.T) {
 		{"", `<reflection>Or {"say": "no"}?`},
 	} {
 		reply := around[0] + answer + around[1]
-		if got := string(model.Unwrapped(reply)); got != answer {
+		if got := string(unwrap.Answer(reply)); got != answer {
 			t.Errorf("%s\ngave %s", reply, got)
 		}
 	}
@@ -50,7 +50,7 @@ func TestNoDraftOrPartIsTakenForTheAnswer(t *testing.T) {
 		`{"a": 1} and not {"a": 2}, which would be wrong`,
 	} {
 		var object struct{ A int }
-		if got := model.Unwrapped(reply); json.Unmarshal(got, &object) == nil {
+		if got := unwrap.Answer(reply); json.Unmarshal(got, &object) == nil {
 			t.Errorf("%s\ngave %s", reply, got)
 		}
 	}
