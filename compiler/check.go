@@ -31,29 +31,43 @@ type Report struct {
 func Check(ctx context.Context, files []File, o Options) (Report, error) {
 	var report Report
 	defs := analyse(files, o, &report.Diagnostics)
-	// A fault in one command does not keep the others from being tested.
-	sound := slices.DeleteFunc(slices.Clone(defs.Commands), func(d *define.Definition) bool { return d.Faulty })
-	if len(sound) > 0 {
-		auditor, err := newAuditor(registryOf(define.Declared{Commands: sound}), o)
-		for i := 0; i < len(sound) && err == nil; i++ {
-			var score Score
-			score, err = auditor.Run(ctx, sound[i], &report.Diagnostics)
-			report.Scores = append(report.Scores, score)
-		}
-		if err != nil {
-			return Report{}, err
-		}
+	scores, err := testCommands(ctx, defs.Commands, o, &report.Diagnostics)
+	if err != nil {
+		return Report{}, err
 	}
+	report.Scores = scores
 	library, _ := rule.NewLibrary(o.Functions...) // with a faulty function, no gate has been read
 	for _, g := range defs.Gates {
 		if !g.Holder.Faulty {
 			examples.RunGate(ctx, library, g, &report.Diagnostics)
 		}
 	}
-	if report.Diagnostics = report.Diagnostics.Sorted(); report.Diagnostics.Errors() == 0 {
+	report.Diagnostics = report.Diagnostics.Sorted()
+	if report.Diagnostics.Errors() == 0 {
 		report.Registry = registryOf(defs)
 	}
 	return report, nil
+}
+
+// testCommands tests each command that compiles. A fault in one does not keep the others from being tested.
+func testCommands(ctx context.Context, all []*define.Definition, o Options, diags *Diagnostics) ([]Score, error) {
+	sound := slices.DeleteFunc(slices.Clone(all), func(d *define.Definition) bool { return d.Faulty })
+	if len(sound) == 0 {
+		return nil, nil
+	}
+	auditor, err := newAuditor(registryOf(define.Declared{Commands: sound}), o)
+	if err != nil {
+		return nil, err
+	}
+	var scores []Score
+	for _, d := range sound {
+		score, err := auditor.Run(ctx, d, diags)
+		if err != nil {
+			return nil, err
+		}
+		scores = append(scores, score)
+	}
+	return scores, nil
 }
 
 func newAuditor(own *registry.Registry, o Options) (a audit.Auditor, err error) {

@@ -1,4 +1,15 @@
-// Package compiler turns definitions in CUE, YAML and JSON into a registry.
+// Package compiler turns definitions in CUE, YAML and JSON into a registry. Start at Compile, and then Check.
+//
+// Each stage is a package under internal. Compile runs the first four, and Check runs all:
+//
+//	load      files to a tree in which each node knows its place
+//	convert   the types of input and output to JSON Schema
+//	define    the tree's keys to commands and gates
+//	link      types in expressions, and references between commands
+//	examples  each example, run without a model
+//	audit     each rule, tested on the wrong answers that mutate makes
+//
+// Every stage reports to a diag.List and goes on, so that an author sees all faults at once.
 package compiler
 
 import (
@@ -65,14 +76,20 @@ func analyse(files []File, o Options, diags *Diagnostics) define.Declared {
 	defs := define.Read(load.Parse(files, o.Evaluating, diags), o.Evaluating, diags)
 	o.Evaluating("")
 	if len(defs.Commands)+len(defs.Gates) == 0 && len(files) > 0 && diags.Errors() == 0 {
-		diags.Errorf(diag.Whole(files[0].Path), "no-definitions", "no file declares a command; a definition starts with `commands:`")
+		diags.Errorf(diag.Whole(files[0].Path), "no-definitions",
+			"no file declares a command; a definition starts with `commands:`")
 	}
 	link.Check(defs, o.Base, o.Tools, library, diags)
 	return defs
 }
 
 func registryOf(all define.Declared) *registry.Registry {
-	r := &registry.Registry{Format: registry.Format, Version: registry.Version, Commands: []*registry.Command{}, Messages: all.Messages}
+	r := &registry.Registry{
+		Format:   registry.Format,
+		Version:  registry.Version,
+		Commands: []*registry.Command{},
+		Messages: all.Messages,
+	}
 	for _, d := range all.Commands {
 		r.Commands = append(r.Commands, d.Command)
 	}

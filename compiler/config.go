@@ -18,7 +18,8 @@ import (
 // ConfigOptions says what a file of settings may hold.
 type ConfigOptions struct {
 	// Schema is a JSON Schema of nested objects and lists. A property with x-types
-	// belongs only in an object whose type is one of those, and one with x-schema is written as a command's input is.
+	// belongs only in an object whose type is one of those. One with x-schema is written as a
+	// command's input is, and one with x-restricts may not be left empty.
 	Schema *value.Object
 	// Ignore has the top-level keys that are not read.
 	Ignore []string
@@ -44,7 +45,8 @@ type configReader struct {
 // A key at the start of a line. The rest of the line may be a secret.
 var leadingKey = regexp.MustCompile(`^[\s{-]*["']?[\w$.-]+["']?\s*:`)
 
-// ReadConfig returns a file of settings in CUE, YAML or JSON, or nil. A config may hold secrets, so no diagnostic shows a value's source.
+// ReadConfig returns a file of settings in CUE, YAML or JSON, or nil.
+// A config may hold secrets, so no diagnostic shows a value's source.
 func ReadConfig(file File, o ConfigOptions) (*value.Object, Diagnostics) {
 	r := &configReader{ConfigOptions: o, places: map[string]diag.Pos{"": diag.Whole(file.Path)}}
 	config := &value.Object{}
@@ -61,11 +63,7 @@ func ReadConfig(file File, o ConfigOptions) (*value.Object, Diagnostics) {
 		r.check(config)
 	}
 	for i := range r.diags {
-		d := &r.diags[i]
-		if d.Source = leadingKey.FindString(d.Source); d.SourceColumn != 1 || d.Column > len(d.Source) {
-			d.Source, d.SourceColumn = "", 0
-		}
-		d.Message, _, _ = strings.Cut(d.Message, ": '") // the quoting that mends a value
+		hideValues(&r.diags[i])
 	}
 	if r.diags.Errors() > 0 {
 		config = nil
@@ -73,29 +71,53 @@ func ReadConfig(file File, o ConfigOptions) (*value.Object, Diagnostics) {
 	return config, r.diags.Sorted()
 }
 
+// hideValues keeps of a diagnostic's source line only its key, and only if the fault is there.
+func hideValues(d *Diagnostic) {
+	d.Source = leadingKey.FindString(d.Source)
+	if d.SourceColumn != 1 || d.Column > len(d.Source) {
+		d.Source, d.SourceColumn = "", 0
+	}
+	d.Message, _, _ = strings.Cut(d.Message, ": '") // the quoting that mends a value
+}
+
 func (r *configReader) check(config *value.Object) {
 	for _, f := range r.Check(config) {
-		// What follows from a fault that is reported already is left out.
-		if slices.ContainsFunc(r.faulty, func(path string) bool {
-			return strings.HasPrefix(path+".", f.Path+".") || strings.HasPrefix(f.Path, path+".") || path == ""
-		}) {
-			continue
-		}
-		path := f.Path
-		for r.places[path].File == nil {
-			path = path[:max(0, strings.LastIndexByte(path, '.'))]
+		if r.overlapsFault(f.Path) {
+			continue // it may only follow from that one
 		}
 		if f.Warning {
-			r.diags.Warnf(r.places[path], f.Code, "%s: %s", f.Path, f.Message)
+			r.diags.Warnf(r.nearestPlace(f.Path), f.Code, "%s: %s", f.Path, f.Message)
 		} else {
-			r.diags.Errorf(r.places[path], f.Code, "%s: %s", f.Path, f.Message)
+			r.diags.Errorf(r.nearestPlace(f.Path), f.Code, "%s: %s", f.Path, f.Message)
 		}
 	}
 }
 
+// overlapsFault reports whether a fault was reported at a path, above it or below it.
+func (r *configReader) overlapsFault(path string) bool {
+	return slices.ContainsFunc(r.faulty, func(faulty string) bool {
+		return faulty == "" || strings.HasPrefix(faulty+".", path+".") || strings.HasPrefix(path, faulty+".")
+	})
+}
+
+// nearestPlace returns the place of a path, or of the nearest key above it that the file has.
+func (r *configReader) nearestPlace(path string) diag.Pos {
+	for r.places[path].File == nil {
+		path = path[:max(0, strings.LastIndexByte(path, '.'))]
+	}
+	return r.places[path]
+}
+
 func (r *configReader) fault(at diag.Pos, path, code, format string, args ...any) {
 	r.faulty = append(r.faulty, path)
-	r.diags.Errorf(at, code, "%s", strings.TrimPrefix(path+": ", ": ")+fmt.Sprintf(format, args...))
+	r.diags.Errorf(at, code, "%s", withPath(path, fmt.Sprintf(format, args...)))
+}
+
+func withPath(path, message string) string {
+	if path == "" {
+		return message
+	}
+	return path + ": " + message
 }
 
 func below(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
@@ -116,18 +138,7 @@ func (r *configReader) setting(n *load.Node, path string, s *schema.Schema) valu
 	case n.Kind == load.Map && wanted == "object":
 		return r.object(n, path, s)
 	case n.Kind == load.List && wanted == "array":
-		list := make([]value.Value, len(n.Items))
-		for i, item := range n.Items {
-			at := below(path, strconv.Itoa(i))
-			if r.places[at] = item.Pos; item.IsNull() {
-				r.fault(item.Pos, at, "bad-value", "this entry is empty; fill it in, or remove it")
-			}
-			list[i] = r.setting(item, at, s.Items())
-		}
-		if len(list) == 0 && s.Has("minItems") {
-			r.fault(n.Pos, path, "bad-value", "the list is empty; it needs at least one entry")
-		}
-		return list
+		return r.list(n, path, s)
 	case wanted == "object":
 		r.fault(n.Pos, path, "bad-value", "this must be a mapping of keys to values")
 	case wanted == "array":
@@ -138,8 +149,24 @@ func (r *configReader) setting(n *load.Node, path string, s *schema.Schema) valu
 	return nil
 }
 
-func (r *configReader) object(n *load.Node, path string, s *schema.Schema) value.Value {
-	settings, kind := &value.Object{}, ""
+func (r *configReader) list(n *load.Node, path string, s *schema.Schema) []value.Value {
+	list := make([]value.Value, len(n.Items))
+	for i, item := range n.Items {
+		at := below(path, strconv.Itoa(i))
+		r.places[at] = item.Pos
+		if item.IsNull() {
+			r.fault(item.Pos, at, "bad-value", "this entry is empty; fill it in, or remove it")
+		}
+		list[i] = r.setting(item, at, s.Items())
+	}
+	if len(list) == 0 && s.Has("minItems") {
+		r.fault(n.Pos, path, "bad-value", "the list is empty; it needs at least one entry")
+	}
+	return list
+}
+
+func (r *configReader) object(n *load.Node, path string, s *schema.Schema) *value.Object {
+	kind := ""
 	if given := n.Get("type"); given != nil && slices.Contains(s.Property("type").Enum(), given.Value) {
 		kind, _ = given.Text()
 	}
@@ -147,13 +174,16 @@ func (r *configReader) object(n *load.Node, path string, s *schema.Schema) value
 		types, _ := s.Property(key).Keyword("x-types").([]value.Value)
 		return kind != "" && types != nil && !slices.Contains(types, value.Value(kind))
 	}
+	settings := &value.Object{}
 	for _, m := range n.Members {
-		own, at := s.Member(m.Key), below(path, m.Key)
-		switch r.places[at] = m.Pos; {
+		at := below(path, m.Key)
+		r.places[at] = m.Pos
+		switch own := s.Member(m.Key); {
 		case slices.Contains(r.Ignore, at):
 		case own == nil:
 			valid := slices.DeleteFunc(s.Names(), func(key string) bool { return key == "$schema" || misplaced(key) })
-			r.diags.Errorf(m.Pos, "unknown-key", "%sunknown key %q%s", strings.TrimPrefix(path+": ", ": "), m.Key, registry.Suggest(m.Key, valid))
+			message := fmt.Sprintf("unknown key %q%s", m.Key, registry.Suggest(m.Key, valid))
+			r.diags.Errorf(m.Pos, "unknown-key", "%s", withPath(path, message))
 		case misplaced(m.Key):
 			r.fault(m.Pos, at, "misplaced-key", "this key is not one of the type %s; remove it", kind)
 		default:
@@ -170,45 +200,55 @@ func (r *configReader) object(n *load.Node, path string, s *schema.Schema) value
 	return settings
 }
 
+// variable matches ${NAME} and ${NAME:-default}, and $${NAME}, which stands for the text itself.
 var variable = regexp.MustCompile(`\$(\$?)\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
 
 func (r *configReader) scalar(n *load.Node, path string, s *schema.Schema) value.Value {
-	v, faults := n.Data(s, &r.diags), len(r.faulty)
+	v := n.Data(s, &r.diags)
 	written, _ := v.(string)
-	if r.Variable != nil && variable.MatchString(written) {
-		filled := r.fill(written, n.Pos, path)
+	hasVariable := variable.MatchString(written)
+	if hasVariable && r.Variable != nil {
+		filled, ok := r.fill(written, n.Pos, path)
+		if !ok {
+			return nil
+		}
+		v = filled
 		if parsed, err := value.Parse([]byte(filled)); err == nil && s.Type() != "string" {
 			v = parsed
-		} else {
-			v = filled
 		}
 	}
-	switch found := s.Faults(path, v); {
-	case len(r.faulty) > faults:
-	case found == nil:
+	switch faults := s.Faults(path, v); {
+	case faults == nil:
 		return v
 	case s.Has("description"):
 		r.fault(n.Pos, path, "bad-value", "this must be %s", s.Description())
-	case variable.MatchString(written):
+	case hasVariable:
 		r.fault(n.Pos, path, "bad-value", "the variable's value does not fit here; check it")
 	default:
-		r.fault(n.Pos, path, "bad-value", "%s", strings.TrimPrefix(strings.Join(found, "; "), path+": "))
+		r.fault(n.Pos, path, "bad-value", "%s", strings.TrimPrefix(strings.Join(faults, "; "), path+": "))
 	}
 	return nil
 }
 
-func (r *configReader) fill(text string, at diag.Pos, path string) string {
-	return variable.ReplaceAllStringFunc(text, func(use string) string {
+// fill replaces the variables in a text, and reports whether each had a value.
+func (r *configReader) fill(text string, at diag.Pos, path string) (string, bool) {
+	ok := true
+	filled := variable.ReplaceAllStringFunc(text, func(use string) string {
 		parts := variable.FindStringSubmatch(use)
-		if parts[1] != "" {
+		escape, name, fallback := parts[1], parts[2], parts[3]
+		if escape != "" {
 			return use[1:]
 		}
-		given, set := r.Variable(parts[2], path)
-		if given == "" && parts[3] != "" {
-			return parts[3][len(":-"):]
-		} else if !set {
-			r.fault(at, path, "unset-variable", "the variable %s is not set; set it, or write $%s for the text itself", parts[2], use)
+		given, set := r.Variable(name, path)
+		if given == "" && fallback != "" {
+			return strings.TrimPrefix(fallback, ":-")
+		}
+		if !set {
+			ok = false
+			r.fault(at, path, "unset-variable",
+				"the variable %s is not set; set it, or write $%s for the text itself", name, use)
 		}
 		return given
 	})
+	return filled, ok
 }

@@ -29,7 +29,8 @@ func TestDiagnostics(t *testing.T) {
 	wants, _ := filepath.Glob("*.want")
 	for _, want := range wants {
 		path := strings.TrimSuffix(want, ".want")
-		code, o := strings.TrimSuffix(path, filepath.Ext(path)), builtIn(t)
+		code := strings.TrimSuffix(path, filepath.Ext(path))
+		o := builtIn(t)
 		if code == "bad-function" {
 			o.Functions = []rule.Function{{Name: "listen", Func: func(chan int) bool { return true }}}
 		}
@@ -45,10 +46,35 @@ func TestDiagnostics(t *testing.T) {
 		for _, d := range append(unread, report.Diagnostics...) {
 			got.WriteString(d.String())
 		}
-		if golden(t, want, got.String()); !strings.Contains(got.String(), "["+code+"]") {
+		golden(t, want, got.String())
+		if !strings.Contains(got.String(), "["+code+"]") {
 			t.Errorf("%s does not give the code that it is named for", path)
 		}
 	}
+}
+
+// codesInSource returns the codes that the Go files below the roots report.
+func codesInSource(t *testing.T, roots ...string) map[string]bool {
+	t.Helper()
+	const before = `(?:Errorf|Warnf|[rR]eport)\((?:[^"\n]|"Go")+, |Code: |return |checkFit\([^\n]*?", `
+	reported := regexp.MustCompile(`(?:` + before + `)"([a-z]+(?:-[a-z]+)*)",\s`)
+	codes := map[string]bool{}
+	for _, root := range roots {
+		err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			source, err := os.ReadFile(path)
+			for _, m := range reported.FindAllSubmatch(source, -1) {
+				codes[string(m[1])] = true
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return codes
 }
 
 func TestEveryCodeHasAFileAndAnEntryInTheManual(t *testing.T) {
@@ -56,23 +82,13 @@ func TestEveryCodeHasAFileAndAnEntryInTheManual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reported := regexp.MustCompile(`(?:(?:Errorf|Warnf|[rR]eport)\((?:[^"\n]|"Go")+, |Code: |return |checkFit\([^\n]*?", )"([a-z]+(?:-[a-z]+)*)",\s`)
-	codes := map[string]bool{}
-	for _, root := range []string{".", "../runtime/rule"} {
-		_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
-			if source, _ := os.ReadFile(path); strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
-				for _, m := range reported.FindAllSubmatch(source, -1) {
-					codes[string(m[1])] = true
-				}
-			}
-			return nil
-		})
-	}
+	codes := codesInSource(t, ".", "../runtime/rule")
 	if rows := strings.Count(string(manual), "\n| `"); rows != len(codes) {
 		t.Errorf("the manual has %d codes and the source %d", rows, len(codes))
 	}
 	for code := range codes {
-		if files, _ := filepath.Glob("../testdata/diagnostics/" + code + ".*.want"); len(files) == 0 || !strings.Contains(string(manual), "| `"+code+"` |") {
+		files, _ := filepath.Glob("../testdata/diagnostics/" + code + ".*.want")
+		if len(files) == 0 || !strings.Contains(string(manual), "| `"+code+"` |") {
 			t.Errorf("the code %s lacks a faulty file or an entry in the manual", code)
 		}
 	}

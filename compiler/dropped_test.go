@@ -61,7 +61,6 @@ func TestAConditionThatWouldNotRunIsAnError(t *testing.T) {
 		"after a block": {inYAML("r: output.n < 100 /* a // b */ // small\n        == false"), dropped},
 		"one line":      {inYAML("r: output.n < 100 // small && output.n > 0"), dropped},
 		"after a let":   {inYAML("r: let n = output.n; n < 100 // small && n > 0"), dropped},
-		"in a block":    {inYAML("r: |\n        output.n < 100 // small && output.n > 0\n        && output.n != 7"), dropped},
 		"CR":            {inYAML(`r: "output.n < 100 // small\r== false"`), dropped},
 		"division":      {inYAML("r: output.n == len(input.text) // 2"), dropped},
 		"# on one line": {inYAML("r: output.n < 100 # small && output.n > 0"), dropped},
@@ -71,6 +70,8 @@ func TestAConditionThatWouldNotRunIsAnError(t *testing.T) {
 		"# in criteria": {inYAML("r:\n        judge: It names order #12 and is polite"), "changed-by-quoting"},
 		"in a hole":     {inYAML("r:\n        judge: Is {{ output.n // it\n          + 1 }} odd?"), dropped},
 		"in when":       {withSteps("when: input.text != '' // some\n          && input.text != 'x'"), dropped},
+		"in a block": {
+			inYAML("r: |\n        output.n < 100 // small && output.n > 0\n        && output.n != 7"), dropped},
 		"in require": {
 			inYAML("r: output.n > 0\n    require:\n      q: input.text != '' // some\n        == false"), dropped},
 		"in a body": {

@@ -23,9 +23,18 @@ const everyKey = `commands:
     output: {slug: string}
     require: {r: 'input.text != ""'}
     run: {model: {prompt: p, system: s, name: haiku, maxAttempts: 3, timeout: 9s}}
-    verify: {v: {rule: 'output.slug != ""', feedback: f, description: d}, j: {judge: Kind., covers: [slug], model: opus, description: d}}
-    fallbacks: [slugify, {expr: '{slug: "a"}'}, {run: {model: {prompt: p}}}, freeform, {tool: a__b, input: '{a: input.text}', result: '{slug: reply.text}'},
-      {steps: [{as: s, command: slugify, input: '{text: item}', when: 'index < 1', each: 'words(input.text)', optional: true}], result: '{slug: "a"}'}]
+    verify:
+      v: {rule: 'output.slug != ""', feedback: f, description: d}
+      j: {judge: Kind., covers: [slug], model: opus, description: d}
+    fallbacks:
+      - slugify
+      - {expr: '{slug: "a"}'}
+      - {run: {model: {prompt: p}}}
+      - freeform
+      - {tool: a__b, input: '{a: input.text}', result: '{slug: reply.text}'}
+      - result: '{slug: "a"}'
+        steps:
+          - {as: s, command: slugify, input: '{text: item}', when: index < 1, each: words(input.text), optional: true}
     unchecked: {slug: u}
     examples: [{input: {text: a}, output: {slug: a}, rejects: [{slug: ""}], fails: false, shot: true, reply: a}]
     effectful: true
@@ -38,7 +47,8 @@ func TestThePublishedFormatsAgreeWithTheCompiler(t *testing.T) {
 	if err := c.AddResource("format.json", doc); err != nil {
 		t.Fatal(err)
 	}
-	asJSONSchema, ctx := c.MustCompile("format.json"), cuecontext.New()
+	asJSONSchema := c.MustCompile("format.json")
+	ctx := cuecontext.New()
 	sources := map[string]bool{everyKey: true}
 	for _, pattern := range []string{"../defs/*.yaml", "../docs/examples/*.yaml"} {
 		paths, _ := filepath.Glob(pattern)
@@ -47,8 +57,16 @@ func TestThePublishedFormatsAgreeWithTheCompiler(t *testing.T) {
 			sources[string(data)] = true
 		}
 	}
-	for _, slip := range [][2]string{{"trust:", "trsut:"}, {"system:", "sys:"}, {"shot:", "shoot:"}, {"feedback:", "fedback:"}, {"  c:", "  C:"}, {"Attempts: 3", "Attempts: 30"}, {"    description: d\n", ""}} {
-		sources[strings.Replace(everyKey, slip[0], slip[1], 1)] = false
+	for right, wrong := range map[string]string{
+		"trust:":               "trsut:",
+		"system:":              "sys:",
+		"shot:":                "shoot:",
+		"feedback:":            "fedback:",
+		"  c:":                 "  C:",
+		"Attempts: 3":          "Attempts: 30",
+		"    description: d\n": "",
+	} {
+		sources[strings.Replace(everyKey, right, wrong, 1)] = false
 	}
 	for source, valid := range sources {
 		file, err := cueyaml.Extract("c.yaml", source)
@@ -60,7 +78,8 @@ func TestThePublishedFormatsAgreeWithTheCompiler(t *testing.T) {
 		text, _ := data.MarshalJSON()
 		_ = json.Unmarshal(text, &plain)
 		compiled, diags := compiler.Compile([]compiler.File{{Path: "c.yaml", Data: []byte(source)}}, builtIn(t))
-		byJSON, byCUE := asJSONSchema.Validate(plain), ctx.CompileString(compiler.CUESchema).Unify(data).Validate(cue.Concrete(true))
+		byJSON := asJSONSchema.Validate(plain)
+		byCUE := ctx.CompileString(compiler.CUESchema).Unify(data).Validate(cue.Concrete(true))
 		if (compiled != nil) != valid || (byJSON == nil) != valid || (byCUE == nil) != valid {
 			t.Errorf("valid is %v:\n%s\ncompiler: %v\nJSON Schema: %v\nCUE: %v", valid, source, diags, byJSON, byCUE)
 		}

@@ -64,7 +64,8 @@ func TestAFieldWithoutAValueIsUntestedUntilAnExampleHasOne(t *testing.T) {
 		t.Run(c.field, func(t *testing.T) {
 			output := "output: {s: string, " + c.field + "}"
 			without, with := "{s: Anna, "+c.without+"}", "{s: Anna, "+c.with+"}"
-			expectOnly(t, checked(t, byModel, grounds, output, answering(without)), c.path+", so its rules are untested")
+			untested := c.path + ", so its rules are untested"
+			expectOnly(t, checked(t, byModel, grounds, output, answering(without)), untested)
 			expectOnly(t, checked(t, byModel, grounds, output, answering(without, with)), "")
 		})
 	}

@@ -1,4 +1,5 @@
-// Package audit tests the rules of a command, by how they meet corrupted answers.
+// Package audit tests the rules of a command, by how they meet corrupted answers. Start at Auditor.Run.
+// warn.go and fields.go turn what it finds into warnings.
 package audit
 
 import (
@@ -55,28 +56,42 @@ type audit struct {
 
 // Run runs a command's examples, corrupts their outputs, and warns of what that shows.
 func (a Auditor) Run(ctx context.Context, def *define.Definition, diags *diag.List) (Score, error) {
-	faults := len(*diags)
+	mark := diags.Mark()
 	outcome, err := examples.Run(ctx, a.Runtime, a.Unjudged, def, diags)
+	if err != nil {
+		return Score{}, err
+	}
 	t := &audit{
-		Auditor: a, Outcome: outcome, def: def, diags: diags, survivor: map[string]string{}, caught: map[string]bool{},
-		score: Score{Command: def.Name, Examples: len(def.Examples), Survivors: []string{}},
+		Auditor:  a,
+		Outcome:  outcome,
+		def:      def,
+		diags:    diags,
+		score:    Score{Command: def.Name, Examples: len(def.Examples), Survivors: []string{}},
+		survivor: map[string]string{},
+		caught:   map[string]bool{},
 	}
-	for i := 0; i < len(t.Good) && err == nil; i++ {
-		err = t.corruptOutput(ctx, t.Good[i])
+	for _, good := range t.Good {
+		if err := t.corruptOutput(ctx, good); err != nil {
+			return Score{}, err
+		}
 	}
-	if err == nil {
-		err = t.provoke(ctx)
+	if err := t.retrySilentRules(ctx); err != nil {
+		return Score{}, err
 	}
-	for _, r := range def.Verify {
-		if r.Judge != "" || r.ReadsSteps && !a.Runtime.Pure(def.Name) {
+	t.skipRulesThatNeedAModel()
+	if !diags.ErrorsSince(mark) {
+		t.warn()
+	}
+	return t.score, nil
+}
+
+func (t *audit) skipRulesThatNeedAModel() {
+	for _, r := range t.def.Verify {
+		if r.Judge != "" || r.ReadsSteps && !t.Runtime.Pure(t.def.Name) {
 			t.score.Skipped = append(t.score.Skipped, r.Name)
 			t.Fired[examples.RuleName{Name: r.Name, Verify: true}] = true
 		}
 	}
-	if err == nil && (*diags)[faults:].Errors() == 0 {
-		t.warn()
-	}
-	return t.score, err
 }
 
 func (t *audit) mutants(data json.RawMessage, s *schema.Schema) []mutate.Mutant {
@@ -136,11 +151,11 @@ func (t *audit) noteSurvivor(m mutate.Mutant) {
 	}
 }
 
-// provoke gives the rules that have not failed yet their other chances: a
-// corrupted input, and the answers that the schema was first to refuse.
-func (t *audit) provoke(ctx context.Context) error {
+// retrySilentRules tries the rules that have refused nothing yet on corrupted inputs,
+// and on the answers that the schema was first to refuse.
+func (t *audit) retrySilentRules(ctx context.Context) error {
 	var trials []examples.Pair
-	if len(t.silent(false)) > 0 {
+	if len(t.silent(underRequire)) > 0 {
 		for _, good := range t.Good {
 			for _, m := range t.mutants(good.Input, t.def.Input) {
 				trials = append(trials, examples.Pair{Input: value.Marshal(m.Value), Output: good.Output})
@@ -148,7 +163,7 @@ func (t *audit) provoke(ctx context.Context) error {
 		}
 	}
 	inputs := len(trials)
-	if len(t.silent(true)) > 0 {
+	if len(t.silent(underVerify)) > 0 {
 		trials = append(trials, t.Misshapen...)
 	}
 	for i, trial := range trials {
@@ -162,6 +177,8 @@ func (t *audit) provoke(ctx context.Context) error {
 	}
 	return ctx.Err()
 }
+
+const underVerify, underRequire = true, false
 
 // silent returns the verify rules, or the require rules, that have refused nothing.
 func (t *audit) silent(verify bool) []define.Expression {

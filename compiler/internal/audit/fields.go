@@ -49,7 +49,8 @@ func (t *audit) warnOfFields(reads map[string][]rule.Read) {
 		}
 	}
 	valued, rejected := t.valuedFields(), t.rejectedFields()
-	caught, survivors := slices.Collect(maps.Keys(t.caught)), slices.Sorted(maps.Keys(t.survivor))
+	caught := slices.Collect(maps.Keys(t.caught))
+	survivors := slices.Sorted(maps.Keys(t.survivor))
 	for _, field := range mutate.Fields(t.def.Output) {
 		if declaredUnchecked(t.def, field) || leftToJudge(t.def, field) {
 			continue
@@ -58,7 +59,8 @@ func (t *audit) warnOfFields(reads map[string][]rule.Read) {
 		hasValue := slices.ContainsFunc(valued, within)
 		wasCaught := slices.ContainsFunc(caught, within)
 		survivor := slices.IndexFunc(survivors, within)
-		at, name, path := t.place(field), t.def.Name, outputPath(field)
+		at := t.place(field)
+		name, path := t.def.Name, outputPath(field)
 		switch {
 		case hasValue && wasCaught:
 		case !wasCaught && reaches(skipped, path) && (survivor >= 0 || !reaches(tested, path)):

@@ -12,8 +12,9 @@ import (
 func (t *audit) warn() {
 	d := t.def
 	reads := map[string][]rule.Read{}
+	scope := rule.Scope{Vars: map[string]*schema.Schema{"input": d.Input, "output": d.Output, "steps": nil}}
 	for _, r := range d.Verify {
-		reads[r.Name] = t.Library.CheckRule(r.Expr, rule.Scope{Vars: map[string]*schema.Schema{"input": d.Input, "output": d.Output, "steps": nil}}).Reads
+		reads[r.Name] = t.Library.CheckRule(r.Expr, scope).Reads
 	}
 	t.warnOfRepeats(reads)
 	before := len(*t.diags)
@@ -23,14 +24,17 @@ func (t *audit) warn() {
 			d.Name, t.score.Survivors[0], addRule(t.def))
 	}
 	if len(t.Good) == 0 {
-		t.diags.Warnf(d.Pos, "no-examples", "%s has no example with a right answer, so its rules are untested; add one with input and output", d.Name)
+		t.diags.Warnf(d.Pos, "no-examples",
+			"%s has no example with a right answer, so its rules are untested; add one with input and output", d.Name)
 		return
 	}
-	for _, e := range t.silent(true) {
-		t.diags.Warnf(e.Node.Pos, "rule-never-fails", "the rule %s of %s refused no corruption; add a wrong answer that it refuses under rejects, or mend the rule", e.Name, d.Name)
+	for _, e := range t.silent(underVerify) {
+		t.diags.Warnf(e.Node.Pos, "rule-never-fails", "the rule %s of %s refused no corruption; "+
+			"add a wrong answer that it refuses under rejects, or mend the rule", e.Name, d.Name)
 	}
-	for _, e := range t.silent(false) {
-		t.diags.Warnf(e.Node.Pos, "rule-never-fails", "the rule %s of %s refused no input; add an example that it refuses, with fails: true", e.Name, d.Name)
+	for _, e := range t.silent(underRequire) {
+		t.diags.Warnf(e.Node.Pos, "rule-never-fails", "the rule %s of %s refused no input; "+
+			"add an example that it refuses, with fails: true", e.Name, d.Name)
 	}
 }
 
@@ -60,8 +64,11 @@ func (t *audit) warnOfRepeats(reads map[string][]rule.Read) {
 			})
 		})
 		if r.verbatim || alone {
-			t.diags.Warnf(r.Node.Pos, "repeats-body", "the rule %s only repeats the body for %s, so it cannot find a fault in it; state a property such as a round trip, "+
-				"and beside that you may pin the answer with output == recompute(%q, input)", r.Name, strings.Join(r.paths, ", "), t.def.Name)
+			t.diags.Warnf(r.Node.Pos, "repeats-body",
+				"the rule %s only repeats the body for %s, so it cannot find a fault in it; "+
+					"state a property such as a round trip, "+
+					"and beside that you may pin the answer with output == recompute(%q, input)",
+				r.Name, strings.Join(r.paths, ", "), t.def.Name)
 		}
 	}
 }

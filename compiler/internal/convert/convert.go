@@ -34,9 +34,9 @@ func New(diags *diag.List) *Converter {
 // Convert returns the schema of an object, or nil after a fault.
 func (c *Converter) Convert(n *load.Node, key string) *schema.Schema {
 	c.progress = progress{defs: &value.Object{}}
-	before := len(*c.diags)
+	mark := c.diags.Mark()
 	doc := c.root(n)
-	if c.broken || (*c.diags)[before:].Errors() > 0 {
+	if c.broken || c.diags.ErrorsSince(mark) {
 		return nil
 	}
 	if name, ok := strings.CutPrefix(doc.Text("$ref"), "#/$defs/"); ok && c.defs.Has(name) {
@@ -84,20 +84,29 @@ func (c *Converter) field(n *load.Node) *value.Object {
 	case n.Kind == load.Map:
 		return c.written(n, false)
 	case !isText:
-		c.diags.Errorf(n.Pos, "bad-schema", "a field's type is a CUE type in a string, such as 'string' or '[...int]', or a JSON Schema; this is %s", n.Describe())
-	case c.known[source] != nil:
-		return c.known[source].Without()
+		c.diags.Errorf(n.Pos, "bad-schema", "a field's type is a CUE type in a string, "+
+			"such as 'string' or '[...int]', or a JSON Schema; this is %s", n.Describe())
 	default:
-		faults := len(*c.diags)
-		if compiled := load.CompileType(source, n.Pos, c.diags); compiled != nil {
-			s := c.fromCUE(compiled)
-			if len(*c.diags) == faults && c.defs.Len() == 0 {
-				c.known[source] = s.Without()
-			}
-			return s
-		}
+		return c.fromSource(source, n.Pos)
 	}
 	return &value.Object{}
+}
+
+// fromSource converts a CUE type in a string. Evaluating CUE is slow, so one that stands alone is remembered.
+func (c *Converter) fromSource(source string, at diag.Pos) *value.Object {
+	if known := c.known[source]; known != nil {
+		return known.Without()
+	}
+	mark := c.diags.Mark()
+	compiled := load.CompileType(source, at, c.diags)
+	if compiled == nil {
+		return &value.Object{}
+	}
+	s := c.fromCUE(compiled)
+	if len(*c.diags) == mark && c.defs.Len() == 0 {
+		c.known[source] = s.Without()
+	}
+	return s
 }
 
 // properties fills in an object whose fields are required unless they have a ? or a default.
@@ -106,13 +115,15 @@ func (c *Converter) properties(s *value.Object, n *load.Node, convert func(*load
 	var rest value.Value = false
 	for _, m := range n.Members {
 		if m.Key == "..." {
-			if rest = true; !m.IsNull() && m.Value != true && m.Value != "_" {
+			rest = true
+			if !m.IsNull() && m.Value != true && m.Value != "_" {
 				rest = convert(m.Node)
 			}
 			continue
 		}
 		name, optional := strings.CutSuffix(m.Key, "?")
-		if name = strings.TrimSuffix(name, "!"); properties.Has(name) {
+		name = strings.TrimSuffix(name, "!")
+		if properties.Has(name) {
 			c.diags.Errorf(m.Pos, "repeated-key", "the field %q is repeated; keep one", name)
 		}
 		field := convert(m.Node)
@@ -124,6 +135,7 @@ func (c *Converter) properties(s *value.Object, n *load.Node, convert func(*load
 	finishObject(s, properties, required, rest)
 }
 
+// finishObject sets an object's keywords. rest is true, false, or the schema of the fields that are not declared.
 func finishObject(s, properties *value.Object, required []value.Value, rest value.Value) {
 	if properties.Len() > 0 || rest == false {
 		s.Set("properties", properties)

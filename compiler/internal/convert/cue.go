@@ -55,7 +55,8 @@ func (w *walker) annotated(v cue.Value) *value.Object {
 	s := w.convert(v).Without()
 	// Every open list has [] as a default, without anyone having asked for it.
 	fallback, has := v.Default()
-	if (marksDefault(v) || has && !v.IsConcrete() && v.IncompleteKind() != cue.ListKind) && fallback.Validate(cue.Concrete(true)) == nil {
+	implied := has && !v.IsConcrete() && v.IncompleteKind() != cue.ListKind
+	if (implied || marksDefault(v)) && fallback.Validate(cue.Concrete(true)) == nil {
 		s.Set("default", w.data(fallback))
 	}
 	if text := w.pkg.Comment(v); text != "" {
@@ -101,9 +102,11 @@ func (w *walker) data(v cue.Value) value.Value {
 }
 
 func (w *walker) convert(v cue.Value) *value.Object {
-	if w.parts++; w.depth >= maxDepth || w.parts > maxParts {
+	w.parts++
+	if w.depth >= maxDepth || w.parts > maxParts {
 		if !w.broken {
-			w.diags.Errorf(w.pos(v), "limit", "the schema is nested more than %d deep, or has more than %d parts; simplify it", maxDepth, maxParts)
+			w.diags.Errorf(w.pos(v), "limit",
+				"the schema is nested more than %d deep, or has more than %d parts; simplify it", maxDepth, maxParts)
 		}
 		w.broken = true
 		return &value.Object{}
@@ -111,9 +114,11 @@ func (w *walker) convert(v cue.Value) *value.Object {
 	near := w.near
 	w.near = w.pos(v)
 	w.depth++
-	defer func() { w.depth--; w.near = near }()
+	defer func() {
+		w.depth--
+		w.near = near
+	}()
 	op, parts := v.Expr()
-	_, hasDefault := v.Default()
 	switch {
 	case op == cue.SelectorOp || op == cue.IndexOp:
 		return w.reference(v)
@@ -121,8 +126,8 @@ func (w *walker) convert(v cue.Value) *value.Object {
 		return w.conjunction(v)
 	case op == cue.OrOp:
 		return w.disjunction(parts)
-	case op == cue.NoOp && hasDefault && len(parts) == 1 && (!v.IsConcrete() || marksDefault(v)) && parts[0].Source() != v.Source():
-		return w.convert(parts[0]) // the type without its default
+	case op == cue.NoOp && isTypeWithDefault(v, parts):
+		return w.convert(parts[0])
 	case isScalar(v):
 		w.fixed(v)
 		return w.constant(v)
@@ -132,6 +137,15 @@ func (w *walker) convert(v cue.Value) *value.Object {
 		return w.bound(v, op, parts)
 	}
 	return w.basic(v)
+}
+
+// isTypeWithDefault reports whether v is such as `int | *1`, of which CUE gives the type alone as the one part.
+func isTypeWithDefault(v cue.Value, parts []cue.Value) bool {
+	_, hasDefault := v.Default()
+	if !hasDefault || len(parts) != 1 || parts[0].Source() == v.Source() {
+		return false
+	}
+	return !v.IsConcrete() || marksDefault(v)
 }
 
 func isScalar(v cue.Value) bool {
@@ -148,7 +162,11 @@ func (w *walker) constant(v cue.Value) *value.Object {
 }
 
 var jsonTypes = map[cue.Kind]string{
-	cue.BoolKind: "boolean", cue.IntKind: "integer", cue.FloatKind: "number", cue.NumberKind: "number", cue.StringKind: "string",
+	cue.BoolKind:   "boolean",
+	cue.IntKind:    "integer",
+	cue.FloatKind:  "number",
+	cue.NumberKind: "number",
+	cue.StringKind: "string",
 }
 
 func (w *walker) basic(v cue.Value) *value.Object {
@@ -165,6 +183,10 @@ func (w *walker) basic(v cue.Value) *value.Object {
 	return w.refuse(v, "JSON has no type %v", v)
 }
 
+// definitionName makes of a CUE path a name that needs no escapes in a $ref.
+var definitionName = strings.NewReplacer("#", "", "/", "_", "~", "_", `"`, "", " ", "_", "?", "", "!", "")
+
+// reference writes out what v refers to, unless that recurses: then it goes under $defs.
 func (w *walker) reference(v cue.Value) *value.Object {
 	if name := builtinName(v); name != "" {
 		return w.validator(v, name, nil)
@@ -173,7 +195,7 @@ func (w *walker) reference(v cue.Value) *value.Object {
 	if len(path.Selectors()) == 0 {
 		return w.convert(v.Eval())
 	}
-	name := strings.NewReplacer("#", "", "/", "_", "~", "_", `"`, "", " ", "_", "?", "", "!", "").Replace(path.String())
+	name := definitionName.Replace(path.String())
 	ref := value.NewObject("$ref", "#/$defs/"+name)
 	if slices.Contains(w.within, name) {
 		w.recursive[name] = true
@@ -185,7 +207,8 @@ func (w *walker) reference(v cue.Value) *value.Object {
 		target = cue.Dereference(v)
 	}
 	s := w.convert(target)
-	if w.within = w.within[:len(w.within)-1]; !w.recursive[name] {
+	w.within = w.within[:len(w.within)-1]
+	if !w.recursive[name] {
 		return s
 	}
 	w.defs.Set(name, s)
@@ -197,7 +220,8 @@ func (w *walker) object(v cue.Value) *value.Object {
 	if err != nil {
 		return w.faulty(v, err)
 	}
-	s, properties, patterns := value.NewObject("type", "object"), &value.Object{}, &value.Object{}
+	s := value.NewObject("type", "object")
+	properties, patterns := &value.Object{}, &value.Object{}
 	required := []value.Value{}
 	var rest value.Value = v.LookupPath(cue.MakePath(cue.AnyString)).Exists()
 	for fields.Next() {
@@ -233,7 +257,8 @@ func (w *walker) object(v cue.Value) *value.Object {
 	}
 	if own := load.OwnError(v); own != nil && !w.broken {
 		return w.faulty(v, own)
-	} else if v.Err() != nil && properties.Len() == 0 && rest == false && !w.broken {
+	}
+	if v.Err() != nil && properties.Len() == 0 && rest == false && !w.broken {
 		return w.faulty(v, v.Err())
 	}
 	finishObject(s, properties, required, rest)
@@ -244,13 +269,16 @@ func (w *walker) object(v cue.Value) *value.Object {
 // would quietly use the field's type or default in its place.
 func (w *walker) referredTo(name string, field cue.Value) bool {
 	ident := w.pkg.ReferenceTo(field)
-	switch {
-	case ident == nil:
+	if ident == nil {
 		return false
-	case load.IsPredeclared(name):
-		w.diags.Errorf(w.pkg.Pos(ident.Pos(), w.near), "shadowed-type", "here %s means the field of that name, not CUE's own %[1]s; put the field's name in quotes: %[1]q", name)
-	default:
-		w.diags.Errorf(w.pkg.Pos(ident.Pos(), w.near), "unpublishable", "JSON Schema cannot make one field depend on another, as this does on %s; check it with a rule, or share a type as a #Definition", name)
+	}
+	at := w.pkg.Pos(ident.Pos(), w.near)
+	if load.IsPredeclared(name) {
+		w.diags.Errorf(at, "shadowed-type",
+			"here %s means the field of that name, not CUE's own %[1]s; put the field's name in quotes: %[1]q", name)
+	} else {
+		w.diags.Errorf(at, "unpublishable", "JSON Schema cannot make one field depend on another, as this does on %s; "+
+			"check it with a rule, or share a type as a #Definition", name)
 	}
 	w.broken = true
 	return true
@@ -258,15 +286,19 @@ func (w *walker) referredTo(name string, field cue.Value) bool {
 
 func (w *walker) faulty(v cue.Value, err error) *value.Object {
 	w.broken = true
-	switch message := err.Error(); {
+	switch {
 	case load.Reported(err):
-	case strings.Contains(message, "required field missing"), strings.Contains(message, "non-concrete"), strings.Contains(message, "incomplete"),
-		strings.Contains(message, "optional field"):
+	case mentions(err, "required field missing", "non-concrete", "incomplete", "optional field"):
 		w.refuse(v, "JSON Schema cannot make a type depend on the value of a field")
 	default:
 		w.pkg.Report(err, "bad-schema", w.pos(v))
 	}
 	return &value.Object{}
+}
+
+// mentions reports whether one of CUE's errors, which have no types, holds any of the phrases.
+func mentions(err error, phrases ...string) bool {
+	return err != nil && slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(err.Error(), p) })
 }
 
 func (w *walker) list(v cue.Value) *value.Object {
@@ -289,7 +321,8 @@ func (w *walker) list(v cue.Value) *value.Object {
 	}
 	// [string, ...string] is a plain list with a least length, which more clients can read.
 	if slices.ContainsFunc(prefix, func(item value.Value) bool { return !value.Equal(item, items) }) {
-		if s.Set("prefixItems", prefix); s.Has("maxItems") {
+		s.Set("prefixItems", prefix)
+		if s.Has("maxItems") {
 			return s
 		}
 	}

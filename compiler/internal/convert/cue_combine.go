@@ -102,6 +102,11 @@ func (w *walker) distribute(shared cue.Value, choices []cue.Value) *value.Object
 	return w.disjunction(possible)
 }
 
+var (
+	lowerBounds = []string{"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"}
+	upperBounds = []string{"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"}
+)
+
 // intersect returns the schema of what fits both a and b.
 func intersect(a, b *value.Object) *value.Object {
 	s := a.Without()
@@ -112,11 +117,11 @@ func intersect(a, b *value.Object) *value.Object {
 			s.Set(keyword, v)
 		case keyword == "type" && narrowerType(s.Get(keyword), v) != nil:
 			s.Set(keyword, narrowerType(s.Get(keyword), v))
-		case slices.Contains([]string{"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"}, keyword):
+		case slices.Contains(lowerBounds, keyword):
 			if order > 0 {
 				s.Set(keyword, v)
 			}
-		case slices.Contains([]string{"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"}, keyword):
+		case slices.Contains(upperBounds, keyword):
 			if order < 0 {
 				s.Set(keyword, v)
 			}
@@ -148,70 +153,93 @@ func narrowerType(a, b value.Value) value.Value {
 
 // disjunction gives an enum or a list of types where it can, and anyOf otherwise.
 func (w *walker) disjunction(parts []cue.Value) *value.Object {
-	var constants, constantTypes []value.Value
-	var choices []*value.Object
-	var add func(s *value.Object)
-	add = func(s *value.Object) {
-		bare := s.Without("type")
-		switch {
-		case s.Has("anyOf") && bare.Len() == 1:
-			for _, choice := range s.List("anyOf") {
-				add(choice.(*value.Object))
-			}
-		case s.Text("type") == "null":
-			constants, constantTypes = append(constants, nil), append(constantTypes, "null")
-		case bare.Len() == 1 && s.Has("const"):
-			constants, constantTypes = append(constants, s.Get("const")), append(constantTypes, s.OneOrList("type")...)
-		case bare.Len() == 1 && s.Has("enum"):
-			constants, constantTypes = append(constants, s.List("enum")...), append(constantTypes, s.OneOrList("type")...)
-		default:
-			choices = append(choices, s)
-		}
-	}
+	var u union
 	for _, part := range parts {
-		add(w.convert(part))
+		u.add(w.convert(part))
 	}
-	constants = unique(constants)
+	constants := unique(u.constants)
 	if len(constants) == 1 && constants[0] == nil {
-		choices = append(choices, value.NewObject("type", "null"))
+		u.choices = append(u.choices, value.NewObject("type", "null"))
 	} else if len(constants) > 0 {
-		choices = append(choices, value.NewObject("type", typeValue(constantTypes), "enum", constants))
+		u.choices = append(u.choices, value.NewObject("type", typeValue(u.constantTypes), "enum", constants))
 	}
-	return anyOf(choices)
+	return anyOf(u.choices)
 }
 
+// union gathers the alternatives of a disjunction, with its constants apart.
+type union struct {
+	choices                  []*value.Object
+	constants, constantTypes []value.Value
+}
+
+func (u *union) add(s *value.Object) {
+	hasOnly := func(keyword string) bool { return s.Has(keyword) && s.Without("type").Len() == 1 }
+	switch {
+	case hasOnly("anyOf"):
+		for _, choice := range s.List("anyOf") {
+			u.add(choice.(*value.Object))
+		}
+		return
+	case s.Text("type") == "null":
+		u.constants = append(u.constants, nil)
+	case hasOnly("const"):
+		u.constants = append(u.constants, s.Get("const"))
+	case hasOnly("enum"):
+		u.constants = append(u.constants, s.List("enum")...)
+	default:
+		u.choices = append(u.choices, s)
+		return
+	}
+	u.constantTypes = append(u.constantTypes, s.OneOrList("type")...)
+}
+
+// anyOf returns the plainest schema that takes what any of the choices takes.
 func anyOf(choices []*value.Object) *value.Object {
 	if len(choices) == 1 {
 		return choices[0]
 	}
-	merged := value.NewObject("type", nil)
 	var types, list []value.Value
-	// Keywords of different types can stand side by side, as each ignores the other types.
-	separable := true
+	allTyped := true
 	for _, choice := range choices {
 		list = append(list, choice)
-		for _, name := range choice.OneOrList("type") {
-			separable = separable && !slices.Contains(types, name)
-			types = append(types, name)
-		}
-		separable = separable && choice.Has("type")
-		for keyword, v := range choice.All() {
-			separable = separable && (keyword == "type" || keywords[keyword] != "")
-			merged.Set(keyword, v)
+		types = append(types, choice.OneOrList("type")...)
+		allTyped = allTyped && choice.Has("type")
+	}
+	if allTyped && disjoint(types) {
+		if merged := sideBySide(choices); merged != nil {
+			return merged.With("type", typeValue(types))
 		}
 	}
-	if separable && (!slices.Contains(types, "number") || !slices.Contains(types, "integer")) {
-		merged.Set("type", typeValue(types))
-		return merged
-	}
-	if len(unique(types)) == 1 && !slices.ContainsFunc(choices, func(s *value.Object) bool { return !s.Has("type") }) {
+	if allTyped && len(unique(types)) == 1 {
 		return value.NewObject("type", types[0], "anyOf", list)
 	}
 	return value.NewObject("anyOf", list)
 }
 
+// disjoint reports whether no value has two of the types.
+func disjoint(types []value.Value) bool {
+	bothNumbers := slices.Contains(types, "number") && slices.Contains(types, "integer")
+	return len(unique(types)) == len(types) && !bothNumbers
+}
+
+// sideBySide puts the keywords of choices of different types in one schema, as each ignores the other types.
+// It returns nil if one of them has a keyword that applies to every type.
+func sideBySide(choices []*value.Object) *value.Object {
+	merged := value.NewObject("type", nil) // so that it stands first
+	for _, choice := range choices {
+		for keyword, v := range choice.All() {
+			if keyword != "type" && keywords[keyword] == "" {
+				return nil
+			}
+			merged.Set(keyword, v)
+		}
+	}
+	return merged
+}
+
 func typeValue(names []value.Value) value.Value {
-	if names = unique(names); len(names) == 1 {
+	names = unique(names)
+	if len(names) == 1 {
 		return names[0]
 	}
 	return names

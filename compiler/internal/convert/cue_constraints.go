@@ -45,14 +45,19 @@ func builtinName(v cue.Value) string {
 func (w *walker) fixed(v cue.Value) bool {
 	_, path := v.ReferencePath()
 	selectors := path.Selectors()
-	if len(selectors) > 1 && slices.ContainsFunc(selectors[:len(selectors)-1], func(s cue.Selector) bool { return s.String() == "input" || s.String() == "output" }) && !v.IsConcrete() {
+	isSchema := func(s cue.Selector) bool { return s.String() == "input" || s.String() == "output" }
+	withinSchema := len(selectors) > 1 && slices.ContainsFunc(selectors[:len(selectors)-1], isSchema)
+	if withinSchema && !v.IsConcrete() {
 		if !w.broken {
 			w.refuse(v, "JSON Schema cannot make a constraint depend on the field %s", selectors[len(selectors)-1])
 		}
 		return false
 	}
 	op, parts := v.Expr()
-	return op == cue.NoOp || op == cue.SelectorOp || !slices.ContainsFunc(parts, func(part cue.Value) bool { return !w.fixed(part) })
+	if op == cue.NoOp || op == cue.SelectorOp {
+		return true
+	}
+	return !slices.ContainsFunc(parts, func(part cue.Value) bool { return !w.fixed(part) })
 }
 
 // operand returns the JSON value of a bound or of a validator's argument.
@@ -60,10 +65,12 @@ func (w *walker) operand(v cue.Value) (value.Value, bool) {
 	if !w.fixed(v) {
 		return nil, false
 	}
-	if v, _ = v.Default(); v.Err() != nil {
+	v, _ = v.Default()
+	if v.Err() != nil {
 		w.faulty(v, v.Err())
 		return nil, false
-	} else if !v.IsConcrete() {
+	}
+	if !v.IsConcrete() {
 		if !w.broken {
 			w.refuse(v, "JSON Schema needs a fixed value here, but %v is a type", v)
 		}
@@ -73,7 +80,10 @@ func (w *walker) operand(v cue.Value) (value.Value, bool) {
 }
 
 var boundKeywords = map[cue.Op]string{
-	cue.GreaterThanEqualOp: "minimum", cue.GreaterThanOp: "exclusiveMinimum", cue.LessThanEqualOp: "maximum", cue.LessThanOp: "exclusiveMaximum",
+	cue.GreaterThanEqualOp: "minimum",
+	cue.GreaterThanOp:      "exclusiveMinimum",
+	cue.LessThanEqualOp:    "maximum",
+	cue.LessThanOp:         "exclusiveMaximum",
 }
 
 func (w *walker) bound(v cue.Value, op cue.Op, parts []cue.Value) *value.Object {
@@ -106,45 +116,70 @@ func (w *walker) bound(v cue.Value, op cue.Op, parts []cue.Value) *value.Object 
 	return w.refuse(v, "JSON Schema cannot carry %v", v)
 }
 
-// validators maps each of CUE's validators that has a counterpart to a type,
-// a keyword and, where it takes no argument, the keyword's value.
-var validators = map[string][]value.Value{
-	"strings.MinRunes": {"string", "minLength"}, "strings.MaxRunes": {"string", "maxLength"},
-	"list.MinItems": {"array", "minItems"}, "list.MaxItems": {"array", "maxItems"}, "list.UniqueItems": {"array", "uniqueItems", true},
-	"struct.MinFields": {"object", "minProperties"}, "struct.MaxFields": {"object", "maxProperties"},
-	"math.MultipleOf": {"number", "multipleOf"},
-	"time.Time":       {"string", "format", "date-time"}, "net.AbsURL": {"string", "format", "uri"}, "uuid.Valid": {"string", "format", "uuid"},
-	"net.IPv4": {"string", "format", "ipv4"}, "net.IPv6": {"string", "format", "ipv6"},
+// counterpart is how JSON Schema says what one of CUE's validators does.
+type counterpart struct {
+	kind, keyword string
+	// fixed is the keyword's value, for a validator that takes no argument.
+	fixed value.Value
+}
+
+var validators = map[string]counterpart{
+	"strings.MinRunes": {"string", "minLength", nil},
+	"strings.MaxRunes": {"string", "maxLength", nil},
+	"list.MinItems":    {"array", "minItems", nil},
+	"list.MaxItems":    {"array", "maxItems", nil},
+	"list.UniqueItems": {"array", "uniqueItems", true},
+	"struct.MinFields": {"object", "minProperties", nil},
+	"struct.MaxFields": {"object", "maxProperties", nil},
+	"math.MultipleOf":  {"number", "multipleOf", nil},
+	"time.Time":        {"string", "format", "date-time"},
+	"net.AbsURL":       {"string", "format", "uri"},
+	"net.IPv4":         {"string", "format", "ipv4"},
+	"net.IPv6":         {"string", "format", "ipv6"},
+	"uuid.Valid":       {"string", "format", "uuid"},
 }
 
 func (w *walker) validator(v cue.Value, name string, args []cue.Value) *value.Object {
 	if name == "" && v.Err() != nil {
 		return w.faulty(v, v.Err())
 	}
-	known := validators[name]
-	if len(known) == 3 && len(args) == 0 {
-		return value.NewObject("type", known[0], known[1], known[2])
+	if known := validators[name]; known.fixed != nil && len(args) == 0 {
+		return value.NewObject("type", known.kind, known.keyword, known.fixed)
 	}
 	if len(args) == 1 && name != "" {
 		arg, ok := w.operand(args[0])
-		text, isText := arg.(string)
-		affix := map[string][2]string{"strings.HasPrefix": {"^", ""}, "strings.HasSuffix": {"", "$"}, "strings.Contains": {"", ""}}
-		switch ends, isAffix := affix[name]; {
-		case !ok:
+		if !ok {
 			return &value.Object{}
-		case len(known) == 2:
-			return value.NewObject("type", known[0], known[1], arg)
-		case isAffix && isText:
-			return value.NewObject("type", "string", "pattern", ends[0]+regexp.QuoteMeta(text)+ends[1])
-		case name == "list.Contains":
-			return value.NewObject("type", "array", "contains", value.NewObject("const", arg))
-		case name == "time.Format" && text == "2006-01-02":
-			return value.NewObject("type", "string", "format", "date")
+		}
+		if s := withArgument(name, arg); s != nil {
+			return s
 		}
 	}
-	if err := v.Err(); name != "" && err != nil && (strings.Contains(err.Error(), "undefined field") || strings.Contains(err.Error(), "non-function")) {
-		w.diags.Errorf(w.pos(v), "unknown-name", "unknown name %s%s", name, registry.Suggest(strings.Replace(name, "Length", "Runes", 1), slices.Sorted(maps.Keys(validators))))
+	if name != "" && mentions(v.Err(), "undefined field", "non-function") {
+		hint := registry.Suggest(strings.Replace(name, "Length", "Runes", 1), slices.Sorted(maps.Keys(validators)))
+		w.diags.Errorf(w.pos(v), "unknown-name", "unknown name %s%s", name, hint)
 		return &value.Object{}
 	}
 	return w.refuse(v, "JSON Schema cannot carry %v", v)
+}
+
+// withArgument returns the schema of a validator that takes one argument, or nil if it has none.
+func withArgument(name string, arg value.Value) *value.Object {
+	if known, ok := validators[name]; ok && known.fixed == nil {
+		return value.NewObject("type", known.kind, known.keyword, arg)
+	}
+	text, isText := arg.(string)
+	switch {
+	case name == "strings.HasPrefix" && isText:
+		return value.NewObject("type", "string", "pattern", "^"+regexp.QuoteMeta(text))
+	case name == "strings.HasSuffix" && isText:
+		return value.NewObject("type", "string", "pattern", regexp.QuoteMeta(text)+"$")
+	case name == "strings.Contains" && isText:
+		return value.NewObject("type", "string", "pattern", regexp.QuoteMeta(text))
+	case name == "list.Contains":
+		return value.NewObject("type", "array", "contains", value.NewObject("const", arg))
+	case name == "time.Format" && text == "2006-01-02":
+		return value.NewObject("type", "string", "format", "date")
+	}
+	return nil
 }

@@ -18,12 +18,14 @@ var foreignSyntax = sync.OnceValue(func() *regexp.Regexp {
 // checkPattern refuses a pattern that a client could not compile, or would read differently.
 func (c *Converter) checkPattern(pattern string, at diag.Pos) {
 	if strings.Contains(pattern, "\b") {
-		c.diags.Errorf(at, "changed-by-quoting", `the quotes turned \b into a backspace; use single quotes in YAML, #"..."# in CUE, or \\b`)
+		c.diags.Errorf(at, "changed-by-quoting",
+			`the quotes turned \b into a backspace; use single quotes in YAML, #"..."# in CUE, or \\b`)
 		return
 	}
 	for _, m := range foreignSyntax().FindAllStringSubmatch(pattern, -1) {
 		if m[1] != "" {
-			c.diags.Errorf(at, "unpublishable", "JSON Schema patterns are ECMAScript, which has no `%s`; use ^, $, \\p{L} or [Aa], or move the test into a rule", m[1])
+			c.diags.Errorf(at, "unpublishable", "JSON Schema patterns are ECMAScript, which has no `%s`; "+
+				"use ^, $, \\p{L} or [Aa], or move the test into a rule", m[1])
 			return
 		}
 	}

@@ -15,11 +15,13 @@ import (
 var keywords = func() map[string]string {
 	all := map[string]string{}
 	for kind, names := range map[string]string{
-		"":       "type enum const default examples title description deprecated readOnly writeOnly $comment $schema $ref $defs definitions allOf anyOf oneOf not if then else",
+		"": "type enum const default examples title description deprecated readOnly writeOnly " +
+			"$comment $schema $ref $defs definitions allOf anyOf oneOf not if then else",
 		"string": "minLength maxLength pattern format",
 		"number": "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf",
 		"array":  "items prefixItems minItems maxItems uniqueItems contains minContains maxContains unevaluatedItems",
-		"object": "properties required additionalProperties patternProperties propertyNames minProperties maxProperties dependentRequired dependentSchemas unevaluatedProperties",
+		"object": "properties required additionalProperties patternProperties propertyNames " +
+			"minProperties maxProperties dependentRequired dependentSchemas unevaluatedProperties",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			all[name] = kind
@@ -30,7 +32,10 @@ var keywords = func() map[string]string {
 
 var (
 	typeNames = strings.Fields("string number integer boolean array object null")
-	formats   = strings.Fields("date time date-time duration email hostname ipv4 ipv6 uri uri-reference uuid regex json-pointer")
+	formats   = []string{
+		"date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6",
+		"uri", "uri-reference", "uuid", "regex", "json-pointer",
+	}
 )
 
 // written reads a JSON Schema. Unless it is taken as it stands, an object that
@@ -39,11 +44,8 @@ func (c *Converter) written(n *load.Node, asItStands bool) *value.Object {
 	s := &value.Object{}
 	if kind := n.Get("type"); kind != nil {
 		s.Set("type", c.writtenType(kind))
-	}
-	for _, m := range n.Members {
-		if name, _ := m.Text(); !s.Has("type") && (m.Key == "title" || m.Key == "description") && (load.IsPredeclared(name) || slices.Contains(typeNames, name)) {
-			c.diags.Errorf(m.Pos, "bad-schema", "a mapping is always a JSON Schema, so %s is its %[1]s and not a field; write a nested object as '{%[1]s: %s}' or with type and properties", m.Key, name)
-		}
+	} else {
+		c.refuseFieldsAsKeywords(n)
 	}
 	sub := func(n *load.Node) *value.Object { return c.subschema(n, asItStands) }
 	for _, m := range n.Members {
@@ -60,17 +62,16 @@ func (c *Converter) written(n *load.Node, asItStands bool) *value.Object {
 			c.properties(s, m.Node, sub)
 		case "$defs":
 			for _, def := range m.Members {
-				shared := sub(def.Node)
-				if c.defs.Has(def.Key) && !value.Equal(shared, c.defs.Get(def.Key)) {
-					c.diags.Errorf(def.Pos, "repeated-key", "the fields of a schema share their $defs, and %q is there already; rename one", def.Key)
-				}
-				c.defs.Set(def.Key, shared)
+				c.share(def, sub(def.Node))
 			}
 		case "patternProperties", "definitions", "dependentSchemas":
 			s.Set(m.Key, c.named(m.Node, asItStands || m.Key == "dependentSchemas"))
 		case "items", "prefixItems", "additionalProperties", "anyOf", "oneOf":
-			s.Set(m.Key, c.nested(m.Node, asItStands || m.Key != "items" && n.Get("properties") != nil && m.Kind == load.List))
-		case "allOf", "not", "if", "then", "else", "contains", "propertyNames", "unevaluatedProperties", "unevaluatedItems":
+			// Beside properties, each alternative describes the object only in part.
+			inPart := m.Key != "items" && m.Kind == load.List && n.Get("properties") != nil
+			s.Set(m.Key, c.nested(m.Node, asItStands || inPart))
+		case "allOf", "not", "if", "then", "else", "contains", "propertyNames",
+			"unevaluatedProperties", "unevaluatedItems":
 			// These describe a value in part, so closing them would change their sense.
 			s.Set(m.Key, c.nested(m.Node, true))
 		default:
@@ -85,6 +86,28 @@ func (c *Converter) written(n *load.Node, asItStands bool) *value.Object {
 		s.Set("additionalProperties", c.nested(rest, false))
 	}
 	return s
+}
+
+// refuseFieldsAsKeywords finds a mapping such as {title: string}, which was meant as a nested object.
+func (c *Converter) refuseFieldsAsKeywords(n *load.Node) {
+	for _, m := range n.Members {
+		text, _ := m.Text()
+		namesType := load.IsPredeclared(text) || slices.Contains(typeNames, text)
+		if namesType && (m.Key == "title" || m.Key == "description") {
+			c.diags.Errorf(m.Pos, "bad-schema", "a mapping is always a JSON Schema, "+
+				"so %s is its %[1]s and not a field; "+
+				"write a nested object as '{%[1]s: %s}' or with type and properties", m.Key, text)
+		}
+	}
+}
+
+// share moves an entry of any field's $defs to the root, where references look for it.
+func (c *Converter) share(def load.Member, s *value.Object) {
+	if c.defs.Has(def.Key) && !value.Equal(s, c.defs.Get(def.Key)) {
+		c.diags.Errorf(def.Pos, "repeated-key",
+			"the fields of a schema share their $defs, and %q is there already; rename one", def.Key)
+	}
+	c.defs.Set(def.Key, s)
 }
 
 func (c *Converter) subschema(n *load.Node, asItStands bool) *value.Object {
@@ -133,25 +156,26 @@ func (c *Converter) writtenType(n *load.Node) value.Value {
 		return "null"
 	}
 	if !slices.Contains(typeNames, name) {
-		c.diags.Errorf(n.Pos, "bad-schema", "%s is not a JSON Schema type%s", n.Describe(), registry.Suggest(name, typeNames))
+		hint := registry.Suggest(name, typeNames)
+		c.diags.Errorf(n.Pos, "bad-schema", "%s is not a JSON Schema type%s", n.Describe(), hint)
 	}
 	return name
 }
 
+// publishable reports a keyword that a client would not check, given what s has so far.
 func (c *Converter) publishable(m load.Member, s *value.Object) bool {
 	kind, known := keywords[m.Key]
-	types := s.OneOrList("type")
 	switch {
 	case m.Key == "nullable":
 		c.diags.Errorf(m.Pos, "unpublishable", `nullable is not JSON Schema; write type: [%s, "null"]`, s.Text("type"))
 	case !known:
 		hint := registry.Suggest(m.Key, slices.Sorted(maps.Keys(keywords)))
 		if !s.Has("type") {
-			hint += " (a mapping is always a JSON Schema; write a nested object as '{a: string}' or with type and properties)"
+			hint += " (a mapping is always a JSON Schema; " +
+				"write a nested object as '{a: string}' or with type and properties)"
 		}
 		c.diags.Errorf(m.Pos, "unpublishable", "%q is not a JSON Schema keyword that can be checked%s", m.Key, hint)
-	case kind != "" && s.Has("type") && !slices.Contains(types, value.Value(kind)) && (kind != "number" || !slices.Contains(types, "integer")) &&
-		!slices.ContainsFunc(types, func(t value.Value) bool { return !slices.Contains(typeNames, t.(string)) }):
+	case kind != "" && rulesOut(schema.New(s), kind):
 		c.diags.Errorf(m.Pos, "unpublishable", "%s applies to the type %s, so it would check nothing here", m.Key, kind)
 	default:
 		if m.Key == "patternProperties" {
@@ -162,6 +186,14 @@ func (c *Converter) publishable(m load.Member, s *value.Object) bool {
 		return true
 	}
 	return false
+}
+
+// rulesOut reports whether s surely takes no value of a type. A misspelt type has its own diagnostic.
+func rulesOut(s *schema.Schema, kind string) bool {
+	mayBe := func(name string) bool {
+		return name == kind || name == "integer" && kind == "number" || !slices.Contains(typeNames, name)
+	}
+	return s.Has("type") && !slices.ContainsFunc(s.Types(), mayBe)
 }
 
 func (c *Converter) keywordValue(m load.Member, s *value.Object) value.Value {
@@ -176,9 +208,11 @@ func (c *Converter) keywordValue(m load.Member, s *value.Object) value.Value {
 	case m.Key == "pattern" && isText:
 		c.checkPattern(text, m.Node.Pos)
 	case m.Key == "format" && !slices.Contains(formats, text):
-		c.diags.Errorf(m.Node.Pos, "unpublishable", "the format %s cannot be checked%s", m.Describe(), registry.Suggest(text, formats))
+		hint := registry.Suggest(text, formats)
+		c.diags.Errorf(m.Node.Pos, "unpublishable", "the format %s cannot be checked%s", m.Describe(), hint)
 	case m.Key == "$ref" && !strings.HasPrefix(text, "#"):
-		c.diags.Errorf(m.Node.Pos, "no-outside-access", "a $ref may only point within this schema, as in '#/$defs/name'")
+		c.diags.Errorf(m.Node.Pos, "no-outside-access",
+			"a $ref may only point within this schema, as in '#/$defs/name'")
 	case m.Key != "description" && m.Key != "title":
 		return m.Data(nil, c.diags)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/compiler/internal/load"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"
@@ -17,21 +18,23 @@ const (
 )
 
 func (r *reader) body(n *load.Node, body *registry.Body) {
-	faults := len(*r.diags)
+	mark := r.diags.Mark()
 	if !r.keys(n, n.Pos, "run", runKeys) {
 		return
 	}
 	expr, model, steps, tool := n.Get("expr"), n.Get("model"), n.Get("steps"), n.Get("tool")
-	switch given := len(slices.DeleteFunc([]*load.Node{expr, model, steps, tool}, func(n *load.Node) bool { return n == nil })); {
-	case len(*r.diags) > faults:
-	case given != 1:
+	given := slices.DeleteFunc([]*load.Node{expr, model, steps, tool}, func(n *load.Node) bool { return n == nil })
+	switch {
+	case len(*r.diags) > mark: // a misspelt key explains the rest
+	case len(given) != 1:
 		r.diags.Errorf(n.Pos, "bad-value", "run needs exactly one of expr, model, steps and tool")
 	case steps == nil && tool == nil && n.Get("result") != nil:
 		r.diags.Errorf(n.Get("result").Pos, "misplaced-key", "result belongs beside steps or tool")
 	case tool == nil && n.Get("input") != nil:
 		r.diags.Errorf(n.Get("input").Pos, "misplaced-key", "input belongs directly under a command's name, or beside tool")
 	case steps != nil && n.Get("result") == nil:
-		r.diags.Errorf(n.Pos, "missing-key", "run has steps and no result; add an expression that makes the output of them")
+		r.diags.Errorf(n.Pos, "missing-key",
+			"run has steps and no result; add an expression that makes the output of them")
 	}
 	if tool != nil {
 		r.tool(n, body)
@@ -58,17 +61,20 @@ func (r *reader) model(n *load.Node) *registry.Model {
 		Name:        r.modelName(n.Get("name"), registry.DefaultModel),
 		Prompt:      r.expression(Expression{Node: n.Get("prompt"), Role: Template}, "prompt"),
 		System:      r.expression(Expression{Node: n.Get("system"), Role: Template}, "system"),
-		MaxAttempts: registry.DefaultMaxAttempts, TimeoutMs: registry.DefaultTimeoutMs,
+		MaxAttempts: registry.DefaultMaxAttempts,
+		TimeoutMs:   registry.DefaultTimeoutMs,
 	}
 	if given := n.Get("maxAttempts"); given != nil {
-		if m.MaxAttempts, _ = value.Int(given.Value); m.MaxAttempts < 1 || m.MaxAttempts > maxAttempts {
+		m.MaxAttempts, _ = value.Int(given.Value)
+		if m.MaxAttempts < 1 || m.MaxAttempts > maxAttempts {
 			r.wrong(given, "maxAttempts", "a whole number from 1 to 10")
 		}
 	}
 	if given := n.Get("timeout"); given != nil {
 		text, _ := given.Text()
 		timeout, _ := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
-		if m.TimeoutMs = timeout.Milliseconds(); m.TimeoutMs < 1 || timeout > maxTimeout {
+		m.TimeoutMs = timeout.Milliseconds()
+		if m.TimeoutMs < 1 || timeout > maxTimeout {
 			r.wrong(given, "timeout", `a duration with its unit, such as "90s", of at most "1h"`)
 		}
 	}
@@ -77,24 +83,29 @@ func (r *reader) model(n *load.Node) *registry.Model {
 
 func (r *reader) fallbacks(n *load.Node) {
 	d := r.def
+	add := func(f registry.Fallback, at diag.Pos) {
+		d.Fallbacks = append(d.Fallbacks, f)
+		d.FallbackPos = append(d.FallbackPos, at)
+	}
 	if n == nil && d.Run.Model != nil {
-		d.Fallbacks, d.FallbackPos = []registry.Fallback{{Command: registry.Freeform}}, append(d.FallbackPos, d.Pos)
+		add(registry.Fallback{Command: registry.Freeform}, d.Pos)
 	}
 	for _, item := range r.items(n, "fallbacks") {
-		var f registry.Fallback
-		switch block := item.Get("run"); {
-		case item.Kind != load.Map:
-			if f.Command = r.text(item, "a fallback"); f.Command == "" {
-				continue
-			}
-		case block != nil:
-			r.keys(item, item.Pos, "a fallback", []string{"run"})
-			f.Run = &registry.Body{}
-			r.body(block, f.Run)
-		default:
-			f.Run = &registry.Body{}
-			r.body(item, f.Run)
+		if item.Kind == load.Map {
+			add(registry.Fallback{Run: r.inlineBody(item)}, item.Pos)
+		} else if name := r.text(item, "a fallback"); name != "" {
+			add(registry.Fallback{Command: name}, item.Pos)
 		}
-		d.Fallbacks, d.FallbackPos = append(d.Fallbacks, f), append(d.FallbackPos, item.Pos)
 	}
+}
+
+// inlineBody reads a fallback that is a body, with or without the key run around it.
+func (r *reader) inlineBody(n *load.Node) *registry.Body {
+	if run := n.Get("run"); run != nil {
+		r.keys(n, n.Pos, "a fallback", []string{"run"})
+		n = run
+	}
+	body := &registry.Body{}
+	r.body(n, body)
+	return body
 }

@@ -1,4 +1,5 @@
-// Package define reads the keys of definitions into commands.
+// Package define reads the keys of definitions into commands and gates. Start at Read, and then command.go.
+// keys.go lists the keys of each part, and dropped.go finds those that CUE or YAML left out without a word.
 package define
 
 import (
@@ -79,14 +80,15 @@ func Read(roots []*load.Node, starting func(path string), diags *diag.List) (all
 	for _, root := range roots {
 		for _, m := range r.commands(root) {
 			if earlier, repeated := first[m.Key]; repeated {
-				diags.Errorf(m.Pos, "repeated-command", "the command %s is declared twice; it was first declared at %s", m.Key, earlier)
+				diags.Errorf(m.Pos, "repeated-command",
+					"the command %s is declared twice; it was first declared at %s", m.Key, earlier)
 				continue
 			}
 			first[m.Key] = m.Pos
 			starting(m.Pos.File.Path)
-			faults := len(*diags)
+			mark := diags.Mark()
 			d := r.command(m)
-			d.Faulty = m.IsBroken() || d.Input == nil || d.Output == nil || (*diags)[faults:].Errors() > 0
+			d.Faulty = m.IsBroken() || d.Input == nil || d.Output == nil || diags.ErrorsSince(mark)
 			defs = append(defs, d)
 		}
 		r.supervision(root, &all)
@@ -97,35 +99,20 @@ func Read(roots []*load.Node, starting func(path string), diags *diag.List) (all
 	return all
 }
 
+// commands checks a document's top-level keys, and returns what stands under commands.
 func (r *reader) commands(root *load.Node) []load.Member {
 	if root.Kind == load.Broken {
 		return nil
 	}
-	commands := root.Get("commands")
-	meant := root.Package != nil || commands != nil || slices.ContainsFunc(root.Members, looksLikeDefinition)
-	if !meant {
-		r.diags.Warnf(diag.Whole(root.Pos.File.Path), "nothing-declared", "skipped, as it has no `commands` key; a name that starts with _ or . is passed over quietly")
-		return nil
-	}
-	if format := root.Get("format"); format != nil && format.Value == registry.Format {
-		r.diags.Warnf(diag.Whole(root.Pos.File.Path), "nothing-declared", "skipped, as it is a built registry; to load it, give its own path to --defs")
+	if reason := whySkipped(root); reason != "" {
+		r.diags.Warnf(diag.Whole(root.Pos.File.Path), "nothing-declared", "skipped, as %s", reason)
 		return nil
 	}
 	r.refuseDroppedKeys(root, topKeys)
 	for _, m := range root.Members {
-		switch {
-		case slices.Contains(topKeys, m.Key), m.Key == "$schema":
-		case root.Package == nil && (strings.HasPrefix(m.Key, "x-") || strings.IndexAny(m.Key, "_.") == 0): // a place for anchors
-		case m.Get("run") != nil || m.Get("verify") != nil:
-			r.diags.Errorf(m.Pos, "misplaced-key", "the command %s belongs under `commands`", m.Key)
-		case homeOf(m.Key) != "" || registry.Nearest(m.Key, topKeys) != "":
-			r.unknownKey(m, topKeys)
-		case root.Package != nil:
-			r.diags.Errorf(m.Pos, "unknown-key", "unknown key %q; name a shared value _%[1]s or #%[1]s", m.Key)
-		default:
-			r.diags.Errorf(m.Pos, "unknown-key", "unknown key %q; name a key that only holds anchors x-%[1]s", m.Key)
-		}
+		r.checkTopKey(m, root.Package != nil)
 	}
+	commands := root.Get("commands")
 	if commands == nil || commands.IsNull() || !r.isMap(commands, "commands") {
 		return nil
 	}
@@ -133,7 +120,40 @@ func (r *reader) commands(root *load.Node) []load.Member {
 	return commands.Members
 }
 
+// whySkipped says why a document is taken for something other than definitions, or returns "".
+func whySkipped(root *load.Node) string {
+	if root.Package == nil && root.Get("commands") == nil && !slices.ContainsFunc(root.Members, looksLikeDefinition) {
+		return "it has no `commands` key; a name that starts with _ or . is passed over quietly"
+	}
+	if format := root.Get("format"); format != nil && format.Value == registry.Format {
+		return "it is a built registry; to load it, give its own path to --defs"
+	}
+	return ""
+}
+
 func looksLikeDefinition(m load.Member) bool {
-	return m.Key == "verify" || m.Key == "gates" || m.Key == "messages" && m.Get("verdict") != nil || m.Get("verify") != nil || m.Get("run") != nil && m.Get("input") != nil ||
-		m.Kind == load.Map && registry.Nearest(m.Key, []string{"commands"}) != "" && m.Key != "comments"
+	switch {
+	case m.Key == "verify", m.Key == "gates", m.Key == "messages" && m.Get("verdict") != nil:
+		return true
+	case m.Get("verify") != nil, m.Get("run") != nil && m.Get("input") != nil: // a command at the top level
+		return true
+	}
+	misspelt := registry.Nearest(m.Key, []string{"commands"}) != "" && m.Key != "comments"
+	return m.Kind == load.Map && misspelt
+}
+
+func (r *reader) checkTopKey(m load.Member, inCUE bool) {
+	holdsAnchors := strings.HasPrefix(m.Key, "x-") || strings.IndexAny(m.Key, "_.") == 0
+	switch {
+	case slices.Contains(topKeys, m.Key), m.Key == "$schema":
+	case holdsAnchors && !inCUE:
+	case m.Get("run") != nil || m.Get("verify") != nil:
+		r.diags.Errorf(m.Pos, "misplaced-key", "the command %s belongs under `commands`", m.Key)
+	case homeOf(m.Key) != "" || registry.Nearest(m.Key, topKeys) != "":
+		r.unknownKey(m, topKeys)
+	case inCUE:
+		r.diags.Errorf(m.Pos, "unknown-key", "unknown key %q; name a shared value _%[1]s or #%[1]s", m.Key)
+	default:
+		r.diags.Errorf(m.Pos, "unknown-key", "unknown key %q; name a key that only holds anchors x-%[1]s", m.Key)
+	}
 }

@@ -14,7 +14,8 @@ func (r *reader) example(n *load.Node) {
 		return
 	}
 	e := registry.Example{Fails: r.flag(n.Get("fails"), "fails"), Shot: r.flag(n.Get("shot"), "shot")}
-	if e.Input = value.Marshal(n.Get("input").Data(r.def.Input, r.diags)); n.Get("input").IsNull() {
+	e.Input = value.Marshal(n.Get("input").Data(r.def.Input, r.diags))
+	if n.Get("input").IsNull() {
 		e.Input = []byte("{}")
 	}
 	if output := n.Get("output"); output != nil {
@@ -36,7 +37,8 @@ func (r *reader) example(n *load.Node) {
 	case e.Shot && e.Output == nil:
 		r.diags.Errorf(n.Pos, "missing-key", "an example that is shown to the model needs an output")
 	}
-	r.def.Examples, r.def.ExampleNodes = append(r.def.Examples, e), append(r.def.ExampleNodes, n)
+	r.def.Examples = append(r.def.Examples, e)
+	r.def.ExampleNodes = append(r.def.ExampleNodes, n)
 }
 
 // warnOfTypos finds a value that is meant to be refused, and would be only for a misspelt field.

@@ -2,7 +2,6 @@ package define
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/conductor/conductor/compiler/internal/diag"
 	"github.com/conductor/conductor/compiler/internal/load"
@@ -12,9 +11,10 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// Gate is a gate with its places. It stands as a Definition of no command, which holds its expressions.
+// Gate is a gate with its places.
 type Gate struct {
 	registry.Gate
+	// Holder has the gate's place and expressions, so that they are checked as a command's are.
 	Holder *Definition
 	// Facts is the schema of what it sees, or nil after a fault.
 	Facts    *schema.Schema
@@ -47,25 +47,32 @@ func (r *reader) supervision(root *load.Node, all *Declared) {
 }
 
 func (r *reader) gate(m load.Member) *Gate {
-	faults := len(*r.diags)
+	mark := r.diags.Mark()
 	r.def = &Definition{Command: &registry.Command{Name: m.Key}, Pos: m.Pos}
 	g := &Gate{Gate: registry.Gate{Rule: registry.Rule{Name: m.Key}}, Holder: r.def}
 	if !r.keys(m.Node, m.Pos, "the gate "+m.Key, gateKeys, "on", "rule") {
 		return g
 	}
-	if g.On = r.text(m.Get("on"), "on"); slices.Contains(supervisor.Moments, g.On) {
+	g.On = r.text(m.Get("on"), "on")
+	if slices.Contains(supervisor.Moments, g.On) {
 		g.Facts = supervisor.Facts(g.On)
 	} else if g.On != "" {
-		r.diags.Errorf(m.Get("on").Pos, "bad-value", "a gate cannot be on %q%s", g.On, registry.Suggest(g.On, supervisor.Moments))
+		hint := registry.Suggest(g.On, supervisor.Moments)
+		r.diags.Errorf(m.Get("on").Pos, "bad-value", "a gate cannot be on %q%s", g.On, hint)
 	}
-	g.Description = strings.TrimSpace(r.text(m.Get("description"), "description"))
+	g.Description = r.description(m.Node)
 	g.Expr = r.expression(Expression{Node: m.Get("rule"), Role: Rule}, "a rule")
 	g.Feedback = r.expression(Expression{Node: m.Get("feedback"), Role: Template}, "feedback")
 	for _, n := range r.items(m.Get("examples"), "examples") {
-		if r.keys(n, n.Pos, "a gate's example", []string{"facts", "passes"}, "facts", "passes") && n.Get("facts") != nil {
-			g.Examples = append(g.Examples, GateExample{n.Pos, n.Get("facts").Data(g.Facts, r.diags), r.flag(n.Get("passes"), "passes")})
+		if !r.keys(n, n.Pos, "a gate's example", gateExampleKeys, gateExampleKeys...) || n.Get("facts") == nil {
+			continue
 		}
+		g.Examples = append(g.Examples, GateExample{
+			Pos:    n.Pos,
+			Facts:  n.Get("facts").Data(g.Facts, r.diags),
+			Passes: r.flag(n.Get("passes"), "passes"),
+		})
 	}
-	g.Holder.Faulty = m.IsBroken() || (*r.diags)[faults:].Errors() > 0
+	g.Holder.Faulty = m.IsBroken() || r.diags.ErrorsSince(mark)
 	return g
 }

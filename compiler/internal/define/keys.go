@@ -12,14 +12,19 @@ import (
 // The keys of each part of a definition.
 var (
 	topKeys     = []string{"commands", "gates", "messages"}
-	gateKeys    = []string{"on", "rule", "feedback", "description", "examples"}
-	commandKeys = []string{"description", "input", "output", "run", "verify", "require", "fallbacks", "examples", "unchecked", "trust", "effectful"}
+	commandKeys = []string{
+		"description", "input", "output", "run", "verify", "require",
+		"fallbacks", "examples", "unchecked", "trust", "effectful",
+	}
 	runKeys     = []string{"expr", "model", "steps", "tool", "input", "result"}
 	modelKeys   = []string{"prompt", "system", "name", "maxAttempts", "timeout"}
 	ruleKeys    = []string{"rule", "feedback", "description"}
 	judgeKeys   = []string{"judge", "covers", "model", "description"}
 	stepKeys    = []string{"as", "command", "input", "when", "each", "optional"}
 	exampleKeys = []string{"input", "output", "rejects", "fails", "shot", "reply"}
+
+	gateKeys        = []string{"on", "rule", "feedback", "description", "examples"}
+	gateExampleKeys = []string{"facts", "passes"}
 )
 
 // homeOf says where a key belongs, or "" if nowhere.
@@ -28,8 +33,12 @@ func homeOf(key string) string {
 		keys  []string
 		place string
 	}{
-		{commandKeys, "directly under a command's name"}, {runKeys, "under run"}, {modelKeys, "under run.model"},
-		{append([]string{"judge", "covers"}, ruleKeys...), "under a rule's name"}, {stepKeys, "in a step"}, {exampleKeys, "in an example"},
+		{commandKeys, "directly under a command's name"},
+		{runKeys, "under run"},
+		{modelKeys, "under run.model"},
+		{slices.Concat(ruleKeys, judgeKeys), "under a rule's name"},
+		{stepKeys, "in a step"},
+		{exampleKeys, "in an example"},
 	} {
 		if slices.Contains(home.keys, key) {
 			return home.place
@@ -39,11 +48,13 @@ func homeOf(key string) string {
 }
 
 func (r *reader) unknownKey(m load.Member, valid []string) {
-	if home := homeOf(m.Key); home != "" {
+	switch home := homeOf(m.Key); {
+	case home != "":
 		r.diags.Errorf(m.Pos, "misplaced-key", "%s belongs %s", m.Key, home)
-	} else if m.IsNull() && strings.Contains(m.Key, " ") {
-		r.diags.Errorf(m.Pos, "changed-by-quoting", "between { and } a comma ends a text, so YAML takes %q for a key; put the whole text in single quotes", m.Key)
-	} else {
+	case m.IsNull() && strings.Contains(m.Key, " "):
+		r.diags.Errorf(m.Pos, "changed-by-quoting", "between { and } a comma ends a text, so YAML takes %q for a key; "+
+			"put the whole text in single quotes", m.Key)
+	default:
 		r.diags.Errorf(m.Pos, "unknown-key", "unknown key %q%s", m.Key, registry.Suggest(m.Key, valid))
 	}
 }
@@ -65,9 +76,11 @@ func (r *reader) keys(n *load.Node, at diag.Pos, what string, valid []string, re
 		}
 	}
 	for _, key := range required {
-		if key == "verify" && !slices.Contains(meant, key) {
+		switch {
+		case slices.Contains(meant, key):
+		case key == "verify":
 			r.noRule(at)
-		} else if !slices.Contains(meant, key) {
+		default:
 			r.diags.Errorf(at, "missing-key", "%s has no %s; add it", what, key)
 		}
 	}

@@ -39,34 +39,28 @@ func (r *reader) pipeline(steps, result *load.Node, body *registry.Body) {
 		if !r.keys(n, n.Pos, "a step", stepKeys, "as", "command", "input") {
 			continue
 		}
-		s := registry.Step{As: r.text(n.Get("as"), "as"), Command: r.text(n.Get("command"), "command"), Optional: r.flag(n.Get("optional"), "optional")}
+		s := registry.Step{
+			As:       r.text(n.Get("as"), "as"),
+			Command:  r.text(n.Get("command"), "command"),
+			Optional: r.flag(n.Get("optional"), "optional"),
+		}
 		switch {
 		case s.As == "" || s.Command == "":
 			continue
 		case !stepName().MatchString(s.As):
-			r.diags.Errorf(n.Get("as").Pos, "invalid-name", "a step's name is letters, digits and underscores, as it is read as steps.name")
+			r.diags.Errorf(n.Get("as").Pos, "invalid-name",
+				"a step's name is letters, digits and underscores, as it is read as steps.name")
 		case slices.ContainsFunc(body.Steps, func(other registry.Step) bool { return other.As == s.As }):
 			r.diags.Errorf(n.Get("as").Pos, "repeated-key", "two steps are named %s; rename one", s.As)
 			continue
 		}
 		source := StepSource{Pos: n.Pos, CommandPos: n.Get("command").Pos}
-		s.Input, source.Input = r.held(n.Get("input"), StepInput, "a step's input")
-		s.When, source.When = r.held(n.Get("when"), Rule, "when")
-		s.Each, source.Each = r.held(n.Get("each"), List, "each")
-		body.Steps, p.Steps = append(body.Steps, s), append(p.Steps, source)
+		s.Input, source.Input = r.bodyExpression(n.Get("input"), StepInput, "a step's input")
+		s.When, source.When = r.bodyExpression(n.Get("when"), Rule, "when")
+		s.Each, source.Each = r.bodyExpression(n.Get("each"), List, "each")
+		body.Steps = append(body.Steps, s)
+		p.Steps = append(p.Steps, source)
 	}
-	body.Result, p.Result = r.held(result, Body, "result")
+	body.Result, p.Result = r.bodyExpression(result, Body, "result")
 	r.def.Pipelines = append(r.def.Pipelines, p)
-}
-
-// held reads an expression that is checked with its pipeline.
-func (r *reader) held(n *load.Node, role Role, what string) (string, *Expression) {
-	before := len(r.def.Expressions)
-	source := r.expression(Expression{Node: n, Role: role}, what)
-	if len(r.def.Expressions) == before {
-		return source, nil
-	}
-	e := r.def.Expressions[before]
-	r.def.Expressions = r.def.Expressions[:before]
-	return source, &e
 }

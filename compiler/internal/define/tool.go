@@ -24,13 +24,17 @@ const (
 
 func (r *reader) tool(n *load.Node, body *registry.Body) {
 	w := &Wrapper{Body: body, Pos: n.Get("tool").Pos}
-	body.Tool, body.Effect = r.text(n.Get("tool"), "tool"), true
-	if prefix, name, _ := strings.Cut(body.Tool, "__"); body.Tool != "" && (prefix == "" || name == "" || prefix == "conductor") {
-		r.diags.Errorf(w.Pos, "bad-value", "a tool is named <provider>__<tool>, with the name that the config gives its provider")
+	body.Tool = r.text(n.Get("tool"), "tool")
+	body.Effect = true // unless the command says effectful: false
+	provider, name, _ := strings.Cut(body.Tool, "__")
+	if body.Tool != "" && (provider == "" || name == "" || provider == "conductor") {
+		r.diags.Errorf(w.Pos, "bad-value",
+			"a tool is named <provider>__<tool>, with the name that the config gives its provider")
 	}
-	body.Input, w.Input = r.held(n.Get("input"), StepInput, "the tool's input")
-	body.Result, w.Result = r.held(n.Get("result"), Body, "result")
-	body.Input, body.Result = cmp.Or(body.Input, DefaultArguments), cmp.Or(body.Result, defaultResult)
+	body.Input, w.Input = r.bodyExpression(n.Get("input"), StepInput, "the tool's input")
+	body.Result, w.Result = r.bodyExpression(n.Get("result"), Body, "result")
+	body.Input = cmp.Or(body.Input, DefaultArguments)
+	body.Result = cmp.Or(body.Result, defaultResult)
 	r.def.Wrappers = append(r.def.Wrappers, w)
 }
 
@@ -40,7 +44,8 @@ func (r *reader) effectful(n *load.Node) {
 	if n == nil {
 		return
 	}
-	if d.Effectful = r.flag(n, "effectful"); !d.Effectful {
+	d.Effectful = r.flag(n, "effectful")
+	if !d.Effectful {
 		d.HarmlessAt = &n.Pos
 		for _, w := range d.Wrappers {
 			w.Body.Effect = false

@@ -1,4 +1,5 @@
-// Package diag collects faults in definitions, each with its place.
+// Package diag collects faults in definitions, each with its place. Start at List. format.go writes a
+// diagnostic for a terminal or for GitHub.
 package diag
 
 import (
@@ -107,7 +108,8 @@ func (l *List) add(at Pos, severity, code, message string) {
 			right = strings.ToValidUTF8(right[:min(len(right), after)], "")
 			d.SourceColumn = max(0, len(left)-before)
 		}
-		d.Column, d.Source = len(left)+1, string(left[d.SourceColumn:])+right
+		d.Column = len(left) + 1
+		d.Source = string(left[d.SourceColumn:]) + right
 		d.SourceColumn++
 	}
 	*l = append(*l, d)
@@ -124,6 +126,12 @@ func (l List) Errors() int {
 	return n
 }
 
+// Mark returns the present end of the list, for ErrorsSince.
+func (l List) Mark() int { return len(l) }
+
+// ErrorsSince reports whether an error was added after a Mark.
+func (l List) ErrorsSince(mark int) bool { return l[mark:].Errors() > 0 }
+
 // Strict returns the diagnostics with each warning made an error.
 func (l List) Strict() List {
 	strict := slices.Clone(l)
@@ -138,7 +146,12 @@ func (l List) Strict() List {
 func (l List) Sorted() List {
 	sorted := slices.Clone(l)
 	slices.SortStableFunc(sorted, func(a, b Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			cmp.Compare(a.File, b.File),
+			cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 	return slices.Compact(sorted)
 }

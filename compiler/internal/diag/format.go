@@ -22,7 +22,8 @@ func (d Diagnostic) String() string {
 	fmt.Fprintf(&out, "%s: %s: %s [%s]\n", printable(place), d.Severity, summary, d.Code)
 	if strings.TrimSpace(d.Source) != "" {
 		number := strconv.Itoa(d.Line)
-		fmt.Fprintf(&out, "  %s | %s\n  %s | %s^\n", number, printable(d.Source), strings.Repeat(" ", len(number)), d.indent())
+		fmt.Fprintf(&out, "  %s | %s\n", number, printable(d.Source))
+		fmt.Fprintf(&out, "  %s | %s^\n", strings.Repeat(" ", len(number)), d.indent())
 	}
 	for line := range strings.Lines(detail) {
 		out.WriteString("    " + strings.TrimSuffix(line, "\n") + "\n")

@@ -1,4 +1,4 @@
-// Package examples runs the examples of a definition, with no model.
+// Package examples runs the examples of a definition, with no model. Start at Run, and at RunGate for a gate's.
 package examples
 
 import (
@@ -84,7 +84,7 @@ func (r *runner) example(ctx context.Context, e registry.Example, n *load.Node) 
 	if e.Fails {
 		rt = r.rt
 	}
-	host := &rehearsal{reply: e.Reply}
+	host := &stubHost{reply: e.Reply}
 	result, err := rt.Solve(ctx, r.def.Name, e.Input, runtime.WithHost(host))
 	if err != nil {
 		return err

@@ -21,7 +21,8 @@ func RunGate(ctx context.Context, library *rule.Library, g *define.Gate, diags *
 			diags.Errorf(e.Pos, "example-failed", "%s: %s", g.Name, strings.Join(faults, "; "))
 			continue
 		}
-		switch passes, feedback, err := supervisor.Test(ctx, library, g.Gate, &rule.Env{Vars: maps.Collect(facts.All())}); {
+		passes, feedback, err := supervisor.Test(ctx, library, g.Gate, &rule.Env{Vars: maps.Collect(facts.All())})
+		switch {
 		case err != nil:
 			diags.Errorf(e.Pos, "example-failed", "%s: the gate cannot be worked out on these facts: %v", g.Name, err)
 		case passes && !e.Passes:
@@ -31,6 +32,7 @@ func RunGate(ctx context.Context, library *rule.Library, g *define.Gate, diags *
 		}
 	}
 	if !slices.ContainsFunc(g.Examples, func(e define.GateExample) bool { return !e.Passes }) {
-		diags.Warnf(g.Holder.Pos, "rule-never-fails", "the gate %s has no example that it refuses; add one with facts and passes: false", g.Name)
+		diags.Warnf(g.Holder.Pos, "rule-never-fails",
+			"the gate %s has no example that it refuses; add one with facts and passes: false", g.Name)
 	}
 }

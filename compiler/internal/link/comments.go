@@ -2,6 +2,7 @@ package link
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -10,6 +11,30 @@ import (
 )
 
 var joiner = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&&|\|\||\band\b|\bor\b`) })
+
+// checkQuoting reports an expression that the file's own syntax has changed, and whether it has.
+func (l *linker) checkQuoting(e *define.Expression, found rule.Findings, check func(string) rule.Findings) bool {
+	if before, _, has := strings.Cut(e.Source, "\b"); has {
+		l.diags.Errorf(e.Node.Within(len([]rune(before))), "changed-by-quoting",
+			`the quotes turned \b into a backspace; use single quotes in YAML, #"..."# in CUE, or \\b in JSON`)
+		return true
+	}
+	comment := e.Node.Comment
+	if comment == "" || e.Role == define.Template {
+		return false
+	}
+	looksLikeComment := strings.Contains(comment, "# ")
+	if parses(check(e.Source+comment)) || !parses(found) && !looksLikeComment {
+		l.diags.Errorf(e.Node.Pos, "changed-by-quoting",
+			"YAML ends this expression at the #, taking the rest for a comment; %s", e.Node.Quoted())
+		return true
+	}
+	return false
+}
+
+func parses(found rule.Findings) bool {
+	return !slices.ContainsFunc(found.Problems, func(p rule.Problem) bool { return p.Code == "expr-syntax" })
+}
 
 // checkComments reports a comment that has swallowed a part of the expression, and whether there is one.
 func (l *linker) checkComments(e *define.Expression, check func(source string) rule.Findings) bool {
@@ -64,7 +89,8 @@ func endsInCondition(comment, before, after string, compiles func(string) bool) 
 func mayDivide(before, comment string) bool {
 	words := strings.Fields(before)
 	last, divisor := words[len(words)-1], strings.TrimSpace(comment[len("//"):])
-	isYear := len(divisor) == len("2024") && (strings.HasPrefix(divisor, "19") || strings.HasPrefix(divisor, "20")) && divisor != "2000"
+	hasCentury := strings.HasPrefix(divisor, "19") || strings.HasPrefix(divisor, "20")
+	isYear := len(divisor) == len("2024") && hasCentury && divisor != "2000"
 	return last != "0" && last != divisor && !isYear
 }
 

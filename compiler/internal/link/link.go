@@ -1,5 +1,5 @@
 // Package link checks what one definition alone cannot show: the types in its
-// expressions, and the commands that it refers to.
+// expressions, and the commands that it refers to. Start at Check.
 package link
 
 import (
@@ -33,74 +33,120 @@ type edge struct {
 }
 
 // Check reports the faults of what is declared, which may refer to the commands of base.
-func Check(all define.Declared, base []*registry.Registry, tools map[string]Tool, library *rule.Library, diags *diag.List) {
-	l := &linker{tools: tools, library: library, diags: diags, scope: map[string]*registry.Command{}, layer: map[*registry.Command]map[string]*registry.Command{}, edges: map[string][]edge{}}
-	defs, own := all.Commands, &registry.Registry{}
-	for _, d := range defs {
-		own.Commands = append(own.Commands, d.Command)
+func Check(
+	all define.Declared, base []*registry.Registry, tools map[string]Tool, library *rule.Library, diags *diag.List,
+) {
+	l := &linker{
+		library: library,
+		diags:   diags,
+		scope:   map[string]*registry.Command{},
+		layer:   map[*registry.Command]map[string]*registry.Command{},
+		edges:   map[string][]edge{},
+		tools:   tools,
 	}
-	for _, layer := range append(slices.Clone(base), own) {
-		l.scope = maps.Clone(l.scope)
-		for _, c := range layer.Commands {
-			l.scope[c.Name], l.layer[c] = c, l.scope
-		}
+	for _, r := range base {
+		l.addLayer(r.Commands)
 	}
-	for _, d := range defs {
-		faults := len(*diags)
-		var steps []rule.Step
-		for _, p := range d.Pipelines {
-			if shapes := l.pipeline(d, p); p.Body == &d.Run {
-				steps = shapes
-			}
-		}
-		for _, w := range d.Wrappers {
-			l.wrapper(d, w)
-		}
-		for _, e := range d.Expressions {
-			l.ownExpression(d, e, steps)
-		}
-		for i, f := range d.Fallbacks {
-			l.fallback(d, f.Command, d.FallbackPos[i])
-		}
-		d.Faulty = d.Faulty || (*diags)[faults:].Errors() > 0
+	var own []*registry.Command
+	for _, d := range all.Commands {
+		own = append(own, d.Command)
+	}
+	l.addLayer(own)
+	for _, d := range all.Commands {
+		l.command(d)
 	}
 	for _, g := range all.Gates {
 		l.gate(g)
 	}
-	l.cycles(defs)
-	l.inheritEffects(defs)
-	l.inheritUnchecked(defs)
+	l.cycles(all.Commands)
+	l.inheritEffects(all.Commands)
+	l.inheritUnchecked(all.Commands)
+}
+
+// addLayer brings commands into scope. They hide those of earlier layers, which still see their own.
+func (l *linker) addLayer(commands []*registry.Command) {
+	l.scope = maps.Clone(l.scope)
+	for _, c := range commands {
+		l.scope[c.Name] = c
+		l.layer[c] = l.scope
+	}
+}
+
+func (l *linker) command(d *define.Definition) {
+	mark := l.diags.Mark()
+	var steps []rule.Step
+	for _, p := range d.Pipelines {
+		shapes := l.pipeline(d, p)
+		if p.Body == &d.Run {
+			steps = shapes
+		}
+	}
+	for _, w := range d.Wrappers {
+		l.wrapper(d, w)
+	}
+	for _, e := range d.Expressions {
+		l.ownExpression(d, e, steps)
+	}
+	for i, f := range d.Fallbacks {
+		l.fallback(d, f.Command, d.FallbackPos[i])
+	}
+	d.Faulty = d.Faulty || l.diags.ErrorsSince(mark)
 }
 
 func (l *linker) gate(g *define.Gate) {
+	if g.Facts == nil {
+		return
+	}
 	none := func(string) (*registry.Command, error) { return nil, errors.New("a gate cannot call on a command") }
-	scope, faults := rule.Scope{Vars: map[string]*schema.Schema{}, Command: none, Contract: none}, len(*l.diags)
+	scope := rule.Scope{Vars: map[string]*schema.Schema{}, Command: none, Contract: none}
 	for _, fact := range g.Facts.Properties() {
 		scope.Vars[fact.Name] = fact.Schema
 	}
-	for i := 0; i < len(g.Holder.Expressions) && g.Facts != nil; i++ {
-		l.expression(g.Holder, &g.Holder.Expressions[i], scope, nil)
+	mark := l.diags.Mark()
+	for _, e := range g.Holder.Expressions {
+		l.expression(g.Holder, &e, scope, nil)
 	}
-	g.Holder.Faulty = g.Holder.Faulty || (*l.diags)[faults:].Errors() > 0
+	g.Holder.Faulty = g.Holder.Faulty || l.diags.ErrorsSince(mark)
 }
 
 func (l *linker) find(name string) (*registry.Command, error) {
 	if c := l.scope[name]; c != nil {
 		return c, nil
 	}
-	return nil, fmt.Errorf("unknown command %q%s", name, registry.Suggest(name, append(slices.Sorted(maps.Keys(l.scope)), registry.Freeform)))
+	known := append(slices.Sorted(maps.Keys(l.scope)), registry.Freeform)
+	return nil, fmt.Errorf("unknown command %q%s", name, registry.Suggest(name, known))
 }
 
+// pure reports whether a command, and all that it reaches, works without a model or a tool.
 func (l *linker) pure(c *registry.Command, seen map[*registry.Command]bool) bool {
 	if c == nil || seen[c] {
 		return true // reported elsewhere
 	}
 	seen[c] = true
-	impure := func(name string) bool { return name == registry.Freeform || !l.pure(l.layer[c][name], seen) }
-	return !c.Judged() && !c.Effectful && !slices.ContainsFunc(c.Fallbacks, func(f registry.Fallback) bool { return impure(f.Command) }) &&
-		!slices.ContainsFunc(c.Bodies(), func(b *registry.Body) bool {
-			return b.Model != nil || b.Tool != "" || slices.ContainsFunc(b.Steps, func(s registry.Step) bool { return impure(s.Command) })
-		})
+	reachesOut := func(b *registry.Body) bool { return b.Model != nil || b.Tool != "" }
+	if c.Judged() || c.Effectful || slices.ContainsFunc(c.Bodies(), reachesOut) {
+		return false
+	}
+	for _, name := range commandsRunBy(c) {
+		if name == registry.Freeform || !l.pure(l.layer[c][name], seen) {
+			return false
+		}
+	}
+	return true
+}
+
+// commandsRunBy returns the names of a command's fallbacks, and then those of its steps' commands.
+func commandsRunBy(c *registry.Command) []string {
+	var names []string
+	for _, f := range c.Fallbacks {
+		names = append(names, f.Command)
+	}
+	for _, body := range c.Bodies() {
+		for _, s := range body.Steps {
+			names = append(names, s.Command)
+		}
+	}
+	return names
 }
 
 func (l *linker) scopeOf(d *define.Definition) rule.Scope {
@@ -115,8 +161,10 @@ func (l *linker) scopeOf(d *define.Definition) rule.Scope {
 		},
 		Contract: func(name string) (*registry.Command, error) {
 			c, err := l.find(name)
-			if err == nil && (name == d.Name || c.Judged() || slices.ContainsFunc(c.Verify, func(r registry.Rule) bool { return r.ReadsSteps })) {
-				err = fmt.Errorf("satisfies needs another command whose rules code alone can check, which %s is not", name)
+			readsSteps := func(r registry.Rule) bool { return r.ReadsSteps }
+			if err == nil && (name == d.Name || c.Judged() || slices.ContainsFunc(c.Verify, readsSteps)) {
+				const message = "satisfies needs another command whose rules code alone can check, which %s is not"
+				err = fmt.Errorf(message, name)
 			}
 			return c, err
 		},
@@ -129,19 +177,26 @@ func (l *linker) ownExpression(d *define.Definition, e define.Expression, steps 
 	if e.SeesOutput {
 		scope.Vars["output"] = d.Output
 	}
-	if e.SeesOutput && (e.Role == define.Rule || e.Name == "") { // not a judge, which sees the input and the answer alone
+	isJudge := e.Role == define.Template && e.Name != "" // which sees the input and the answer alone
+	if e.SeesOutput && !isJudge {
 		scope.Steps = steps
 	}
 	uses := l.expression(d, &e, scope, nil)
-	if i := slices.IndexFunc(d.Verify, func(r registry.Rule) bool { return r.Name == e.Name }); i >= 0 && e.SeesOutput && len(stepsIn(uses, steps)) > 0 {
-		if d.Verify[i].ReadsSteps = true; len(d.Fallbacks) > 0 {
-			l.diags.Errorf(e.Node.Pos, "incompatible-fallback", "this rule reads steps, which a fallback's answer does not have; remove the fallbacks, or check the output without them")
-		}
+	i := slices.IndexFunc(d.Verify, func(r registry.Rule) bool { return r.Name == e.Name })
+	if i < 0 || !e.SeesOutput || len(stepsIn(uses, steps)) == 0 {
+		return
+	}
+	d.Verify[i].ReadsSteps = true
+	if len(d.Fallbacks) > 0 {
+		l.diags.Errorf(e.Node.Pos, "incompatible-fallback", "this rule reads steps, "+
+			"which a fallback's answer does not have; remove the fallbacks, or check the output without them")
 	}
 }
 
 // expression checks e, which may be nil, and returns what it uses. A step's input is for the given command.
-func (l *linker) expression(d *define.Definition, e *define.Expression, scope rule.Scope, given *registry.Command) []string {
+func (l *linker) expression(
+	d *define.Definition, e *define.Expression, scope rule.Scope, given *registry.Command,
+) []string {
 	if e == nil {
 		return nil
 	}
@@ -158,16 +213,8 @@ func (l *linker) expression(d *define.Definition, e *define.Expression, scope ru
 		}
 		return l.library.CheckTemplate(source, scope)
 	}
-	if at := strings.IndexRune(e.Source, '\b'); at >= 0 {
-		l.diags.Errorf(e.Node.Within(len([]rune(e.Source[:at]))), "changed-by-quoting", `the quotes turned \b into a backspace; use single quotes in YAML, #"..."# in CUE, or \\b in JSON`)
-		return nil
-	}
 	found := check(e.Source)
-	if e.Node.Comment != "" && e.Role != define.Template && (parses(check(e.Source+e.Node.Comment)) || !parses(found) && !strings.Contains(e.Node.Comment, "# ")) {
-		l.diags.Errorf(e.Node.Pos, "changed-by-quoting", "YAML ends this expression at the #, taking the rest for a comment; %s", e.Node.Quoted())
-		return nil
-	}
-	if l.checkComments(e, check) {
+	if l.checkQuoting(e, found, check) || l.checkComments(e, check) {
 		return nil
 	}
 	for _, p := range found.Problems {
@@ -182,10 +229,6 @@ func (l *linker) expression(d *define.Definition, e *define.Expression, scope ru
 	return found.Uses
 }
 
-func parses(found rule.Findings) bool {
-	return !slices.ContainsFunc(found.Problems, func(p rule.Problem) bool { return p.Code == "expr-syntax" })
-}
-
 func (l *linker) fallback(d *define.Definition, name string, at diag.Pos) {
 	if name == "" || name == registry.Freeform {
 		return
@@ -196,9 +239,18 @@ func (l *linker) fallback(d *define.Definition, name string, at diag.Pos) {
 		return
 	}
 	l.edges[d.Name] = append(l.edges[d.Name], edge{name, at})
-	if faults := slices.Concat(rule.Misfits("input", d.Input, other.Input), rule.Misfits("output", other.Output, d.Output)); len(faults) > 0 {
-		l.diags.Errorf(at, "incompatible-fallback", "%s must take the input of %s and give its output, but %s", name, d.Name, strings.Join(faults, "; "))
+	faults := rule.Misfits("input", d.Input, other.Input)
+	faults = append(faults, rule.Misfits("output", other.Output, d.Output)...)
+	if len(faults) > 0 {
+		l.diags.Errorf(at, "incompatible-fallback",
+			"%s must take the input of %s and give its output, but %s", name, d.Name, strings.Join(faults, "; "))
 	}
+}
+
+// refuseCycle reports a chain of names of which the last leads back to the first.
+func (l *linker) refuseCycle(at diag.Pos, lead string, chain []string) {
+	round := strings.Join(chain, " -> ") + " -> " + chain[0]
+	l.diags.Errorf(at, "cycle", "%s: %s; remove one of the references", lead, round)
 }
 
 // cycles reports each chain of references that comes back to its start, and
@@ -213,7 +265,7 @@ func (l *linker) cycles(defs []*define.Definition) {
 		name := path[len(path)-1]
 		for _, e := range l.edges[name] {
 			if i := slices.Index(path, e.to); i >= 0 {
-				l.diags.Errorf(e.pos, "cycle", "this goes round in a cycle: %s -> %s; remove one of the references", strings.Join(path[i:], " -> "), e.to)
+				l.refuseCycle(e.pos, "this goes round in a cycle", path[i:])
 				faulty[name] = true
 			} else if !done[e.to] {
 				visit(append(path, e.to))

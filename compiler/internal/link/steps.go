@@ -2,7 +2,6 @@ package link
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/conductor/conductor/compiler/internal/define"
 	"github.com/conductor/conductor/runtime/registry"
@@ -12,7 +11,8 @@ import (
 // pipeline checks the steps, notes what each needs, and puts them in that order. It returns their shapes.
 func (l *linker) pipeline(d *define.Definition, p *define.Pipeline) []rule.Step {
 	steps := p.Body.Steps
-	commands, shapes := make([]*registry.Command, len(steps)), make([]rule.Step, len(steps))
+	commands := make([]*registry.Command, len(steps))
+	shapes := make([]rule.Step, len(steps))
 	for i := range steps {
 		s, source := &steps[i], p.Steps[i]
 		c, err := l.find(s.Command)
@@ -21,30 +21,49 @@ func (l *linker) pipeline(d *define.Definition, p *define.Pipeline) []rule.Step 
 			l.diags.Errorf(source.CommandPos, "unknown-command", "%v", err)
 		}
 		l.edges[d.Name] = append(l.edges[d.Name], edge{s.Command, source.CommandPos})
-		if s.Each != "" && s.When != "" {
-			scope := l.scopeOf(d)
-			scope.Each, scope.Vars["steps"] = s.Each, nil
-			uses := l.library.CheckRule(s.When, scope).Uses
-			s.PerItem = slices.Contains(uses, "item") || slices.Contains(uses, "index")
-		}
-		commands[i], shapes[i] = c, rule.Step{Step: *s, Output: c.Output}
+		s.PerItem = l.asksPerItem(d, s)
+		commands[i] = c
+		shapes[i] = rule.Step{Step: *s, Output: c.Output}
 	}
 	scope := l.scopeOf(d)
 	scope.Steps = shapes
 	for i, source := range p.Steps {
-		s, own := &steps[i], scope
-		if !s.PerItem {
-			own.Given = s.When
-		}
-		uses := l.expression(d, source.Each, own, nil)
-		own.Each, own.Given = s.Each, ""
-		uses = append(uses, l.expression(d, source.When, own, nil)...)
-		own.Given = s.When
-		s.Needs = stepsIn(append(uses, l.expression(d, source.Input, own, commands[i])...), shapes[:i], shapes[i:]...)
+		uses := l.step(d, &steps[i], source, scope, commands[i])
+		steps[i].Needs = stepsIn(uses, shapes[:i], shapes[i:]...)
 	}
 	l.expression(d, p.Result, scope, nil)
 	p.Body.Steps = l.inOrder(p)
 	return shapes
+}
+
+// asksPerItem reports whether a step's when reads the element of its each.
+func (l *linker) asksPerItem(d *define.Definition, s *registry.Step) bool {
+	if s.Each == "" || s.When == "" {
+		return false
+	}
+	scope := l.scopeOf(d)
+	scope.Each = s.Each
+	scope.Vars["steps"] = nil
+	uses := l.library.CheckRule(s.When, scope).Uses
+	return slices.Contains(uses, "item") || slices.Contains(uses, "index")
+}
+
+// step checks the expressions of a step that runs c, each with what is known when it is evaluated.
+// It returns what they use.
+func (l *linker) step(
+	d *define.Definition, s *registry.Step, source define.StepSource, scope rule.Scope, c *registry.Command,
+) []string {
+	ofEach, ofWhen, ofInput := scope, scope, scope
+	if !s.PerItem {
+		ofEach.Given = s.When
+	}
+	ofWhen.Each = s.Each
+	ofInput.Each, ofInput.Given = s.Each, s.When
+	return slices.Concat(
+		l.expression(d, source.Each, ofEach, nil),
+		l.expression(d, source.When, ofWhen, nil),
+		l.expression(d, source.Input, ofInput, c),
+	)
 }
 
 // stepsIn returns the steps among uses. A use of all steps means the earlier ones; the later must be named.
@@ -58,6 +77,7 @@ func stepsIn(uses []string, earlier []rule.Step, later ...rule.Step) []string {
 	return names
 }
 
+// inOrder returns the steps with each after those that it needs, and otherwise as they were written.
 func (l *linker) inOrder(p *define.Pipeline) []registry.Step {
 	var ordered []registry.Step
 	placed := map[string]bool{}
@@ -70,12 +90,13 @@ func (l *linker) inOrder(p *define.Pipeline) []registry.Step {
 		}
 		for _, need := range s.Needs {
 			if from := slices.Index(path, need); from >= 0 {
-				l.diags.Errorf(p.Steps[i].Pos, "cycle", "these steps wait for each other: %s -> %s; remove one of the references", strings.Join(path[from:], " -> "), need)
+				l.refuseCycle(p.Steps[i].Pos, "these steps wait for each other", path[from:])
 			} else {
 				place(append(path, need))
 			}
 		}
-		ordered, placed[s.As] = append(ordered, s), true
+		ordered = append(ordered, s)
+		placed[s.As] = true
 	}
 	for _, s := range p.Body.Steps {
 		place([]string{s.As})

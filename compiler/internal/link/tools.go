@@ -25,21 +25,27 @@ func (l *linker) wrapper(d *define.Definition, w *define.Wrapper) {
 	tool, known := l.tools[w.Body.Tool]
 	switch {
 	case !known && l.tools != nil && strings.Contains(w.Body.Tool, "__"):
-		l.diags.Errorf(w.Pos, "unknown-tool", "the config's providers have no tool %q%s", w.Body.Tool, registry.Suggest(w.Body.Tool, slices.Sorted(maps.Keys(l.tools))))
+		hint := registry.Suggest(w.Body.Tool, slices.Sorted(maps.Keys(l.tools)))
+		l.diags.Errorf(w.Pos, "unknown-tool", "the config's providers have no tool %q%s", w.Body.Tool, hint)
 	case tool.Changes && !w.Body.Effect:
-		l.diags.Warnf(w.Pos, "hidden-effect", "%s says that it is not read-only, and %s would treat it as harmless; remove effectful: false", w.Body.Tool, d.Name)
+		l.diags.Warnf(w.Pos, "hidden-effect", "%s says that it is not read-only, and %s would treat it as harmless; "+
+			"remove effectful: false", w.Body.Tool, d.Name)
 	}
 	wanted := &registry.Command{Name: w.Body.Tool, Input: argumentsOf(tool)}
 	scope := l.scopeOf(d)
-	if l.expression(d, w.Input, scope, wanted); w.Input == nil && w.Body.Input == define.DefaultArguments && d.Input != nil {
+	l.expression(d, w.Input, scope, wanted)
+	if w.Input == nil && w.Body.Input == define.DefaultArguments && d.Input != nil {
 		for _, fault := range rule.Misfits("input", d.Input, wanted.Input) {
-			l.diags.Errorf(w.Pos, "step-input", "%s cannot take the command's input: %s; map it with input, beside tool", wanted.Name, fault)
+			l.diags.Errorf(w.Pos, "step-input",
+				"%s cannot take the command's input: %s; map it with input, beside tool", wanted.Name, fault)
 		}
 	}
 	scope.Vars["reply"] = replySchema(tool.Output)
-	if l.expression(d, w.Result, scope, nil); w.Result == nil && tool.Output != nil && d.Output != nil {
+	l.expression(d, w.Result, scope, nil)
+	if w.Result == nil && tool.Output != nil && d.Output != nil {
 		for _, fault := range rule.Misfits("output", tool.Output, d.Output) {
-			l.diags.Errorf(w.Pos, "body-type", "the reply of %s does not fit the output: %s; map it with result, beside tool", wanted.Name, fault)
+			l.diags.Errorf(w.Pos, "body-type",
+				"the reply of %s does not fit the output: %s; map it with result, beside tool", wanted.Name, fault)
 		}
 	}
 }
@@ -77,16 +83,7 @@ func replySchema(structured *schema.Schema) *schema.Schema {
 
 // effectAmong returns the name of a step's or fallback's command that is effectful, or "".
 func (l *linker) effectAmong(d *define.Definition) string {
-	var names []string
-	for _, f := range d.Fallbacks {
-		names = append(names, f.Command)
-	}
-	for _, body := range d.Bodies() {
-		for _, s := range body.Steps {
-			names = append(names, s.Command)
-		}
-	}
-	for _, name := range names {
+	for _, name := range commandsRunBy(d.Command) {
 		if c := l.scope[name]; c != nil && c.Effectful {
 			return name
 		}
@@ -103,14 +100,16 @@ func (l *linker) inheritEffects(defs []*define.Definition) {
 		again = false
 		for _, d := range defs {
 			if !d.Effectful && (hasOwn(d) || l.effectAmong(d) != "") {
-				d.Effectful, again = true, true
+				d.Effectful = true
+				again = true
 			}
 		}
 	}
 	for _, d := range defs {
 		switch source := l.effectAmong(d); {
 		case source != "" && d.HarmlessAt != nil:
-			l.diags.Errorf(*d.HarmlessAt, "hidden-effect", "%s reaches %s, which is effectful; remove this", d.Name, source)
+			l.diags.Errorf(*d.HarmlessAt, "hidden-effect",
+				"%s reaches %s, which is effectful; remove this", d.Name, source)
 		case source == "" && d.Effectful && !hasOwn(d):
 			d.Run.Effect = true // its author says so, and nothing else can be meant
 		}

@@ -11,7 +11,12 @@ import (
 // inheritUnchecked marks the fields that rest on what another command always leaves unchecked. What a fallback
 // adds to that, only a run can show.
 func (l *linker) inheritUnchecked(defs []*define.Definition) {
-	of := func(name string) map[string]string { return cmp.Or(l.scope[name], &registry.Command{}).Unchecked }
+	of := func(name string) map[string]string {
+		if c := l.scope[name]; c != nil {
+			return c.Unchecked
+		}
+		return nil
+	}
 	sources := rule.Sources{
 		Find:      func(name string) *registry.Command { return l.scope[name] },
 		OfStep:    func(s registry.Step) map[string]string { return of(s.Command) },
@@ -28,12 +33,12 @@ func (l *linker) inheritUnchecked(defs []*define.Definition) {
 			return
 		}
 		delete(byName, d.Name)
-		doubtful := false
+		inherits := false
 		for _, e := range l.edges[d.Name] {
 			trace(byName[e.to])
-			doubtful = doubtful || len(of(e.to)) > 0
+			inherits = inherits || len(of(e.to)) > 0
 		}
-		if !doubtful {
+		if !inherits {
 			return
 		}
 		for field, reason := range l.library.Inherited(d.Command, &d.Run, sources) {

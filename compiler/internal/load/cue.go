@@ -120,7 +120,8 @@ func (p *Package) parse(name, text string, otherwise diag.Pos) *ast.File {
 	parsed.Decls = slices.DeleteFunc(parsed.Decls, func(d ast.Decl) bool {
 		clause, ok := d.(*ast.Package)
 		if ok {
-			parsed.Unresolved = slices.DeleteFunc(parsed.Unresolved, func(ident *ast.Ident) bool { return ident == clause.Name })
+			isName := func(ident *ast.Ident) bool { return ident == clause.Name }
+			parsed.Unresolved = slices.DeleteFunc(parsed.Unresolved, isName)
 		}
 		return ok
 	})
@@ -146,20 +147,31 @@ func CompileType(source string, at diag.Pos, diags *diag.List) *Node {
 	if parsed := p.parse("", "type: "+source, at); parsed != nil {
 		p.resolve([]*ast.File{parsed}, false)
 		root := p.evaluate(cuecontext.New(), []*ast.File{parsed})
-		if v = root.LookupPath(cue.ParsePath("type")); !v.Exists() {
+		v = root.LookupPath(cue.ParsePath("type"))
+		if !v.Exists() {
 			p.Report(root.Err(), "cue", at)
 		}
 	}
 	p.diags = diags
 	if len(faults) > 0 {
-		reason := faults[0].Message
-		if words := strings.Split(source, "|"); len(words) > 1 && faults[0].Code == "unknown-name" && !strings.ContainsAny(source, `"[{(`) && !IsPredeclared(strings.TrimSpace(words[0])) && len(faults) > 1 {
-			reason = `put each choice in double quotes, as in '"` + strings.TrimSpace(words[0]) + `" | "` + strings.TrimSpace(words[1]) + `"'`
-		}
-		diags.Errorf(at, "bad-schema", "%q is not a CUE type: %s", source, reason)
+		diags.Errorf(at, "bad-schema", "%q is not a CUE type: %s", source, whyNoType(source, faults))
 		return nil
 	}
 	return &Node{Kind: Type, Pos: at, CUE: v, Package: p}
+}
+
+// whyNoType knows the usual mistake, a choice of bare words such as low | high.
+func whyNoType(source string, faults diag.List) string {
+	words := strings.Split(source, "|")
+	severalUnknown := len(faults) > 1 && faults[0].Code == "unknown-name"
+	if len(words) < 2 || !severalUnknown || strings.ContainsAny(source, `"[{(`) {
+		return faults[0].Message
+	}
+	first, second := strings.TrimSpace(words[0]), strings.TrimSpace(words[1])
+	if IsPredeclared(first) {
+		return faults[0].Message
+	}
+	return `put each choice in double quotes, as in '"` + first + `" | "` + second + `"'`
 }
 
 // node turns a value into data, apart from the two schemas of each command.
@@ -169,8 +181,7 @@ func (p *Package) node(v cue.Value, near diag.Pos, path []string) *Node {
 		return tooDeep(n.Pos, p.diags)
 	}
 	if len(path) == 3 && path[0] == "commands" && (path[2] == "input" || path[2] == "output") {
-		n.Kind, n.CUE, n.Package = Type, v, p
-		return n
+		return &Node{Kind: Type, Pos: n.Pos, CUE: v, Package: p}
 	}
 	v, _ = v.Default()
 	if v.Kind() == cue.ListKind {
@@ -205,7 +216,8 @@ func (p *Package) members(n *Node, fields *cue.Iterator, path []string) {
 		}
 		at := p.Pos(fields.Value().Pos(), n.Pos)
 		if selector.LabelType() == cue.IndexLabel {
-			n.Kind, n.Items = List, append(n.Items, p.node(fields.Value(), at, append(path, "[]")))
+			n.Kind = List
+			n.Items = append(n.Items, p.node(fields.Value(), at, append(path, "[]")))
 			continue
 		}
 		key := selector.Unquoted()
@@ -226,9 +238,11 @@ func (p *Package) scalar(v cue.Value, at diag.Pos) *Node {
 		return number(string(text), at, p.diags)
 	case cue.BytesKind:
 		n.Kind = Broken
-		p.diags.Errorf(at, "changed-by-quoting", `in CUE, single quotes make bytes; write the text as "..." or #"..."#`)
+		p.diags.Errorf(at, "changed-by-quoting",
+			`in CUE, single quotes make bytes; write the text as "..." or #"..."#`)
 	default:
-		if n.Kind = Broken; v.Err() == nil {
+		n.Kind = Broken
+		if v.Err() == nil {
 			p.diags.Errorf(at, "bad-value", "this needs a value, but %v is a type", v)
 		} else if !Reported(v.Err()) {
 			p.Report(v.Err(), "cue", at)

@@ -20,7 +20,8 @@ func (p *Package) Report(err error, code string, otherwise diag.Pos) {
 		format, args := e.Msg()
 		message := fmt.Sprintf(format, args...)
 		path := strings.Join(e.Path(), ".")
-		if strings.Contains(message, reported) || strings.Contains(message, "empty disjunction") || seen[path] && code != "syntax" {
+		followsFromAnother := strings.Contains(message, reported) || strings.Contains(message, "empty disjunction")
+		if followsFromAnother || seen[path] && code != "syntax" {
 			continue
 		}
 		seen[path] = true
@@ -29,22 +30,17 @@ func (p *Package) Report(err error, code string, otherwise diag.Pos) {
 		} else if cause := errors.Unwrap(e); cause != nil {
 			message = strings.TrimPrefix(message+": "+cause.Error(), ": ")
 		}
-		var places []diag.Pos
-		for _, position := range errors.Positions(e) {
-			if at := p.Pos(position, diag.Pos{}); at.File != nil {
-				places = append(places, at)
-			}
-		}
-		at := append(places, otherwise)[0]
-		if len(places) > 1 && places[len(places)-1].String() != at.String() {
-			at, message = places[len(places)-1], fmt.Sprintf("%s; see also %s", message, at)
+		first, at := p.placesOf(e, otherwise)
+		if at != first {
+			message += "; see also " + first.String()
 		}
 		if strings.Contains(message, "nesting depth") {
 			tooDeep(at, p.diags)
 			return
 		}
 		if strings.Contains(message, "unknown escape") {
-			p.diags.Errorf(at, "changed-by-quoting", `CUE reads this backslash as an escape; write the string as #"..."#, where a backslash stands for itself`)
+			p.diags.Errorf(at, "changed-by-quoting", `CUE reads this backslash as an escape; `+
+				`write the string as #"..."#, where a backslash stands for itself`)
 			return
 		}
 		// These point at the schema that an expression refers to, where the fault is the expression's.
@@ -57,6 +53,24 @@ func (p *Package) Report(err error, code string, otherwise diag.Pos) {
 			return // the rest follow from the first
 		}
 	}
+}
+
+// placesOf returns the first and the last place of an error. They are the same if both are on one line.
+func (p *Package) placesOf(e errors.Error, otherwise diag.Pos) (first, last diag.Pos) {
+	var places []diag.Pos
+	for _, position := range errors.Positions(e) {
+		if at := p.Pos(position, diag.Pos{}); at.File != nil {
+			places = append(places, at)
+		}
+	}
+	if len(places) == 0 {
+		return otherwise, otherwise
+	}
+	first, last = places[0], places[len(places)-1]
+	if first.String() == last.String() {
+		return first, first
+	}
+	return first, last
 }
 
 var wholeValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{.{40,}\} `) })
@@ -75,7 +89,8 @@ func expressionHint(message string) string {
 func noChoice(err error, path string) string {
 	var pairs [][]string
 	for _, e := range errors.Errors(err) {
-		if format, args := e.Msg(); strings.HasPrefix(format, "conflicting values") && len(args) >= 2 && strings.Join(e.Path(), ".") == path {
+		format, args := e.Msg()
+		if strings.HasPrefix(format, "conflicting values") && len(args) >= 2 && strings.Join(e.Path(), ".") == path {
 			pairs = append(pairs, []string{fmt.Sprint(args[0]), fmt.Sprint(args[1])})
 		}
 	}
@@ -93,8 +108,10 @@ func noChoice(err error, path string) string {
 // OwnError returns the faults of a struct or list itself, and not those of its members.
 func OwnError(v cue.Value) error {
 	var own errors.Error
+	depth, prefix := len(v.Path().Selectors()), v.Path().String()+"."
 	for _, e := range errors.Errors(v.Err()) {
-		if len(e.Path()) <= len(v.Path().Selectors()) || !strings.HasPrefix(strings.Join(e.Path(), ".")+".", v.Path().String()+".") && len(v.Path().Selectors()) > 0 {
+		within := depth == 0 || strings.HasPrefix(strings.Join(e.Path(), ".")+".", prefix)
+		if len(e.Path()) <= depth || !within {
 			own = errors.Append(own, e)
 		}
 	}

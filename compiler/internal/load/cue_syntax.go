@@ -18,36 +18,46 @@ import (
 const reported = "reported elsewhere"
 
 var (
-	typeNames = strings.Fields("string int number float bool bytes rune uint int8 int16 int32 int64 int128 uint8 uint16 uint32 uint64 uint128 float32 float64")
+	typeNames = strings.Fields("string int number float bool bytes rune uint " +
+		"int8 int16 int32 int64 int128 uint8 uint16 uint32 uint64 uint128 float32 float64")
 	funcNames = strings.Fields("_ len close and or div mod quo rem error matchN matchIf self validate")
-	packages  = strings.Fields("strings list struct math time regexp net path strconv uuid encoding/json encoding/yaml encoding/base64 encoding/hex encoding/csv " +
-		"encoding/toml math/bits text/template text/tabwriter html crypto/md5 crypto/sha1 crypto/sha256 crypto/sha512 crypto/hmac")
+	packages  = strings.Fields("strings list struct math time regexp net path strconv uuid " +
+		"encoding/json encoding/yaml encoding/base64 encoding/hex encoding/csv encoding/toml " +
+		"math/bits text/template text/tabwriter html crypto/md5 crypto/sha1 crypto/sha256 crypto/sha512 crypto/hmac")
 	// JSON Schema's and other languages' names for CUE's types.
 	otherNames = map[string]string{
-		"integer": "int", "boolean": "bool", "str": "string", "text": "string", "any": "_", "array": "[...string]", "object": "{...}", "nil": "null",
+		"integer": "int", "boolean": "bool", "str": "string", "text": "string", "any": "_",
+		"array": "[...string]", "object": "{...}", "nil": "null",
 	}
 )
 
 // IsPredeclared reports whether CUE gives the name a meaning: a type, a function or a package.
 func IsPredeclared(name string) bool {
-	return slices.Contains(typeNames, name) || slices.Contains(funcNames, name) ||
-		slices.ContainsFunc(packages, func(path string) bool { return path == name || strings.HasSuffix(path, "/"+name) })
+	isPackage := func(path string) bool { return path == name || strings.HasSuffix(path, "/"+name) }
+	if slices.Contains(typeNames, name) || slices.Contains(funcNames, name) {
+		return true
+	}
+	return slices.ContainsFunc(packages, isPackage)
 }
 
 // inspect refuses what could reach outside the file, and notes references to fields.
 func (p *Package) inspect(file *ast.File, otherwise diag.Pos) bool {
-	faults, depth := len(*p.diags), 0
+	mark := p.diags.Mark()
+	depth := 0
 	var idents []*ast.Ident
 	fields := map[ast.Node]*ast.Field{}
 	ast.Walk(file, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Attribute:
 			if name, _ := n.Split(); name == "extern" || name == "embed" {
-				p.diags.Errorf(p.Pos(n.Pos(), otherwise), "no-outside-access", "a definition cannot read files or run programs; remove @%s and write the value here", name)
+				p.diags.Errorf(p.Pos(n.Pos(), otherwise), "no-outside-access",
+					"a definition cannot read files or run programs; remove @%s and write the value here", name)
 			}
 		case *ast.ImportSpec:
 			if path, _ := strconv.Unquote(n.Path.Value); !slices.Contains(packages, path) {
-				p.diags.Errorf(p.Pos(n.Pos(), otherwise), "no-outside-access", "only CUE's pure standard packages can be imported; to share values, put the files in one folder%s", registry.Suggest(path, packages))
+				p.diags.Errorf(p.Pos(n.Pos(), otherwise), "no-outside-access",
+					"only CUE's pure standard packages can be imported; "+
+						"to share values, put the files in one folder%s", registry.Suggest(path, packages))
 			}
 		case *ast.Field:
 			fields[n.Value] = n
@@ -75,7 +85,7 @@ func (p *Package) inspect(file *ast.File, otherwise diag.Pos) bool {
 			p.referred[field], p.referred[field.Value] = ident, ident
 		}
 	}
-	return len(*p.diags) == faults
+	return !p.diags.ErrorsSince(mark)
 }
 
 // resolve reports every unknown name, where CUE would give up on the whole
@@ -97,26 +107,35 @@ func (p *Package) resolve(files []*ast.File, quiet bool) {
 				continue
 			}
 			unknown[ident] = true
-			hint := registry.Suggest(ident.Name, slices.Concat(slices.Sorted(maps.Keys(declared)), typeNames))
-			if name, ok := otherNames[ident.Name]; ok {
-				hint = "; CUE writes " + name
-			} else if ident.Name == "output" || ident.Name == "input" {
-				hint = `; an expression is a string, so put it in quotes`
-			}
 			if !quiet {
+				hint := hintForName(ident.Name, declared)
 				p.diags.Errorf(p.Pos(ident.Pos(), p.fallback), "unknown-name", "unknown name %s%s", ident.Name, hint)
 			}
 		}
 		if len(unknown) > 0 {
-			file.Unresolved = slices.DeleteFunc(file.Unresolved, func(ident *ast.Ident) bool { return unknown[ident] })
-			astutil.Apply(file, nil, func(c astutil.Cursor) bool {
-				if unknown[c.Node()] {
-					c.Replace(ast.NewCall(ast.NewIdent("error"), ast.NewString(reported)))
-				}
-				return true
-			})
+			replaceWithErrors(file, unknown)
 		}
 	}
+}
+
+func hintForName(name string, declared map[string]bool) string {
+	if inCUE, ok := otherNames[name]; ok {
+		return "; CUE writes " + inCUE
+	}
+	if name == "output" || name == "input" {
+		return "; an expression is a string, so put it in quotes"
+	}
+	return registry.Suggest(name, slices.Concat(slices.Sorted(maps.Keys(declared)), typeNames))
+}
+
+func replaceWithErrors(file *ast.File, unknown map[ast.Node]bool) {
+	file.Unresolved = slices.DeleteFunc(file.Unresolved, func(ident *ast.Ident) bool { return unknown[ident] })
+	astutil.Apply(file, nil, func(c astutil.Cursor) bool {
+		if unknown[c.Node()] {
+			c.Replace(ast.NewCall(ast.NewIdent("error"), ast.NewString(reported)))
+		}
+		return true
+	})
 }
 
 // checkRepeats finds a command that is declared twice. CUE would merge the
@@ -133,7 +152,8 @@ func (p *Package) checkRepeats(files []*ast.File) {
 				at := p.Pos(decl.Pos(), p.fallback)
 				earlier, repeated := first[name]
 				if repeated {
-					p.diags.Errorf(at, "repeated-command", "the command %s is declared twice; it was first declared at %s", name, earlier)
+					p.diags.Errorf(at, "repeated-command",
+						"the command %s is declared twice; it was first declared at %s", name, earlier)
 				} else {
 					first[name] = at
 				}

@@ -1,5 +1,6 @@
 // Package load reads CUE, YAML and JSON files into one kind of tree, in which
-// every node knows its place.
+// every node knows its place. Start at Read and Parse, in this file, and at Node.
+// Each format has its own files, and data.go makes a JSON value of a node.
 package load
 
 import (
@@ -51,8 +52,10 @@ type finder struct {
 func Read(paths []string, diags *diag.List) []File {
 	f := &finder{seen: map[string]bool{}, diags: diags}
 	for _, path := range paths {
-		found, faults := f.found, len(*diags)
-		if f.visit(filepath.Clean(path), true); f.found == found && len(*diags) == faults {
+		found := f.found
+		mark := diags.Mark()
+		f.visit(filepath.Clean(path), true)
+		if f.found == found && !diags.ErrorsSince(mark) {
 			diags.Errorf(diag.Whole(path), "no-definitions", "there is no .cue, .yaml, .yml or .json file here")
 		}
 	}
@@ -68,7 +71,7 @@ func (f *finder) visit(path string, named bool) {
 		return
 	}
 	name := filepath.Base(path)
-	if named {
+	if named { // a path that was asked for is read even if it looks hidden
 		name = "named" + extension(name)
 	}
 	if !info.IsDir() && (!info.Mode().IsRegular() || !isDefinition(name)) {
@@ -114,7 +117,7 @@ func (f *finder) read(path string) {
 }
 
 func (f *finder) unreadable(path string, err error) {
-	if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
 	f.diags.Errorf(diag.Whole(path), "unreadable", "cannot read this path: %v", err)
@@ -172,11 +175,16 @@ func Parse(files []File, starting func(path string), diags *diag.List) []*Node {
 
 // culprit returns where to look if a package's evaluation does not end: its only file with a loop, or else all of it.
 func culprit(folder string, files []*diag.File) string {
-	looping := slices.DeleteFunc(slices.Clone(files), func(f *diag.File) bool { return len(files) > 1 && !loop().MatchString(f.Text) })
+	if len(files) == 1 {
+		return files[0].Path
+	}
+	looping := slices.DeleteFunc(slices.Clone(files), func(f *diag.File) bool { return !loop().MatchString(f.Text) })
 	if len(looping) == 1 {
 		return looping[0].Path
 	}
 	return folder
 }
 
-var loop = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bfor \w+(?:, ?\w+)? in |\.(?:Range|Repeat)\(`) })
+var loop = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bfor \w+(?:, ?\w+)? in |\.(?:Range|Repeat)\(`)
+})

@@ -38,7 +38,8 @@ func fromJSON(v hujson.Value, file *diag.File, depth int, diags *diag.List) *Nod
 		first := map[string]diag.Pos{}
 		for _, m := range v.Members {
 			key := m.Name.Value.(hujson.Literal).String()
-			n.add(Member{key, diag.Pos{File: file, Offset: m.Name.StartOffset}, fromJSON(m.Value, file, depth+1, diags)}, first, diags)
+			at := diag.Pos{File: file, Offset: m.Name.StartOffset}
+			n.add(Member{key, at, fromJSON(m.Value, file, depth+1, diags)}, first, diags)
 		}
 	case *hujson.Array:
 		n.Kind = List

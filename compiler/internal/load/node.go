@@ -68,7 +68,9 @@ func (n *Node) Get(key string) *Node {
 
 // IsBroken reports whether the node, or one within it, stands for a fault.
 func (n *Node) IsBroken() bool {
-	return n.Kind == Broken || n.Incomplete || slices.ContainsFunc(n.Items, (*Node).IsBroken) || slices.ContainsFunc(n.Members, func(m Member) bool { return m.IsBroken() })
+	return n.Kind == Broken || n.Incomplete ||
+		slices.ContainsFunc(n.Items, (*Node).IsBroken) ||
+		slices.ContainsFunc(n.Members, func(m Member) bool { return m.IsBroken() })
 }
 
 // IsNull reports whether the node is null, as a YAML key with no value is.
@@ -144,7 +146,8 @@ func contentStart(source string, at int, plain bool) (int, bool) {
 		return len(source), false
 	}
 	if source[at] == '&' { // a YAML anchor
-		at = len(source) - len(strings.TrimLeft(strings.TrimLeftFunc(source[at:], func(r rune) bool { return !unicode.IsSpace(r) }), " \n"))
+		afterName := strings.TrimLeftFunc(source[at:], func(r rune) bool { return !unicode.IsSpace(r) })
+		at = len(source) - len(strings.TrimLeft(afterName, " \n"))
 	}
 	rest := source[at:]
 	raw := strings.TrimLeft(rest, "#")
@@ -157,6 +160,9 @@ func contentStart(source string, at int, plain bool) (int, bool) {
 	return min(len(source), at+len(rest)-len(raw)+1), strings.HasPrefix(rest, `"`)
 }
 
+// hexDigitsAfter has the length of the escapes that spell a code point, by their letter.
+var hexDigitsAfter = map[byte]int{'x': 2, 'u': 4, 'U': 8}
+
 // nextCharacter finds r as the next thing after white space, or gives -1.
 func nextCharacter(source string, at int, r rune, escapes bool) (start, next int) {
 	for at < len(source) {
@@ -166,7 +172,7 @@ func nextCharacter(source string, at int, r rune, escapes bool) (start, next int
 			at += size
 		case escapes && c == '\\' && at+1 < len(source):
 			if strings.IndexByte("nrt \n", source[at+1]) < 0 {
-				return at, min(len(source), at+2+map[byte]int{'x': 2, 'u': 4, 'U': 8}[source[at+1]])
+				return at, min(len(source), at+2+hexDigitsAfter[source[at+1]])
 			}
 			at += 2
 		case c == r:

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math/big"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/cockroachdb/apd/v3"
 	"go.yaml.in/yaml/v3"
@@ -43,9 +45,11 @@ func parseYAML(file *diag.File, diags *diag.List) []*Node {
 			r.syntaxError(err)
 			return roots
 		}
-		if root := r.node(doc.Content[0], 0); r.aliased > maxAliased {
+		root := r.node(doc.Content[0], 0)
+		if r.aliased > maxAliased {
 			return nil
-		} else if !root.IsNull() {
+		}
+		if !root.IsNull() {
 			roots = append(roots, root)
 		}
 	}
@@ -57,13 +61,8 @@ func parseYAML(file *diag.File, diags *diag.List) []*Node {
 
 func (r *yamlReader) node(y *yaml.Node, depth int) *Node {
 	n := &Node{Pos: r.file.At(y.Line, y.Column)}
-	if len(r.expanding) > 0 {
-		if r.aliased++; r.aliased > maxAliased {
-			if outer := r.expanding[0]; r.aliased == maxAliased+1 {
-				r.diags.Errorf(r.file.At(outer.Line, outer.Column), "limit", "the file's aliases expand to more than %d values; use fewer", maxAliased)
-			}
-			return n
-		}
+	if len(r.expanding) > 0 && !r.countAliased() {
+		return n
 	}
 	if depth > maxDepth {
 		return tooDeep(n.Pos, r.diags)
@@ -90,6 +89,17 @@ func (r *yamlReader) node(y *yaml.Node, depth int) *Node {
 	return n
 }
 
+// countAliased counts a node that an alias brought, and reports whether it is within the limit.
+func (r *yamlReader) countAliased() bool {
+	r.aliased++
+	if r.aliased == maxAliased+1 {
+		outer := r.expanding[0]
+		r.diags.Errorf(r.file.At(outer.Line, outer.Column), "limit",
+			"the file's aliases expand to more than %d values; use fewer", maxAliased)
+	}
+	return r.aliased <= maxAliased
+}
+
 func (r *yamlReader) mapping(n *Node, y *yaml.Node, depth int) {
 	n.Kind = Map
 	first := map[string]diag.Pos{}
@@ -106,7 +116,8 @@ func (r *yamlReader) mapping(n *Node, y *yaml.Node, depth int) {
 			n.add(Member{key.Value, at, member}, first, r.diags)
 		default:
 			n.Kind = Broken
-			r.diags.Errorf(n.Pos, "changed-by-quoting", "YAML reads this as a mapping, not as text; %s", quoted(n.Pos.Rest()))
+			r.diags.Errorf(n.Pos, "changed-by-quoting",
+				"YAML reads this as a mapping, not as text; %s", quoted(n.Pos.Rest()))
 		}
 	}
 	for _, source := range merged {
@@ -144,7 +155,8 @@ func (r *yamlReader) scalar(n *Node, y *yaml.Node) *Node {
 		return n
 	}
 	if y.Anchor != "" && strings.HasPrefix(line, "&&") {
-		r.diags.Errorf(n.Pos, "changed-by-quoting", "YAML reads a leading & as an anchor and drops it; %s", quoted(line))
+		r.diags.Errorf(n.Pos, "changed-by-quoting",
+			"YAML reads a leading & as an anchor and drops it; %s", quoted(line))
 		return n
 	}
 	n.Kind, n.Value = Scalar, y.Value
@@ -156,10 +168,7 @@ func (r *yamlReader) scalar(n *Node, y *yaml.Node) *Node {
 		return n
 	}
 	n.Plain = y.Value
-	last := n.Within(len(y.Value)).Rest()
-	if _, after, _ := strings.Cut(last, string([]rune(y.Value + " ")[max(0, len([]rune(y.Value))-1)])); strings.HasPrefix(strings.TrimLeft(after, " \t"), "#") {
-		n.Comment = after
-	}
+	n.Comment = commentAfter(n)
 	switch y.Tag {
 	case "!!bool":
 		n.Value = strings.EqualFold(y.Value, "true")
@@ -169,11 +178,24 @@ func (r *yamlReader) scalar(n *Node, y *yaml.Node) *Node {
 	return n
 }
 
+// commentAfter returns the comment on the line where a plain scalar ends, with the space before it, or "".
+func commentAfter(n *Node) string {
+	fromLastLetter := n.Within(len(n.Plain)).Rest()
+	_, size := utf8.DecodeLastRuneInString(n.Plain)
+	lastLetter := cmp.Or(n.Plain[len(n.Plain)-size:], " ")
+	_, after, _ := strings.Cut(fromLastLetter, lastLetter)
+	if !strings.HasPrefix(strings.TrimLeft(after, " \t"), "#") {
+		return ""
+	}
+	return after
+}
+
 // yamlNumber returns nil for what has no one JSON reading, such as 010 or .inf.
 func yamlNumber(text string) value.Value {
 	text = strings.ReplaceAll(text, "_", "")
 	digits := strings.TrimLeft(text, "+-")
-	if len(digits) > 1 && digits[0] == '0' && '0' <= digits[1] && digits[1] <= '9' || len(text) > value.MaxDigits {
+	mayBeOctal := len(digits) > 1 && digits[0] == '0' && '0' <= digits[1] && digits[1] <= '9'
+	if mayBeOctal || len(text) > value.MaxDigits {
 		return nil
 	}
 	if n, ok := new(big.Int).SetString(text, 0); ok {

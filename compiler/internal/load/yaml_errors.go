@@ -22,10 +22,8 @@ func (r *yamlReader) syntaxError(err error) {
 		tooDeep(r.file.At(line, 1), r.diags)
 		return
 	}
-	// These come of copying from a page.
-	if m := regexp.MustCompile("(?m)^(?:(```)|[ -]*[\\w?]*:?(\u00A0))").FindStringSubmatchIndex(r.file.Text); m != nil {
-		cause := map[bool]string{true: "this is a code fence; remove it", false: "this is a no-break space; type a plain one"}[m[2] >= 0]
-		r.diags.Errorf(diag.Pos{File: r.file, Offset: max(m[2], m[4])}, "syntax", "not valid YAML: %s", cause)
+	if at, cause := r.pastedText(); cause != "" {
+		r.diags.Errorf(at, "syntax", "not valid YAML: %s", cause)
 		return
 	}
 	if at, ok := r.commentWithinText(line); ok {
@@ -34,13 +32,7 @@ func (r *yamlReader) syntaxError(err error) {
 		return
 	}
 	if at, ok := r.unquotedValue(line); ok {
-		hint := quoted(at.Rest())
-		if strings.IndexAny(at.Rest(), "{[") == 0 {
-			hint = "if it is a mapping or a list, quote each text in it that has one of ? : , [ ] { } #; if it is one text, " + hint
-		}
-		if key := regexp.MustCompile(`[{,] *(\w+\?):`).FindStringSubmatch(at.Rest()); key != nil {
-			hint = "between { and } the key needs quotes: '" + key[1] + "'"
-		}
+		hint := quotingHint(at.Rest())
 		r.diags.Errorf(at, "changed-by-quoting", "YAML cannot read this value (%s); %s", message, hint)
 		return
 	}
@@ -53,6 +45,31 @@ func (r *yamlReader) syntaxError(err error) {
 		at, message = stray, "this line is indented like none above it; line it up with its neighbours"
 	}
 	r.diags.Errorf(at, "syntax", "not valid YAML: %s", message)
+}
+
+// pastedText finds what comes of copying from a page. Without any, the cause is "".
+func (r *yamlReader) pastedText() (at diag.Pos, cause string) {
+	m := regexp.MustCompile("(?m)^(?:(```)|[ -]*[\\w?]*:?(\u00A0))").FindStringSubmatchIndex(r.file.Text)
+	if m == nil {
+		return diag.Pos{}, ""
+	}
+	fence, space := m[2], m[4]
+	if fence >= 0 {
+		return diag.Pos{File: r.file, Offset: fence}, "this is a code fence; remove it"
+	}
+	return diag.Pos{File: r.file, Offset: space}, "this is a no-break space; type a plain one"
+}
+
+// quotingHint says how to write a value that YAML cannot read.
+func quotingHint(text string) string {
+	if key := regexp.MustCompile(`[{,] *(\w+\?):`).FindStringSubmatch(text); key != nil {
+		return "between { and } the key needs quotes: '" + key[1] + "'"
+	}
+	if strings.IndexAny(text, "{[") == 0 {
+		return "if it is a mapping or a list, quote each text in it that has one of ? : , [ ] { } #; " +
+			"if it is one text, " + quoted(text)
+	}
+	return quoted(text)
 }
 
 // commentWithinText finds a comment before a line that goes on with an expression, from the parser's line on.
@@ -70,11 +87,13 @@ func (r *yamlReader) commentWithinText(from int) (diag.Pos, bool) {
 	return diag.Pos{}, false
 }
 
-// strayIndent finds the first line, from one on, that steps back to no level above it. The parser names the line where the block began.
+// strayIndent finds the first line, from one on, that steps back to no level above it.
+// The parser names the line where the block began.
 func (r *yamlReader) strayIndent(from int) (diag.Pos, bool) {
 	var levels []int
 	for i, line := range strings.Split(r.file.Text, "\n") {
-		indent, content := len(line)-len(strings.TrimLeft(line, " ")), len(line)-len(strings.TrimLeft(line, " -"))
+		indent := len(line) - len(strings.TrimLeft(line, " "))
+		content := len(line) - len(strings.TrimLeft(line, " -"))
 		if strings.TrimSpace(line) == "" || line[indent] == '#' {
 			continue
 		}
@@ -91,7 +110,7 @@ func (r *yamlReader) strayIndent(from int) (diag.Pos, bool) {
 // YAML's own signs in it. The parser may name the line where the mapping began.
 func (r *yamlReader) unquotedValue(from int) (diag.Pos, bool) {
 	entry := regexp.MustCompile(`^\s*(?:- )?[\w?!.-]+: +(\S.*)$`)
-	block := -1
+	block := -1 // the indent of the key whose | or > block the line is in
 	for number, line := range strings.Split(r.file.Text, "\n") {
 		indent := len(line) - len(strings.TrimLeft(line, " "))
 		m := entry.FindStringSubmatchIndex(line)
@@ -99,10 +118,11 @@ func (r *yamlReader) unquotedValue(from int) (diag.Pos, bool) {
 			continue
 		}
 		text := line[m[2]:]
-		if block = -1; text[0] == '|' || text[0] == '>' && !strings.ContainsAny(text, "=&") {
+		block = -1
+		if text[0] == '|' || text[0] == '>' && !strings.ContainsAny(text, "=&") {
 			block = indent
 		}
-		if number+1 >= from && block < 0 && r.failsAlone(text) {
+		if number+1 >= from && block < 0 && failsAlone(text) {
 			at := r.file.At(number+1, 1)
 			at.Offset += m[2]
 			return at, true
@@ -111,15 +131,27 @@ func (r *yamlReader) unquotedValue(from int) (diag.Pos, bool) {
 	return diag.Pos{}, false
 }
 
-func (r *yamlReader) failsAlone(text string) bool {
-	var probe yaml.Node
+func parsesAsValue(text string) bool {
+	return yaml.Unmarshal([]byte("key: "+text), &yaml.Node{}) == nil
+}
+
+var closers = map[byte]string{'\'': "'", '"': `"`, '[': "]", '{': "}"}
+
+// failsAlone reports whether a value is at fault whatever the other lines hold.
+func failsAlone(text string) bool {
 	if text[0] == '*' {
 		return strings.Contains(text, "|") // a CUE default, not an alias
 	}
-	if yaml.Unmarshal([]byte("key: "+text), &probe) == nil {
+	if parsesAsValue(text) {
 		return false
 	}
-	// A quote or a bracket that is still open may be closed on a later line.
-	closer := map[byte]string{'\'': "'", '"': `"`, '[': "]", '{': "}"}[text[0]]
-	return closer == "" || !strings.Contains(text, "*") && strings.Contains(text[1:], closer) && yaml.Unmarshal([]byte("key: "+text+"\n "+closer), &probe) != nil
+	closer, opens := closers[text[0]]
+	if !opens {
+		return true
+	}
+	// It may use an anchor from an earlier line, or be closed on a later one.
+	if strings.Contains(text, "*") || !strings.Contains(text[1:], closer) {
+		return false
+	}
+	return !parsesAsValue(text + "\n " + closer)
 }
