@@ -6,6 +6,7 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/cuecontext"
 
 	"github.com/conductor/conductor/compiler/internal/diag"
 )
@@ -57,9 +58,8 @@ func (n *Node) IdlePatterns() []diag.Pos {
 		if selector.ConstraintType() != cue.PatternConstraint || !isRule(field) {
 			continue
 		}
-		selects := func(m Member) bool {
-			return selector.Pattern().Unify(n.CUE.Context().Encode(m.Key)).Err() == nil
-		}
+		ctx := cuecontext.New()
+		selects := func(m Member) bool { return selector.Pattern().Unify(ctx.Encode(m.Key)).Err() == nil }
 		if !slices.ContainsFunc(n.Members, selects) {
 			places = append(places, n.Package.Pos(field.Pos(), n.Pos))
 		}

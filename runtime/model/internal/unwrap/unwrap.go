@@ -53,7 +53,7 @@ func outsideThoughts(reply string) (values, prose []string) {
 	for rest := reply; rest != ""; {
 		size := 1
 		switch {
-		case !strings.Contains("{[<", rest[:1]):
+		case !strings.ContainsAny(rest[:1], "{[<"):
 			if !thinking {
 				said.WriteByte(rest[0])
 			}
