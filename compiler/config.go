@@ -20,7 +20,7 @@ type ConfigOptions struct {
 	// Schema is a JSON Schema of nested objects and lists. A property with x-types
 	// belongs only in an object whose type is one of those. One with x-schema is written as a
 	// command's input is, and one with x-restricts may not be left empty.
-	Schema *value.Object
+	Schema *schema.Schema
 	// Ignore has the top-level keys that are not read.
 	Ignore []string
 	// Variable gives the value of a ${NAME} at a path such as users.0.name.
@@ -55,7 +55,7 @@ func ReadConfig(file File, o ConfigOptions) (*value.Object, Diagnostics) {
 	for i, root := range roots {
 		if i > 0 {
 			r.diags.Errorf(root.Pos, "syntax", "a config is one document; join this one to the first")
-		} else if settings, ok := r.setting(root, "", schema.New(o.Schema)).(*value.Object); ok {
+		} else if settings, ok := r.setting(root, "", o.Schema).(*value.Object); ok {
 			config = settings
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/internal/providers"
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -19,15 +20,12 @@ var configSchemaFile string
 // configSchema describes the keys of Config, without those of the providers' types.
 var configSchema = settings.NewSchema(configSchemaFile)
 
-func providerSchema() *value.Object {
-	return configSchema().Object("properties").Object("providers").Object("items")
-}
+func providerSchema() *schema.Schema { return configSchema().Property("providers").Items() }
 
-// ConfigSchema returns the JSON Schema of the gateway's keys and of every provider type's. It must not be changed.
-func ConfigSchema() *value.Object {
-	properties := configSchema().Object("properties")
-	list := properties.Object("providers").With("items", providers.Schema(providerSchema()))
-	return value.NewObject("properties", properties.With("providers", list))
+// ConfigSchema returns the JSON Schema of the gateway's keys and of every provider type's.
+func ConfigSchema() *schema.Schema {
+	list := configSchema().Property("providers").With("items", providers.Schema(providerSchema()).Doc())
+	return configSchema().WithProperty("providers", list)
 }
 
 // Config is the gateway's part of the config file. docs/config.md describes each key, and gives the default that a
@@ -154,7 +152,7 @@ func (p *ProviderConfig) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*fields)(p)); err != nil {
 		return err
 	}
-	haveFields := append(providerSchema().Object("properties").Keys(), "grants")
+	haveFields := append(providerSchema().Names(), "grants")
 	p.Settings = value.Shallow(data).Without(haveFields...).JSON()
 	return nil
 }

@@ -5,6 +5,11 @@ import "github.com/conductor/conductor/runtime/value"
 // With returns a copy of s in which a keyword has the given JSON value.
 func (s *Schema) With(keyword string, v value.Value) *Schema { return New(s.Doc().With(keyword, v)) }
 
+// WithProperty returns a copy of s that declares a field: in its old place if it had one, and else at the end.
+func (s *Schema) WithProperty(name string, field *Schema) *Schema {
+	return s.With("properties", s.Doc().Object("properties").With(name, field.Doc()))
+}
+
 // Without returns a copy of s that lacks the keywords. It is never nil.
 func (s *Schema) Without(keywords ...string) *Schema { return New(s.Doc().Without(keywords...)) }
 

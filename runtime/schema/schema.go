@@ -43,6 +43,7 @@ type node struct {
 	properties          []Property
 	byName, defs        map[string]*Schema
 	additional, items   *Schema
+	condition, then     *Schema
 	prefixItems         []*Schema
 	allOf, anyOf, oneOf []*Schema
 }
@@ -104,6 +105,8 @@ func (s *Schema) parse() {
 	s.defs = named(s.doc.Object("$defs"))
 	s.additional = subschema(s.doc.Get("additionalProperties"))
 	s.items = subschema(s.doc.Get("items"))
+	s.condition = subschema(s.doc.Get("if"))
+	s.then = subschema(s.doc.Get("then"))
 	s.prefixItems = subschemas(s.doc.List("prefixItems"))
 	s.allOf = subschemas(s.doc.List("allOf"))
 	s.anyOf = subschemas(s.doc.List("anyOf"))
@@ -158,8 +161,11 @@ func (s *Schema) Has(keyword string) bool { return s.Doc().Has(keyword) }
 // Keyword returns the value of a keyword that has no method of its own, such as a bound or an extension, or nil.
 func (s *Schema) Keyword(name string) value.Value { return s.Doc().Get(name) }
 
+// Text is Keyword for a string. It returns "" for any other value.
+func (s *Schema) Text(keyword string) string { return s.Doc().Text(keyword) }
+
 // Type returns the type if it is given as one name, and "" otherwise.
-func (s *Schema) Type() string { return s.Doc().Text("type") }
+func (s *Schema) Type() string { return s.Text("type") }
 
 // Types returns the names under type, whether it is one or a list.
 func (s *Schema) Types() []string { return s.parsed().types }
@@ -168,10 +174,10 @@ func (s *Schema) Types() []string { return s.parsed().types }
 func (s *Schema) HasType(name string) bool { return slices.Contains(s.Types(), name) }
 
 // Description returns the schema's description, or "".
-func (s *Schema) Description() string { return s.Doc().Text("description") }
+func (s *Schema) Description() string { return s.Text("description") }
 
 // Format returns the format of a string, or "".
-func (s *Schema) Format() string { return s.Doc().Text("format") }
+func (s *Schema) Format() string { return s.Text("format") }
 
 // Default returns the default value, and whether there is one.
 func (s *Schema) Default() (value.Value, bool) { return s.Keyword("default"), s.HasDefault() }
@@ -243,5 +249,8 @@ func (s *Schema) AnyOf() []*Schema { return s.parsed().anyOf }
 // Alternatives returns those under anyOf, and then those under oneOf.
 func (s *Schema) Alternatives() []*Schema { return slices.Concat(s.parsed().anyOf, s.parsed().oneOf) }
 
+// If returns the condition under if, and what must then fit. Both are nil without one.
+func (s *Schema) If() (condition, then *Schema) { return s.parsed().condition, s.parsed().then }
+
 // Ref returns the reference under $ref, or "". Resolve it in the outermost schema.
-func (s *Schema) Ref() string { return s.Doc().Text("$ref") }
+func (s *Schema) Ref() string { return s.Text("$ref") }

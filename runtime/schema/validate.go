@@ -89,7 +89,7 @@ func (s *Schema) Check() error {
 	parts := s.parts()
 	for _, part := range parts {
 		if part.Has("pattern") {
-			if _, err := pattern.For(part.Doc().Text("pattern"), ""); err != nil {
+			if _, err := pattern.For(part.Text("pattern"), ""); err != nil {
 				return err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -18,23 +19,22 @@ func compile(text string, use Use) (*Compiled, compiler.Diagnostics) {
 }
 
 func TestAnyUseKnowsEveryTopLevelKey(t *testing.T) {
-	own, all := ownSchema().Object("properties").Keys(), Schema().Object("properties").Keys()
+	own, all := ownSchema().Names(), Schema().Names()
 	if !slices.Equal(own, all) {
 		t.Errorf("schema.json has %q, and the whole schema %q", own, all)
 	}
 }
 
 func TestEveryKeyIsDescribed(t *testing.T) {
-	var walk func(path string, schema *value.Object)
-	walk = func(path string, schema *value.Object) {
-		for key, member := range schema.Object("properties").All() {
-			property := member.(*value.Object)
-			if property.Text("description") == "" {
-				t.Errorf("%s%s has no description", path, key)
+	var walk func(path string, s *schema.Schema)
+	walk = func(path string, s *schema.Schema) {
+		for _, p := range s.Properties() {
+			if p.Schema.Description() == "" {
+				t.Errorf("%s%s has no description", path, p.Name)
 			}
-			walk(path+key+".", entryOf(property))
+			walk(path+p.Name+".", entryOf(p.Schema))
 		}
-		for _, v := range variantsOf(schema) {
+		for _, v := range variantsOf(s) {
 			walk(path, v.schema)
 		}
 	}
@@ -44,9 +44,9 @@ func TestEveryKeyIsDescribed(t *testing.T) {
 // The reader holds a key to one shape, whatever the provider's type.
 func TestAKeyHasOneShapeInAllProviderTypes(t *testing.T) {
 	shapes := map[string]string{}
-	for _, v := range variantsOf(entryOf(Schema().Object("properties").Object("providers"))) {
-		for key, property := range v.schema.Object("properties").All() {
-			shape := string(shapeOf(property.(*value.Object)).JSON())
+	for _, v := range variantsOf(entryOf(Schema().Property("providers"))) {
+		for _, key := range v.schema.Names() {
+			shape := string(shapeOf(v.schema.Property(key)).JSON())
 			if other, shared := shapes[key]; shared && other != shape {
 				t.Errorf("%s is %s in the type %s, and %s in another; rename it", key, shape, v.values[0], other)
 			}
@@ -56,7 +56,7 @@ func TestAKeyHasOneShapeInAllProviderTypes(t *testing.T) {
 }
 
 func TestTheSchemaHasTheRuntimesDefault(t *testing.T) {
-	got := ownSchema().Object("properties").Object("model").Object("properties").Object("maxCalls").Get("default")
+	got := ownSchema().Property("model").Property("maxCalls").Keyword("default")
 	if got != runtime.DefaultModelCalls {
 		t.Errorf("model.maxCalls has the default %v", got)
 	}
@@ -65,7 +65,7 @@ func TestTheSchemaHasTheRuntimesDefault(t *testing.T) {
 // An editor applies the schema as any validator does, and must come to the same verdict.
 func TestTheReaderAndAnEditorAgree(t *testing.T) {
 	validators := jsonschema.NewCompiler()
-	if err := validators.AddResource("config.json", value.Plain(Schema())); err != nil {
+	if err := validators.AddResource("config.json", value.Plain(Schema().Doc())); err != nil {
 		t.Fatal(err)
 	}
 	editor, err := validators.Compile("config.json")

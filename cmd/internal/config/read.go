@@ -11,6 +11,7 @@ import (
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/gateway"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -51,15 +52,15 @@ type Compiled struct {
 
 // Compile returns the config in a file, or nil if a diagnostic is an error.
 func Compile(file compiler.File, use Use) (*Compiled, compiler.Diagnostics) {
-	schema := ownSchema
+	described := ownSchema
 	if use.readsGateway() {
-		schema = Schema
+		described = Schema
 	}
-	shape := shapeOf(schema())
+	shape := schema.New(shapeOf(described()))
 	c := &Compiled{}
 	settings, diags := compiler.ReadConfig(file, compiler.ConfigOptions{
 		Schema:   shape,
-		Ignore:   slices.DeleteFunc(shape.Object("properties").Keys(), use.reads),
+		Ignore:   slices.DeleteFunc(shape.Names(), use.reads),
 		Variable: c.lookUp,
 		Check: func(settings *value.Object) []compiler.ConfigFault {
 			return (&Compiled{Settings: settings}).Config(file.Path).faults(use)

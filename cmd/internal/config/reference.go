@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -29,51 +30,52 @@ variables, so it marks one that stands for a number.
 func Reference() string {
 	p := &page{}
 	p.WriteString(strings.ReplaceAll(introduction, "''", "`"))
-	properties := Schema().Object("properties")
-	single := &value.Object{}
-	for _, key := range properties.Keys() {
-		if !entryOf(properties.Object(key)).Has("properties") {
-			single.Set(key, properties.Get(key))
+	single := schema.Of()
+	var nested []schema.Property
+	for _, key := range Schema().Properties() {
+		if entryOf(key.Schema).Properties() == nil {
+			single = single.WithProperty(key.Name, key.Schema)
+		} else {
+			nested = append(nested, key)
 		}
 	}
-	p.section("## Single keys", "", value.NewObject("properties", single))
-	for _, key := range properties.Without(single.Keys()...).Keys() {
-		property := properties.Object(key)
-		p.section("## "+key, property.Text("description"), entryOf(property))
+	p.section("## Single keys", "", single)
+	for _, key := range nested {
+		p.section("## "+key.Name, key.Schema.Description(), entryOf(key.Schema))
 	}
 	for _, shared := range p.shared {
-		p.section("## "+shared.Text("title"), shared.Text("description"), shared)
+		p.section("## "+shared.Text("title"), shared.Description(), shared)
 	}
 	return p.String()
 }
 
 // entryOf returns the schema of a list's entries, and any other as it is.
-func entryOf(schema *value.Object) *value.Object {
-	if schema.Has("items") {
-		return schema.Object("items")
+func entryOf(s *schema.Schema) *schema.Schema {
+	if s.Items() != nil {
+		return s.Items()
 	}
-	return schema
+	return s
 }
 
 type page struct {
 	strings.Builder
 	// shared has the schemas with a title, which several keys refer to and the page shows once.
-	shared []*value.Object
+	shared []*schema.Schema
 }
 
 // section writes an object's keys as a table. A variant with a description of its own gets a section of its own.
-func (p *page) section(heading, description string, schema *value.Object) {
+func (p *page) section(heading, description string, s *schema.Schema) {
 	fmt.Fprintf(p, "\n%s\n", heading)
 	if description != "" {
 		fmt.Fprintf(p, "\n%s\n", description)
 	}
-	if schema.Object("properties").Len() > 0 {
+	if len(s.Properties()) > 0 {
 		p.WriteString("\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n")
 	}
-	p.rows("", "", schema)
-	for _, v := range variantsOf(schema) {
+	p.rows("", "", s)
+	for _, v := range variantsOf(s) {
 		if v.schema.Has("description") {
-			p.section(fmt.Sprintf("### %s: %s", v.key, v.values[0]), v.schema.Text("description"), v.schema)
+			p.section(fmt.Sprintf("### %s: %s", v.key, v.values[0]), v.schema.Description(), v.schema)
 		} else {
 			p.rows("", v.condition()+": ", v.schema)
 		}
@@ -83,79 +85,76 @@ func (p *page) section(heading, description string, schema *value.Object) {
 func (v variant) condition() string { return fmt.Sprintf("If `%s` is %s", v.key, choices(v.values)) }
 
 // rows writes a row for each key of an object, and for each key below it.
-func (p *page) rows(prefix, condition string, schema *value.Object) {
-	properties := schema.Object("properties")
-	for _, key := range properties.Keys() {
-		property := properties.Object(key)
+func (p *page) rows(prefix, condition string, s *schema.Schema) {
+	for _, key := range s.Names() {
+		property := s.Property(key)
 		path := prefix + key
-		meaning := condition + property.Text("description")
-		fmt.Fprintf(p, "| `%s` | %s | %s | %s |\n", path, valueOf(property), defaultOf(schema, key), meaning)
+		meaning := condition + property.Description()
+		fmt.Fprintf(p, "| `%s` | %s | %s | %s |\n", path, valueOf(property), defaultOf(s, key), meaning)
 		if property.Has("title") {
 			p.share(property)
 			continue
 		}
 		p.rows(path+".", "", property)
-		p.rows(path+"[].", "", property.Object("items"))
-		p.rows(path+".NAME.", "", property.Object("additionalProperties"))
+		p.rows(path+"[].", "", property.Items())
+		p.rows(path+".NAME.", "", property.Additional())
 	}
 }
 
-func (p *page) share(schema *value.Object) {
-	sameTitle := func(other *value.Object) bool { return other.Text("title") == schema.Text("title") }
+func (p *page) share(s *schema.Schema) {
+	sameTitle := func(other *schema.Schema) bool { return other.Text("title") == s.Text("title") }
 	if !slices.ContainsFunc(p.shared, sameTitle) {
-		p.shared = append(p.shared, schema)
+		p.shared = append(p.shared, s)
 	}
 }
 
 // valueOf says in a few words what a key takes.
-func valueOf(schema *value.Object) string {
+func valueOf(s *schema.Schema) string {
 	switch {
-	case schema.Has("title"):
-		return fmt.Sprintf("see [%s](#%s)", schema.Text("title"), strings.ToLower(schema.Text("title")))
-	case schema.Has("x-expected"):
-		return schema.Text("x-expected")
-	case schema.Has("x-schema"):
+	case s.Has("title"):
+		return fmt.Sprintf("see [%s](#%s)", s.Text("title"), strings.ToLower(s.Text("title")))
+	case s.Has("x-expected"):
+		return s.Text("x-expected")
+	case s.Has("x-schema"):
 		return "schema"
-	case schema.Has("enum"):
-		return choices(schema.List("enum"))
-	case schema.Has("x-path") && schema.Has("items"):
+	case s.Has("enum"):
+		return choices(s.Enum())
+	case s.Has("x-path") && s.Items() != nil:
 		return "list of paths"
-	case schema.Has("x-path"):
+	case s.Has("x-path"):
 		return "path"
-	case schema.Text("format") == "http-url":
+	case s.Format() == "http-url":
 		return "URL"
-	case schema.Has("items"):
+	case s.Items() != nil:
 		return "list"
-	case schema.Text("type") == "object":
+	case s.Type() == "object":
 		return "mapping"
 	}
-	return schema.Text("type") + rangeOf(schema)
+	return s.Type() + rangeOf(s)
 }
 
 // rangeOf leaves out a maximum that only keeps a number from overflowing.
-func rangeOf(schema *value.Object) string {
+func rangeOf(s *schema.Schema) string {
 	switch {
-	case schema.Has("maximum") && schema.Get("maximum") != math.MaxInt32:
-		return fmt.Sprintf(" from %s to %s", schema.Raw("minimum"), schema.Raw("maximum"))
-	case schema.Has("minimum"):
-		return fmt.Sprintf(" from %s", schema.Raw("minimum"))
-	case schema.Has("exclusiveMinimum"):
-		return fmt.Sprintf(" above %s", schema.Raw("exclusiveMinimum"))
+	case s.Has("maximum") && s.Keyword("maximum") != math.MaxInt32:
+		return fmt.Sprintf(" from %s to %s", value.Brief(s.Keyword("minimum")), value.Brief(s.Keyword("maximum")))
+	case s.Has("minimum"):
+		return fmt.Sprintf(" from %s", value.Brief(s.Keyword("minimum")))
+	case s.Has("exclusiveMinimum"):
+		return fmt.Sprintf(" above %s", value.Brief(s.Keyword("exclusiveMinimum")))
 	}
 	return ""
 }
 
-func defaultOf(object *value.Object, key string) string {
-	property := object.Object("properties").Object(key)
-	requires := func(schema value.Value) bool {
-		return slices.Contains(schema.(*value.Object).List("required"), value.Value(key))
-	}
+func defaultOf(object *schema.Schema, key string) string {
+	property := object.Property(key)
+	requires := func(s *schema.Schema) bool { return slices.Contains(s.Required(), key) }
 	switch {
-	case property.Has("default"):
-		return fmt.Sprintf("`%v`", property.Get("default"))
+	case property.HasDefault():
+		return fmt.Sprintf("`%v`", property.Keyword("default"))
 	case requires(object):
 		return "Required"
-	case slices.ContainsFunc(object.List("anyOf"), requires):
+	case slices.ContainsFunc(object.AnyOf(), requires):
 		return "One of these is required"
 	}
 	for _, v := range variantsOf(object) {

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 
 	"github.com/conductor/conductor/runtime/gateway"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -12,21 +13,22 @@ import (
 //go:embed schema.json
 var schemaFile []byte
 
-func ownSchema() *value.Object {
+func ownSchema() *schema.Schema {
 	parsed, _ := value.Parse(schemaFile) // a constant
-	return parsed.(*value.Object)
+	return schema.New(parsed.(*value.Object))
 }
 
 // Schema returns the JSON Schema of a whole config: this package's keys, the gateway's, and each provider type's.
-func Schema() *value.Object {
-	schema := value.NewObject("$schema", "https://json-schema.org/draft/2020-12/schema", "title", "Conductor's config")
-	for key, member := range ownSchema().All() {
-		schema.Set(key, member)
+func Schema() *schema.Schema {
+	doc := value.NewObject("$schema", "https://json-schema.org/draft/2020-12/schema", "title", "Conductor's config")
+	for keyword, v := range ownSchema().Doc().All() {
+		doc.Set(keyword, v)
 	}
-	for key, property := range gateway.ConfigSchema().Object("properties").All() {
-		schema.Object("properties").Set(key, property)
+	whole := schema.New(doc)
+	for _, p := range gateway.ConfigSchema().Properties() {
+		whole = whole.WithProperty(p.Name, p.Schema)
 	}
-	return schema
+	return whole
 }
 
 // The keywords with which the compiler's reader holds a file to its shape. The gateway's Faults applies the others.
@@ -37,39 +39,40 @@ var shapeKeywords = []string{
 
 // shapeOf returns a schema as compiler.ReadConfig takes it. That words a fault with the description, and has the keys
 // of all types side by side, each with the x-types that it belongs to.
-func shapeOf(schema *value.Object) *value.Object {
+func shapeOf(s *schema.Schema) *value.Object {
 	shape := &value.Object{}
 	for _, keyword := range shapeKeywords {
-		ownWording := keyword == "pattern" && schema.Has("x-message")
-		if schema.Has(keyword) && !ownWording {
-			shape.Set(keyword, schema.Get(keyword))
+		ownWording := keyword == "pattern" && s.Has("x-message")
+		if s.Has(keyword) && !ownWording {
+			shape.Set(keyword, s.Keyword(keyword))
 		}
 	}
-	if schema.Has("x-expected") {
-		shape.Set("description", schema.Get("x-expected"))
+	if s.Has("x-expected") {
+		shape.Set("description", s.Keyword("x-expected"))
 	}
-	for _, keyword := range []string{"items", "additionalProperties"} {
-		if inner := schema.Object(keyword); inner != nil {
-			shape.Set(keyword, shapeOf(inner))
-		}
+	if s.Items() != nil {
+		shape.Set("items", shapeOf(s.Items()))
 	}
-	if schema.Has("properties") {
-		shape.Set("properties", shapesOfKeys(schema))
+	if s.Additional() != nil {
+		shape.Set("additionalProperties", shapeOf(s.Additional()))
+	}
+	if s.Properties() != nil {
+		shape.Set("properties", shapesOfKeys(s))
 	}
 	return shape
 }
 
-func shapesOfKeys(schema *value.Object) *value.Object {
+func shapesOfKeys(s *schema.Schema) *value.Object {
 	shapes := &value.Object{}
-	for key, property := range schema.Object("properties").All() {
-		shapes.Set(key, shapeOf(property.(*value.Object)))
+	for _, p := range s.Properties() {
+		shapes.Set(p.Name, shapeOf(p.Schema))
 	}
-	for _, v := range variantsOf(schema) {
-		for key, property := range v.schema.Object("properties").All() {
-			if !shapes.Has(key) {
-				shapes.Set(key, shapeOf(property.(*value.Object)))
+	for _, v := range variantsOf(s) {
+		for _, p := range v.schema.Properties() {
+			if !shapes.Has(p.Name) {
+				shapes.Set(p.Name, shapeOf(p.Schema))
 			}
-			shape := shapes.Object(key)
+			shape := shapes.Object(p.Name)
 			shape.Set("x-types", append(shape.List("x-types"), v.values...))
 		}
 	}
@@ -80,16 +83,14 @@ func shapesOfKeys(schema *value.Object) *value.Object {
 type variant struct {
 	key    string
 	values []value.Value
-	schema *value.Object
+	schema *schema.Schema
 }
 
-func variantsOf(schema *value.Object) (variants []variant) {
-	for _, entry := range schema.List("allOf") {
-		branch := entry.(*value.Object)
-		condition := branch.Object("if").Object("properties")
-		v := variant{key: condition.Keys()[0], schema: branch.Object("then")}
-		v.values = append(condition.Object(v.key).OneOrList("const"), condition.Object(v.key).List("enum")...)
-		variants = append(variants, v)
+func variantsOf(s *schema.Schema) (variants []variant) {
+	for _, branch := range s.AllOf() {
+		condition, then := branch.If()
+		key := condition.Properties()[0]
+		variants = append(variants, variant{key: key.Name, values: key.Schema.Constants(), schema: then})
 	}
 	return variants
 }

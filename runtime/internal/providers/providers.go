@@ -25,6 +25,7 @@ import (
 	"github.com/conductor/conductor/runtime/internal/providers/openapi"
 	"github.com/conductor/conductor/runtime/internal/providers/sandbox"
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -74,7 +75,7 @@ func Check(f *settings.Faults, path, typeName string, data json.RawMessage) {
 }
 
 // Schema completes the schema of the keys that all providers have with each type's own.
-func Schema(common *value.Object) *value.Object {
+func Schema(common *schema.Schema) *schema.Schema {
 	var names, branches []value.Value
 	for _, k := range kinds {
 		isOfType := value.NewObject(
@@ -82,11 +83,9 @@ func Schema(common *value.Object) *value.Object {
 			"required", []value.Value{"type"},
 		)
 		names = append(names, k.Name)
-		branches = append(branches, value.NewObject("if", isOfType, "then", k.Schema()))
+		branches = append(branches, value.NewObject("if", isOfType, "then", k.Schema().Doc()))
 	}
-	properties := common.Object("properties")
-	properties = properties.With("type", properties.Object("type").With("enum", names))
-	return common.With("properties", properties).With("allOf", branches)
+	return common.WithProperty("type", common.Property("type").With("enum", names)).With("allOf", branches)
 }
 
 // CallTimeout returns how long a call may take where the config does not say.

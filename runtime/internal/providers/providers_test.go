@@ -18,13 +18,13 @@ func TestEachTypeHasAFieldForEachKeyOfItsSchema(t *testing.T) {
 				fields = append(fields, key)
 			}
 		}
-		keys := k.Schema().Object("properties").Without("grants").Keys() // the gateway reads grants
+		keys := slices.DeleteFunc(k.Schema().Names(), func(key string) bool { return key == "grants" }) // the gateway's
 		slices.Sort(fields)
 		slices.Sort(keys)
 		if !slices.Equal(fields, keys) {
 			t.Errorf("%s has the fields %q and the keys %q", k.Name, fields, keys)
 		}
-		if k.Schema().Text("description") == "" {
+		if k.Schema().Description() == "" {
 			t.Errorf("the schema of %s has no description, and so no section in the manual", k.Name)
 		}
 	}

@@ -31,12 +31,12 @@ type endpoint struct {
 	ReadOnly    *bool           `json:"readOnly"`
 }
 
-func (e endpoint) input() *value.Object {
+func (e endpoint) input() *schema.Schema {
 	parsed, _ := value.Parse(e.Input)
 	if given, ok := parsed.(*value.Object); ok {
-		return given
+		return schema.New(given)
 	}
-	return toolset.Closed(&value.Object{}, nil)
+	return schema.New(toolset.Closed(&value.Object{}, nil))
 }
 
 // check returns what is wrong with the endpoint, or nil.
@@ -46,16 +46,15 @@ func (e endpoint) check() error {
 			"a query's arguments belong under input, and a fixed query in base_url")
 	}
 	input := e.input()
-	fields := input.Object("properties")
 	for _, name := range rest.Placeholders(e.Path) {
-		if !slices.Contains(input.List("required"), value.Value(name)) && !fields.Object(name).Has("default") {
-			hint := registry.Suggest(name, fields.Keys())
+		if !slices.Contains(input.Required(), name) && !input.Property(name).HasDefault() {
+			hint := registry.Suggest(name, input.Names())
 			return fmt.Errorf("its path has {%s}, so its input needs that as a required field%s", name, hint)
 		}
 	}
 	for _, name := range e.Query {
-		if !fields.Has(name) {
-			hint := registry.Suggest(name, fields.Keys())
+		if !input.Declares(name) {
+			hint := registry.Suggest(name, input.Names())
 			return fmt.Errorf("its query names %q, which is not a field of its input%s", name, hint)
 		}
 	}
@@ -64,29 +63,30 @@ func (e endpoint) check() error {
 
 func (e endpoint) tool(api remote.API, base *url.URL) toolset.Tool {
 	input := e.input()
-	o := e.operation(base, input.Object("properties"))
-	t := o.Tool(api, toolset.Tool{Name: e.Name, Description: cmp.Or(e.Description, o.Method+" "+e.Path), Input: input})
+	o := e.operation(base, input)
+	description := cmp.Or(e.Description, o.Method+" "+e.Path)
+	t := o.Tool(api, toolset.Tool{Name: e.Name, Description: description, Input: input.Doc()})
 	run := t.Run
 	t.Run = func(ctx context.Context, arguments *value.Object) (json.RawMessage, error) {
-		filled, _ := schema.WithDefaults(input, arguments).(*value.Object)
+		filled, _ := input.WithDefaults(arguments).(*value.Object)
 		return run(ctx, filled)
 	}
 	return t
 }
 
 // operation sends each field to the path if that names it, else to the body if there is one, and else to the query.
-func (e endpoint) operation(base *url.URL, fields *value.Object) rest.Operation {
+func (e endpoint) operation(base *url.URL, input *schema.Schema) rest.Operation {
 	o := rest.Operation{Base: base, Method: cmp.Or(e.Method, http.MethodGet), Path: e.Path, ReadOnly: e.ReadOnly}
 	hasBody := e.Body != "" || slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, o.Method)
 	var outsideBody []string
-	for _, name := range fields.Keys() {
+	for _, name := range input.Names() {
 		p := rest.Parameter{Key: name, Name: name, In: "query", Explode: true}
 		switch {
 		case strings.Contains(e.Path, "{"+name+"}"):
 			p = rest.Parameter{Key: name, Name: name, In: "path"}
 		case hasBody && !slices.Contains(e.Query, name):
 			continue
-		case fields.Object(name).Text("type") == "object":
+		case input.Property(name).Type() == "object":
 			p.Style = "deepObject"
 		}
 		outsideBody = append(outsideBody, name)

@@ -7,14 +7,14 @@ import (
 
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
 	"github.com/conductor/conductor/runtime/provider"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // Kind is one value of a provider's type in the config.
 type Kind struct {
 	Name string
 	// Schema gives the type's own keys, with their descriptions and defaults. Make it with settings.NewSchema.
-	Schema func() *value.Object
+	Schema func() *schema.Schema
 	// New returns a pointer to an empty struct, with a field for each of those keys.
 	New func() Settings
 	// Pinnable is set if someone other than the config's author writes the definitions, which a lock file then pins.

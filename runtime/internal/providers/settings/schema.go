@@ -19,79 +19,81 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // NewSchema returns a schema that is parsed on first use. It has the properties of the shared schemas after its own.
-func NewSchema(own string, shared ...string) func() *value.Object {
-	return sync.OnceValue(func() *value.Object {
-		schema := mustParse(own)
+func NewSchema(own string, shared ...string) func() *schema.Schema {
+	return sync.OnceValue(func() *schema.Schema {
+		s := mustParse(own)
 		for _, text := range shared {
-			for key, property := range mustParse(text).Object("properties").All() {
-				schema.Object("properties").Set(key, property)
+			for _, p := range mustParse(text).Properties() {
+				s = s.WithProperty(p.Name, p.Schema)
 			}
 		}
-		return schema
+		return s
 	})
 }
 
-func mustParse(text string) *value.Object {
+func mustParse(text string) *schema.Schema {
 	parsed, err := value.Parse([]byte(text))
 	if err != nil {
 		panic("a part of the config's schema is malformed: " + err.Error())
 	}
-	return parsed.(*value.Object)
+	return schema.New(parsed.(*value.Object))
 }
 
 // WithDefaults returns a copy of a struct in which each zero field has the default that the schema gives its JSON key.
 // So a field whose zero is a setting of its own must be a pointer.
-func WithDefaults[T any](given T, schema *value.Object) T {
-	fill(reflect.ValueOf(&given).Elem(), schema)
+func WithDefaults[T any](given T, s *schema.Schema) T {
+	fill(reflect.ValueOf(&given).Elem(), s)
 	return given
 }
 
 // fill copies what it reaches through a pointer or a slice, since that is still the caller's.
-func fill(v reflect.Value, schema *value.Object) {
+func fill(v reflect.Value, s *schema.Schema) {
 	switch {
-	case schema.Has("default"):
+	case s.HasDefault():
 		if v.IsZero() { // a pointer to 0 or false is not
-			_ = json.Unmarshal(schema.Raw("default"), v.Addr().Interface()) // a default fits its own field
+			fallback, _ := s.Default()
+			_ = json.Unmarshal(value.Marshal(fallback), v.Addr().Interface()) // a default fits its own field
 		}
 	case v.Kind() == reflect.Struct:
-		fillFields(v, schema)
+		fillFields(v, s)
 	case v.Kind() == reflect.Pointer && !v.IsNil():
 		copied := reflect.New(v.Type().Elem())
 		copied.Elem().Set(v.Elem())
-		fill(copied.Elem(), schema)
+		fill(copied.Elem(), s)
 		v.Set(copied)
-	case v.Kind() == reflect.Slice && v.Len() > 0 && schema.Object("items").Has("properties"):
+	case v.Kind() == reflect.Slice && v.Len() > 0 && s.Items().Properties() != nil:
 		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
 		for i := range v.Len() {
-			fill(v.Index(i), schema.Object("items"))
+			fill(v.Index(i), s.Items())
 		}
 	}
 }
 
-func fillFields(v reflect.Value, schema *value.Object) {
+func fillFields(v reflect.Value, s *schema.Schema) {
 	for field, member := range v.Fields() {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if field.Anonymous {
-			fillFields(member, schema)
-		} else if property := schema.Object("properties").Object(key); property != nil {
+			fillFields(member, s)
+		} else if property := s.Property(key); property != nil {
 			fill(member, property)
 		}
 	}
 }
 
 // Decode reads settings into a pointer to a struct, with the schema's defaults. A key that has no field is an error.
-func Decode(data json.RawMessage, into any, schema *value.Object) error {
+func Decode(data json.RawMessage, into any, s *schema.Schema) error {
 	var err error
 	if len(data) > 0 {
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.DisallowUnknownFields()
 		err = decoder.Decode(into)
 	}
-	fill(reflect.ValueOf(into).Elem(), schema)
+	fill(reflect.ValueOf(into).Elem(), s)
 	return err
 }
 
@@ -101,7 +103,7 @@ func IsURL(location string) bool {
 }
 
 // EditPaths returns the settings with each path that the schema marks with x-path replaced by what edit makes of it.
-func EditPaths(data json.RawMessage, schema *value.Object, edit func(path string) string) json.RawMessage {
+func EditPaths(data json.RawMessage, s *schema.Schema, edit func(path string) string) json.RawMessage {
 	editOne := func(raw json.RawMessage) json.RawMessage {
 		path := value.Unquote(raw)
 		if path == "" || IsURL(path) {
@@ -111,7 +113,7 @@ func EditPaths(data json.RawMessage, schema *value.Object, edit func(path string
 	}
 	given := value.Shallow(data)
 	for _, key := range given.Keys() {
-		if !schema.Object("properties").Object(key).True("x-path") {
+		if !s.Property(key).Has("x-path") {
 			continue
 		}
 		if list := given.RawList(key); list != nil {
