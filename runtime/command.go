@@ -68,8 +68,7 @@ func (c *command) unusable(err error) error {
 }
 
 func (c *command) compileContract() (*contract, error) {
-	input, errInput := schema.Compile(c.Input)
-	output, errOutput := schema.Compile(c.Output)
+	errInput, errOutput := c.Input.Compile(), c.Output.Compile()
 	require, errRequire := c.compileChecks(c.Require)
 	verify, errVerify := c.compileChecks(c.Verify)
 	if len(c.Verify) == 0 {
@@ -78,7 +77,7 @@ func (c *command) compileContract() (*contract, error) {
 	if err := errors.Join(errInput, errOutput, errRequire, errVerify); err != nil {
 		return nil, c.unusable(err)
 	}
-	k := &contract{input: input, output: output, require: require}
+	k := &contract{input: c.Input, output: c.Output, require: require}
 	for _, one := range verify {
 		if one.NeedsModel {
 			k.judges = append(k.judges, one)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -46,7 +47,7 @@ type field struct {
 
 // explainFields adds to the evidence of an answer that passed.
 func (t *task) explainFields(answer value.Value) {
-	scope := rule.Scope{Vars: map[string]*value.Object{"input": t.Input, "output": t.Output, "steps": nil}}
+	scope := rule.Scope{Vars: map[string]*schema.Schema{"input": t.Input, "output": t.Output, "steps": nil}}
 	reads := make([][]rule.Read, len(t.Verify))
 	for i, r := range t.Verify {
 		reads[i] = t.library.CheckRule(r.Expr, scope).Reads
@@ -128,18 +129,18 @@ func (g *gatherer) addSpan(s rule.Span) {
 	}
 }
 
-func (g *gatherer) walk(exact string, at field, v value.Value, s *value.Object) {
+func (g *gatherer) walk(exact string, at field, v value.Value, s *schema.Schema) {
 	object, _ := v.(*value.Object)
 	list, _ := v.([]value.Value)
 	for key, member := range object.All() {
 		below := field{path: value.Member(at.path, key), typed: at.typed + "[]"}
-		if s.Object("properties").Has(key) || s.Has("$ref") || s.Has("anyOf") {
+		if s.Declares(key) || s.Ref() != "" || s.AnyOf() != nil {
 			below.typed = at.typed + "." + key
 		}
-		g.walk(value.Member(exact, key), below, member, s.Object("properties").Object(key))
+		g.walk(value.Member(exact, key), below, member, s.Property(key))
 	}
 	for i, item := range list {
-		g.walk(value.Item(exact, i), field{path: at.path + "[]", typed: at.typed + "[]"}, item, s.Object("items"))
+		g.walk(value.Item(exact, i), field{path: at.path + "[]", typed: at.typed + "[]"}, item, s.Items())
 	}
 	if object.Len()+len(list) > 0 {
 		return

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/conductor/conductor/runtime/lockfile"
-
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime/gateway"
+	"github.com/conductor/conductor/runtime/lockfile"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )

@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/internal/catalog"
-	"github.com/conductor/conductor/runtime/lockfile"
-
 	"github.com/conductor/conductor/runtime/internal/providers"
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
+	"github.com/conductor/conductor/runtime/lockfile"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )

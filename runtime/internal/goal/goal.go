@@ -11,6 +11,7 @@ import (
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -104,7 +105,7 @@ func plusCost(result, asked runtime.Result) runtime.Result {
 func ask(
 	ctx context.Context, rt *runtime.Runtime, c *registry.Command, input *value.Object, functions ...rule.Function,
 ) (runtime.Result, error) {
-	c.Input = value.NewObject("type", "object")
+	c.Input = schema.Of("type", "object")
 	own, err := rt.With(&registry.Registry{Commands: []*registry.Command{c}}, functions...)
 	if err != nil {
 		return runtime.Result{}, err

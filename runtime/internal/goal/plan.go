@@ -12,6 +12,7 @@ import (
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -46,7 +47,7 @@ const planSchema = `{"type": "object", "additionalProperties": false, "required"
 func planner() *registry.Command {
 	const attempts = 3
 	const compiles = `output.steps == [] || (let faults = planFaults(output); faults == "" || fail(faults))`
-	var output value.Object
+	var output schema.Schema
 	_ = json.Unmarshal([]byte(planSchema), &output) // a constant
 	return &registry.Command{
 		Name:   PlanName,
@@ -100,7 +101,8 @@ func (a Agent) Plan(ctx context.Context, rt *runtime.Runtime, r Request, options
 func (d *draft) askForPlan(ctx context.Context) (runtime.Result, error) {
 	var commands []value.Value
 	for _, c := range d.rt.Commands() {
-		one := value.NewObject("name", c.Name, "description", c.Description, "input", c.Input, "output", c.Output)
+		input, output := c.Input.Doc(), c.Output.Doc()
+		one := value.NewObject("name", c.Name, "description", c.Description, "input", input, "output", output)
 		commands = append(commands, one)
 	}
 	question := value.NewObject("goal", d.goal, "input_schema", d.input, "commands", commands)

@@ -9,6 +9,7 @@ import (
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -69,7 +70,7 @@ func router(candidates []string) *registry.Command {
 	fitting := value.NewObject("type", "array", "items", value.NewObject("type", "string", "enum", texts(candidates)))
 	return &registry.Command{
 		Name:   RouteName,
-		Output: closedObject(value.NewObject("fitting", fitting)),
+		Output: schema.New(closedObject(value.NewObject("fitting", fitting))),
 		Run:    modelBody(registry.SmallModel, routePrompt, registry.DefaultMaxAttempts),
 		Verify: []registry.Rule{
 			{Name: "among_the_commands", Expr: "without(output.fitting, map(input.commands, .name)) == []"},

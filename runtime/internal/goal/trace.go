@@ -8,6 +8,7 @@ import (
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -31,7 +32,7 @@ func (t tracer) stepAt(path []string) (s registry.Step, c *registry.Command, fou
 }
 
 // trace returns the schema of what a path leads to, and why that is not verified, or "".
-func (t tracer) trace(path []string) (schema *value.Object, unchecked string) {
+func (t tracer) trace(path []string) (doc *value.Object, unchecked string) {
 	s, c, found := t.stepAt(path)
 	if !found {
 		return &value.Object{}, "The plan computes it, and no step's rules have seen it."
@@ -40,16 +41,17 @@ func (t tracer) trace(path []string) (schema *value.Object, unchecked string) {
 		return &value.Object{}, ""
 	}
 	alwaysOne := s.When == "" && s.Each == "" && !s.Optional
+	var part *schema.Schema
 	if alwaysOne && !c.Output.Has("$defs") {
-		schema = c.Output
+		part = c.Output
 	}
 	for _, key := range path[2:] {
-		if !slices.Contains(schema.List("required"), value.Value(key)) {
-			schema = nil
+		if !slices.Contains(part.Required(), key) {
+			part = nil
 		}
-		schema = schema.Object("properties").Object(key)
+		part = part.Property(key)
 	}
-	return schema.Without(), t.doubt(path, map[string]bool{})
+	return part.Without().Doc(), t.doubt(path, map[string]bool{})
 }
 
 const notFromInput = "Its step works on values that the plan wrote or changed, and not on the input alone."
@@ -108,7 +110,7 @@ func (f inputField) origin(use string) []string {
 
 func (t tracer) inputFields(s registry.Step, c *registry.Command) []inputField {
 	subject := ""
-	if names := c.Input.Object("properties").Keys(); len(names) > 0 {
+	if names := c.Input.Names(); len(names) > 0 {
 		subject = names[0]
 	}
 	copies, isObject := t.library.Copies(s.Input)
@@ -116,7 +118,7 @@ func (t tracer) inputFields(s registry.Step, c *registry.Command) []inputField {
 		copies, _ = t.library.Copies(fmt.Sprintf("{%q: (%s)}", subject, s.Input))
 	}
 	list, _ := t.library.Copies("{list: (" + s.Each + ")}")
-	scope := rule.Scope{Vars: map[string]*value.Object{"input": nil, "steps": nil}, Each: s.Each}
+	scope := rule.Scope{Vars: map[string]*schema.Schema{"input": nil, "steps": nil}, Each: s.Each}
 	var fields []inputField
 	for _, one := range copies {
 		f := inputField{isSubject: one.Field == subject, from: one.From, rewrites: one.Rewrites}

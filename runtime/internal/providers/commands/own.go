@@ -13,6 +13,7 @@ import (
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/internal/goal"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -117,7 +118,7 @@ func goalJob(rt *runtime.Runtime, meet goal.Method) Job {
 // own completes a tool that names what it runs in its arguments. Its errors are the caller's to mend.
 func (t Tool) own(description, input string, pure bool, run Job) Tool {
 	t.Definition = func() json.RawMessage {
-		anyOutput := &registry.Command{Output: value.NewObject("type", "object")}
+		anyOutput := &registry.Command{Output: schema.Of("type", "object")}
 		return t.describe(description, json.RawMessage(input), runtime.ResultSchema(anyOutput), pure)
 	}
 	t.Run = func(ctx context.Context, arguments json.RawMessage, options ...runtime.Option) (goal.Result, error) {
