@@ -56,7 +56,7 @@ func TestDiagnostics(t *testing.T) {
 // codesInSource returns the codes that the Go files below the roots report.
 func codesInSource(t *testing.T, roots ...string) map[string]bool {
 	t.Helper()
-	const before = `(?:Errorf|Warnf|[rR]eport)\((?:[^"\n]|"Go")+, |Code: |return |checkFit\([^\n]*?", `
+	const before = `(?:Errorf|Warnf|[rR]eport|reportAt)\((?:[^"\n]|"Go")+, |Code: |return `
 	reported := regexp.MustCompile(`(?:` + before + `)"([a-z]+(?:-[a-z]+)*)",\s`)
 	codes := map[string]bool{}
 	for _, root := range roots {

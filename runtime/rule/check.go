@@ -4,13 +4,13 @@ import (
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule/internal/syntax"
 	"github.com/conductor/conductor/runtime/rule/internal/typecheck"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // Scope is what an expression may refer to.
 type Scope struct {
 	// Vars holds each variable's JSON Schema. A nil one allows anything.
-	Vars map[string]*value.Object
+	Vars map[string]*schema.Schema
 	// Command finds a command for recompute, or says why there is none.
 	Command func(name string) (*registry.Command, error)
 	// Contract does so for satisfies.
@@ -27,7 +27,7 @@ type Scope struct {
 type Step struct {
 	registry.Step
 	// Output is the schema of its command's output.
-	Output *value.Object
+	Output *schema.Schema
 }
 
 // Findings is what checking an expression shows.
@@ -79,7 +79,7 @@ func (l *Library) CheckRule(source string, scope Scope) Findings {
 }
 
 // CheckBody finds every fault in an expression whose value must fit the output schema.
-func (l *Library) CheckBody(source string, scope Scope, output *value.Object) Findings {
+func (l *Library) CheckBody(source string, scope Scope, output *schema.Schema) Findings {
 	target := typecheck.Target{
 		Schema: output, Path: "output", Code: "body-type", Lead: "the body does not fit the output schema",
 	}

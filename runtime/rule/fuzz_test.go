@@ -7,6 +7,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/rule/internal/ruletest"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -46,7 +47,7 @@ func FuzzTheCheckerFindsWhatDoesNotCompile(f *testing.F) {
 	input := ruletest.Object(f, `{"type": "object", "required": ["l"], "properties": {
 		"a": {"type": "string"},
 		"l": {"type": "array", "items": {"properties": {"n": {"enum": [1, "b"]}}}}}}`)
-	scope := rule.Scope{Vars: map[string]*value.Object{"input": input, "output": input}}
+	scope := rule.Scope{Vars: map[string]*schema.Schema{"input": schema.New(input), "output": schema.New(input)}}
 	f.Fuzz(func(t *testing.T, source string) {
 		if _, err := library.Template(source); err != nil && library.CheckTemplate(source, scope).Problems == nil {
 			t.Errorf("the checker passed it: %v", err)

@@ -10,7 +10,7 @@ import (
 	"github.com/conductor/conductor/runtime/rule/internal/functions"
 	"github.com/conductor/conductor/runtime/rule/internal/syntax"
 	"github.com/conductor/conductor/runtime/rule/internal/typecheck"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // Sources says what the commands that a definition draws on leave unchecked. rule.Sources describes it.
@@ -48,7 +48,7 @@ func Unchecked(library *functions.Library, c *registry.Command, body *registry.B
 		byCondition: map[string]string{},
 	}
 	t.scope = typecheck.Scope{
-		Vars:           map[string]*value.Object{"input": c.Input, "output": c.Output, "reply": nil},
+		Vars:           map[string]*schema.Schema{"input": c.Input, "output": c.Output, "reply": nil},
 		Command:        t.findCommand,
 		TraceRecompute: true,
 	}
@@ -100,10 +100,10 @@ func (t *tracer) markAll(field, reason string) {
 	switch {
 	case field != "":
 		t.marks[field] = reason
-	case output.Get("additionalProperties") != false || output.Has("patternProperties"):
+	case !output.Closed() || output.HasPatternProperties():
 		t.marks[registry.AllFields] = reason
 	default:
-		for _, name := range output.Object("properties").Keys() {
+		for _, name := range output.Names() {
 			t.marks[name] = reason
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule/internal/functions"
 	"github.com/conductor/conductor/runtime/rule/internal/syntax"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 func (c *checker) call(node ast.Node, known guards) *types.Type {
@@ -99,7 +99,7 @@ func (c *checker) namedCommand(
 		return nil
 	}
 	c.Recomputes = append(c.Recomputes, name.Value)
-	schemas := []*value.Object{command.Input, command.Output}
+	schemas := []*schema.Schema{command.Input, command.Output}
 	for i := 1; i < len(args); i++ {
 		param := f.Param(i).Name
 		for _, fault := range types.Misfits(param, given[i], types.FromSchema(schemas[i-1])) {

@@ -13,12 +13,12 @@ import (
 	"github.com/conductor/conductor/runtime/rule/internal/eval"
 	"github.com/conductor/conductor/runtime/rule/internal/functions"
 	"github.com/conductor/conductor/runtime/rule/internal/syntax"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 // Scope is what an expression may refer to. rule.Scope describes the fields that the two share.
 type Scope struct {
-	Vars              map[string]*value.Object
+	Vars              map[string]*schema.Schema
 	Command, Contract FindCommand
 	Steps             []Step
 	Each, Given       string
@@ -35,7 +35,7 @@ type FindCommand func(name string) (*registry.Command, error)
 // Step is a pipeline's step, with the schema of its command's output.
 type Step struct {
 	registry.Step
-	Output *value.Object
+	Output *schema.Schema
 }
 
 // Findings is what checking an expression shows. rule.Findings describes the fields.
@@ -74,7 +74,7 @@ func List(library *functions.Library, source string, scope Scope) Findings {
 
 // Target is a schema that a value must fit.
 type Target struct {
-	Schema *value.Object
+	Schema *schema.Schema
 	// Path names the value in a message, Code is the problem's code, and Lead starts its message.
 	Path, Code, Lead string
 }

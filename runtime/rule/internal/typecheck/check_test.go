@@ -7,7 +7,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/rule/internal/ruletest"
-	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/runtime/schema"
 )
 
 const inputSchema = `{
@@ -25,7 +25,7 @@ const inputSchema = `{
 }`
 
 func TestTheCheckerFindsFaults(t *testing.T) {
-	scope := rule.Scope{Vars: map[string]*value.Object{"input": ruletest.Object(t, inputSchema)}}
+	scope := rule.Scope{Vars: map[string]*schema.Schema{"input": schema.New(ruletest.Object(t, inputSchema))}}
 	for source, want := range map[string]string{
 		`input.note == nil || len(input.note) > input.k`: "",
 		`all(filter(input.items, .n != nil), .n > 0)`:    "",
