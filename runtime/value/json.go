@@ -180,8 +180,10 @@ func (w *writer) append(out []byte, v Value) []byte {
 			out = w.append(out, v.values[i])
 		}
 		return append(out, '}')
+	case nil:
+		return append(out, "null"...)
 	}
-	return append(out, "null"...)
+	return append(out, Encode(v)...) // a Go value of another type, such as a schema
 }
 
 func (w *writer) appendString(out []byte, text string) []byte {
