@@ -44,6 +44,23 @@ func (u Use) reads(key string) bool {
 
 func (u Use) readsGateway() bool { return u != ForModels && u != ForLedger }
 
+// shape returns what the reader holds a file to. Of the keys that are not read, it has only the names.
+func (u Use) shape() *schema.Schema {
+	described := ownSchema
+	if u.readsGateway() {
+		described = Schema
+	}
+	shapes := &value.Object{}
+	for _, p := range described().Properties() {
+		shape := &value.Object{}
+		if u.reads(p.Name) {
+			shape = shapeOf(p.Schema)
+		}
+		shapes.Set(p.Name, shape)
+	}
+	return schema.Of("type", "object", "properties", shapes)
+}
+
 // Compiled is a config as plain data, which can pass between processes.
 type Compiled struct {
 	Settings  *value.Object
@@ -52,11 +69,7 @@ type Compiled struct {
 
 // Compile returns the config in a file, or nil if a diagnostic is an error.
 func Compile(file compiler.File, use Use) (*Compiled, compiler.Diagnostics) {
-	described := ownSchema
-	if use.readsGateway() {
-		described = Schema
-	}
-	shape := schema.New(shapeOf(described()))
+	shape := use.shape()
 	c := &Compiled{}
 	settings, diags := compiler.ReadConfig(file, compiler.ConfigOptions{
 		Schema:   shape,

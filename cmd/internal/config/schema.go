@@ -13,22 +13,20 @@ import (
 //go:embed schema.json
 var schemaFile []byte
 
-func ownSchema() *schema.Schema {
+func ownDocument() *value.Object {
 	parsed, _ := value.Parse(schemaFile) // a constant
-	return schema.New(parsed.(*value.Object))
+	return parsed.(*value.Object)
 }
+
+func ownSchema() *schema.Schema { return schema.New(ownDocument()) }
 
 // Schema returns the JSON Schema of a whole config: this package's keys, the gateway's, and each provider type's.
 func Schema() *schema.Schema {
-	doc := value.NewObject("$schema", "https://json-schema.org/draft/2020-12/schema", "title", "Conductor's config")
-	for keyword, v := range ownSchema().Doc().All() {
-		doc.Set(keyword, v)
+	doc := ownDocument()
+	for key, property := range gateway.ConfigSchema().Doc().Object("properties").All() {
+		doc.Object("properties").Set(key, property)
 	}
-	whole := schema.New(doc)
-	for _, p := range gateway.ConfigSchema().Properties() {
-		whole = whole.WithProperty(p.Name, p.Schema)
-	}
-	return whole
+	return schema.New(doc)
 }
 
 // The keywords with which the compiler's reader holds a file to its shape. The gateway's Faults applies the others.

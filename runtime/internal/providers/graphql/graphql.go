@@ -20,7 +20,7 @@ var configSchema string
 // Kind is the type graphql.
 var Kind = kind.Kind{
 	Name:     "graphql",
-	Schema:   settings.NewSchema(configSchema, remote.AccessSchema, remote.APISchema),
+	Schema:   settings.NewSchema(configSchema, remote.APISchema),
 	New:      func() kind.Settings { return &config{} },
 	Pinnable: true,
 }

@@ -19,7 +19,7 @@ var configSchema string
 // Kind is the type http.
 var Kind = kind.Kind{
 	Name:   "http",
-	Schema: settings.NewSchema(configSchema, remote.AccessSchema, remote.APISchema),
+	Schema: settings.NewSchema(configSchema, remote.APISchema),
 	New:    func() kind.Settings { return &config{} },
 }
 

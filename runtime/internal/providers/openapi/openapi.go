@@ -21,7 +21,7 @@ var configSchema string
 // Kind is the type openapi.
 var Kind = kind.Kind{
 	Name:     "openapi",
-	Schema:   settings.NewSchema(configSchema, remote.AccessSchema, remote.APISchema),
+	Schema:   settings.NewSchema(configSchema, remote.APISchema),
 	New:      func() kind.Settings { return &config{} },
 	Pinnable: true,
 }

@@ -18,10 +18,11 @@ import (
 	"github.com/conductor/conductor/runtime/internal/redact"
 )
 
-// AccessSchema has the keys of Access.
-//
 //go:embed schema.json
-var AccessSchema string
+var accessSchemaFile string
+
+// AccessSchema has the keys of Access.
+var AccessSchema = settings.NewSchema(accessSchemaFile)
 
 // Access is the settings with which the gateway signs in to a source.
 type Access struct {

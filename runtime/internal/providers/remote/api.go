@@ -9,14 +9,15 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/conductor/conductor/runtime/internal/providers/kind"
+	"github.com/conductor/conductor/runtime/internal/providers/settings"
 	"github.com/conductor/conductor/runtime/internal/text"
 )
 
-// APISchema has the keys that APISettings adds to those of Access.
-const APISchema = `{"properties": {"maxResponseBytes": {
+// APISchema has the keys of APISettings.
+var APISchema = settings.NewSchema(`{"properties": {"maxResponseBytes": {
 	"description": "The largest reply, after decompression.",
 	"type": "integer", "minimum": 1, "maximum": 67108864, "default": 1048576
-}}}`
+}}}`, AccessSchema)
 
 // APISettings is what the types have in common that make tools of a web API.
 type APISettings struct {

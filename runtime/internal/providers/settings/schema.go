@@ -24,24 +24,20 @@ import (
 )
 
 // NewSchema returns a schema that is parsed on first use. It has the properties of the shared schemas after its own.
-func NewSchema(own string, shared ...string) func() *schema.Schema {
+func NewSchema(own string, shared ...func() *schema.Schema) func() *schema.Schema {
 	return sync.OnceValue(func() *schema.Schema {
-		s := mustParse(own)
-		for _, text := range shared {
-			for _, p := range mustParse(text).Properties() {
-				s = s.WithProperty(p.Name, p.Schema)
+		parsed, err := value.Parse([]byte(own))
+		if err != nil {
+			panic("a part of the config's schema is malformed: " + err.Error())
+		}
+		doc := parsed.(*value.Object)
+		for _, part := range shared {
+			for key, property := range part().Doc().Object("properties").All() {
+				doc.Object("properties").Set(key, property)
 			}
 		}
-		return s
+		return schema.New(doc)
 	})
-}
-
-func mustParse(text string) *schema.Schema {
-	parsed, err := value.Parse([]byte(text))
-	if err != nil {
-		panic("a part of the config's schema is malformed: " + err.Error())
-	}
-	return schema.New(parsed.(*value.Object))
 }
 
 // WithDefaults returns a copy of a struct in which each zero field has the default that the schema gives its JSON key.
