@@ -65,9 +65,9 @@ type page struct {
 
 // section writes an object's keys as a table. A variant with a description of its own gets a section of its own.
 func (p *page) section(heading, description string, s *schema.Schema) {
-	fmt.Fprintf(p, "\n%s\n", heading)
+	fmt.Fprintf(&p.Builder, "\n%s\n", heading)
 	if description != "" {
-		fmt.Fprintf(p, "\n%s\n", description)
+		fmt.Fprintf(&p.Builder, "\n%s\n", description)
 	}
 	if len(s.Properties()) > 0 {
 		p.WriteString("\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n")
@@ -90,7 +90,7 @@ func (p *page) rows(prefix, condition string, s *schema.Schema) {
 		property := s.Property(key)
 		path := prefix + key
 		meaning := condition + property.Description()
-		fmt.Fprintf(p, "| `%s` | %s | %s | %s |\n", path, valueOf(property), defaultOf(s, key), meaning)
+		fmt.Fprintf(&p.Builder, "| `%s` | %s | %s | %s |\n", path, valueOf(property), defaultOf(s, key), meaning)
 		if property.Has("title") {
 			p.share(property)
 			continue
