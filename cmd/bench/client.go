@@ -38,18 +38,33 @@ func (c *client) ask(message []byte) ([]byte, error) {
 	return c.receive()
 }
 
-func (s settings) connect(server string) (c *client, err error) {
-	if strings.HasPrefix(server, "http://") || strings.HasPrefix(server, "https://") {
-		c = overHTTP(server, s.key)
-	} else if c, err = overPipes(strings.Fields(server)); err != nil {
+const (
+	initializeParams = `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`
+	initialized      = `{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n"
+)
+
+// connect starts a session with a server, which is a URL or a command line.
+func (s settings) connect(server string) (*client, error) {
+	c, err := s.dial(server)
+	if err != nil {
 		return nil, err
 	}
-	_, err = c.ask(request(0, "initialize", json.RawMessage(`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)))
-	if err = cmp.Or(err, c.send([]byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n"))); err != nil {
+	_, err = c.ask(request(0, "initialize", json.RawMessage(initializeParams)))
+	if err == nil {
+		err = c.send([]byte(initialized))
+	}
+	if err != nil {
 		c.close()
 		return nil, err
 	}
 	return c, nil
+}
+
+func (s settings) dial(server string) (*client, error) {
+	if strings.HasPrefix(server, "http://") || strings.HasPrefix(server, "https://") {
+		return overHTTP(server, s.key), nil
+	}
+	return overPipes(strings.Fields(server))
 }
 
 // A server that takes longer over one reply is ended.
@@ -59,23 +74,32 @@ func overPipes(words []string) (*client, error) {
 	cmd := exec.Command(words[0], words[1:]...)
 	in, errIn := cmd.StdinPipe()
 	out, errOut := cmd.StdoutPipe()
-	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {
+	errStart := cmd.Start()
+	if err := errors.Join(errIn, errOut, errStart); err != nil {
 		return nil, err
 	}
-	lines, limit := bufio.NewReaderSize(out, 1<<20), time.AfterFunc(patience, func() { _ = cmd.Process.Kill() })
+	lines := bufio.NewReaderSize(out, 1<<20)
+	limit := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() })
 	return &client{
-		pid:  cmd.Process.Pid,
-		send: func(message []byte) error { _, err := in.Write(message); return err },
+		pid: cmd.Process.Pid,
+		send: func(message []byte) error {
+			_, err := in.Write(message)
+			return err
+		},
 		receive: func() ([]byte, error) {
-			for limit.Reset(patience); ; {
-				if line, err := lines.ReadBytes('\n'); err != nil || !isNotice(line) {
+			limit.Reset(patience)
+			for {
+				line, err := lines.ReadBytes('\n')
+				if err != nil || !isNotice(line) {
 					return line, err
 				}
 			}
 		},
 		close: func() {
 			limit.Reset(5 * time.Second)
-			_, _, _ = in.Close(), cmd.Wait(), limit.Stop()
+			_ = in.Close()
+			_ = cmd.Wait()
+			limit.Stop()
 		},
 	}, nil
 }
@@ -85,42 +109,71 @@ func isNotice(line []byte) bool {
 }
 
 func overHTTP(address, key string) *client {
-	web, replies, session := &http.Client{Transport: &http.Transport{DisableCompression: true}}, make(chan []byte, 1<<12), ""
-	do := func(method string, message []byte) error {
-		r, err := http.NewRequest(method, address, bytes.NewReader(message))
-		if err != nil {
-			return err
-		}
-		r.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Authorization": {"Bearer " + key}}
-		if session != "" {
-			r.Header["Mcp-Session-Id"] = []string{session}
-		}
-		reply, err := web.Do(r)
-		if err != nil {
-			return err
-		}
-		body, err := io.ReadAll(reply.Body)
-		if session = cmp.Or(session, reply.Header.Get("Mcp-Session-Id")); reply.StatusCode/100 != 2 {
-			err = fmt.Errorf("%s: %.200s", reply.Status, body)
-		} else if at := bytes.LastIndex(body, []byte("\ndata: {")); at >= 0 {
-			replies <- body[at+len("\ndata: "):]
-		} else if len(body) > 0 {
-			replies <- bytes.TrimPrefix(body, []byte("data: "))
-		}
-		return errors.Join(err, reply.Body.Close())
+	s := &httpSession{
+		web:     &http.Client{Transport: &http.Transport{DisableCompression: true}},
+		address: address,
+		key:     key,
+		replies: make(chan []byte, 1<<12),
 	}
-	return &client{
-		send: func(message []byte) error { return do(http.MethodPost, message) },
-		receive: func() ([]byte, error) {
-			select {
-			case reply := <-replies:
-				return reply, nil
-			case <-time.After(patience):
-				return nil, errors.New("no reply came")
-			}
-		},
-		close: func() { _ = do(http.MethodDelete, nil); web.CloseIdleConnections() },
+	return &client{send: s.send, receive: s.receive, close: s.close}
+}
+
+// httpSession gets each reply with its request, and keeps it until it is received.
+type httpSession struct {
+	web              *http.Client
+	address, key, id string
+	replies          chan []byte
+}
+
+func (s *httpSession) send(message []byte) error { return s.do(http.MethodPost, message) }
+
+func (s *httpSession) receive() ([]byte, error) {
+	select {
+	case reply := <-s.replies:
+		return reply, nil
+	case <-time.After(patience):
+		return nil, errors.New("no reply came")
 	}
+}
+
+func (s *httpSession) close() {
+	_ = s.do(http.MethodDelete, nil)
+	s.web.CloseIdleConnections()
+}
+
+func (s *httpSession) do(method string, message []byte) error {
+	r, err := http.NewRequest(method, s.address, bytes.NewReader(message))
+	if err != nil {
+		return err
+	}
+	r.Header = http.Header{
+		"Content-Type":  {"application/json"},
+		"Accept":        {"application/json, text/event-stream"},
+		"Authorization": {"Bearer " + s.key},
+	}
+	if s.id != "" {
+		r.Header["Mcp-Session-Id"] = []string{s.id}
+	}
+	reply, err := s.web.Do(r)
+	if err != nil {
+		return err
+	}
+	body, err := io.ReadAll(reply.Body)
+	s.id = cmp.Or(s.id, reply.Header.Get("Mcp-Session-Id"))
+	if reply.StatusCode/100 != 2 {
+		err = fmt.Errorf("%s: %.200s", reply.Status, body)
+	} else if len(body) > 0 {
+		s.replies <- lastMessage(body)
+	}
+	return errors.Join(err, reply.Body.Close())
+}
+
+// lastMessage returns the data of a stream's last event, or a body that is plain JSON.
+func lastMessage(body []byte) []byte {
+	if at := bytes.LastIndex(body, []byte("\ndata: {")); at >= 0 {
+		return body[at+len("\ndata: "):]
+	}
+	return bytes.TrimPrefix(body, []byte("data: "))
 }
 
 // peakMB returns the most memory that a server has held, which only Linux tells.

@@ -10,13 +10,16 @@ import (
 
 func TestEachWorkloadGetsItsAnswer(t *testing.T) {
 	dir := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", dir+string(os.PathSeparator), "../conductor").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", dir+string(os.PathSeparator), "../conductor")
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	t.Setenv("CONDUCTOR_HOME", filepath.Join(dir, "home"))
-	s, server := settings{rounds: 1, calls: 2 * len(workloads), clients: 4, size: 5000}, filepath.Join(dir, "conductor")+" mcp"
+	s := settings{rounds: 1, calls: 2 * len(workloads), clients: 4, size: 5000}
+	server := filepath.Join(dir, "conductor") + " mcp"
 	var out strings.Builder
-	if err := s.compare(&out, settings.small, []string{"a=" + server, "b=" + server}); err != nil || !strings.Contains(out.String(), "×") {
+	err := s.compare(&out, settings.small, []string{"a=" + server, "b=" + server})
+	if err != nil || !strings.Contains(out.String(), "×") {
 		t.Errorf("%v: %s", err, &out)
 	}
 	if figures, err := s.large(server); len(figures) != len(workloads) {

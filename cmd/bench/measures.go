@@ -32,9 +32,13 @@ func checkAll(jobs []job, replies [][]byte) error {
 	answered := map[int]bool{}
 	for _, reply := range replies {
 		id, text, err := textOf(reply)
-		if err != nil || id < 0 || id >= len(jobs) || answered[id] {
-			return cmp.Or(err, fmt.Errorf("no call awaited the reply %d", id))
-		} else if err := jobs[id].check(text); err != nil {
+		if err != nil {
+			return err
+		}
+		if id < 0 || id >= len(jobs) || answered[id] {
+			return fmt.Errorf("no call awaited the reply %d", id)
+		}
+		if err := jobs[id].check(text); err != nil {
 			return err
 		}
 		answered[id] = true
@@ -43,14 +47,19 @@ func checkAll(jobs []job, replies [][]byte) error {
 }
 
 func (s settings) start(server string) ([]figure, error) {
-	j, began := newJob(cmp.Or(s.only, "slugify"), 0, smallSize), time.Now()
+	j := newJob(cmp.Or(s.only, "slugify"), 0, smallSize)
+	began := time.Now()
 	c, err := s.connect(server)
 	if err != nil {
 		return nil, err
 	}
 	defer c.close()
 	reply, err := c.ask(j.request(0))
-	return []figure{milliseconds("start to first result", began)}, cmp.Or(err, checkAll([]job{j}, [][]byte{reply}))
+	took := milliseconds("start to first result", began)
+	if err != nil {
+		return nil, err
+	}
+	return []figure{took}, checkAll([]job{j}, [][]byte{reply})
 }
 
 func (s settings) small(server string) (figures []figure, _ error) {
@@ -59,28 +68,42 @@ func (s settings) small(server string) (figures []figure, _ error) {
 		return nil, err
 	}
 	defer c.close()
-	tools := s.tools()
-	// The first pass lets a just-in-time compiler warm up. No input comes twice, so no cache answers.
-	for pass, name := range []string{"", "one at a time", "pipelined"} {
-		jobs, requests := make([]job, s.calls), make([][]byte, s.calls)
-		for i := range jobs {
-			jobs[i] = newJob(tools[i%len(tools)], pass*s.calls+i, smallSize)
-			requests[i] = jobs[i].request(i)
-		}
-		runtime.GC()
-		began := time.Now()
-		replies, err := c.exchange(requests, map[bool]int{true: s.clients, false: 1}[name == "pipelined"])
-		rate := float64(s.calls) / time.Since(began).Seconds()
-		if err = cmp.Or(err, checkAll(jobs, replies)); err != nil {
+	// The first pass lets a just-in-time compiler warm up, and gives no figure.
+	passes := []struct {
+		name     string
+		inFlight int
+	}{{"", 1}, {"one at a time", 1}, {"pipelined", s.clients}}
+	for n, pass := range passes {
+		rate, err := s.callRate(c, n*s.calls, pass.inFlight)
+		if err != nil {
 			return nil, err
-		} else if name != "" {
-			figures = append(figures, figure{name, "calls/s", rate})
+		}
+		if n > 0 {
+			figures = append(figures, figure{pass.name, "calls/s", rate})
 		}
 	}
 	if peak, known := c.peakMB(); known {
 		figures = append(figures, figure{"peak memory", "MB", peak})
 	}
 	return figures, nil
+}
+
+// callRate returns the calls a second. Each input has its own seed, from firstSeed on, so no cache answers.
+func (s settings) callRate(c *client, firstSeed, inFlight int) (float64, error) {
+	tools := s.tools()
+	jobs, requests := make([]job, s.calls), make([][]byte, s.calls)
+	for i := range jobs {
+		jobs[i] = newJob(tools[i%len(tools)], firstSeed+i, smallSize)
+		requests[i] = jobs[i].request(i)
+	}
+	runtime.GC()
+	began := time.Now()
+	replies, err := c.exchange(requests, inFlight)
+	rate := float64(s.calls) / time.Since(began).Seconds()
+	if err != nil {
+		return 0, err
+	}
+	return rate, checkAll(jobs, replies)
 }
 
 // exchange keeps so many small requests in flight. Together they fit into a pipe, so sending never waits for reading.
@@ -92,9 +115,10 @@ func (c *client) exchange(requests [][]byte, inFlight int) (replies [][]byte, _ 
 			}
 		}
 		reply, err := c.receive()
-		if replies = append(replies, reply); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		replies = append(replies, reply)
 	}
 	return replies, nil
 }
@@ -112,7 +136,8 @@ func (s settings) large(server string) (figures []figure, _ error) {
 		began := time.Now()
 		reply, err := c.ask(message)
 		took := milliseconds(tool, began)
-		if c.close(); err == nil {
+		c.close()
+		if err == nil {
 			err = checkAll([]job{j}, [][]byte{reply})
 		}
 		if err != nil {
@@ -137,8 +162,9 @@ func (s settings) process(line string) ([]figure, error) {
 	for i := range words {
 		words[i] = strings.ReplaceAll(words[i], "%20", " ")
 	}
-	cmd, began := exec.Command(words[0], words[1:]...), time.Now()
+	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Stdin = in
+	began := time.Now()
 	err = cmd.Run()
 	return []figure{milliseconds("whole process", began)}, err
 }

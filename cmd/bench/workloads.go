@@ -16,7 +16,7 @@ type job struct {
 	input, want object
 }
 
-// repeated returns numbered pieces, from the seed on, until those of the first format have some size. The others are made alongside.
+// repeated returns pieces of each format, with # numbered from the seed on, until those of the first have some size.
 func repeated(seed, size int, formats ...string) [][]string {
 	pieces := make([][]string, len(formats))
 	for n := seed; size > 0; n++ {
@@ -77,13 +77,17 @@ var workloads = map[string]func(seed, size int) (input, want object){
 		return object{"encoded": base64.StdEncoding.EncodeToString([]byte(text))}, object{"text": text}
 	},
 	"json_minify": func(seed, size int) (object, object) {
-		p := repeated(seed, size, `{ "id": #, "name": "an item", "tags": [ "a", "b" ], "open": true }`, `{"id":#,"name":"an item","tags":["a","b"],"open":true}`)
-		return object{"json": "[ " + strings.Join(p[0], ", ") + " ]"}, object{"minified": "[" + strings.Join(p[1], ",") + "]"}
+		p := repeated(seed, size,
+			`{ "id": #, "name": "an item", "tags": [ "a", "b" ], "open": true }`,
+			`{"id":#,"name":"an item","tags":["a","b"],"open":true}`)
+		spaced := "[ " + strings.Join(p[0], ", ") + " ]"
+		return object{"json": spaced}, object{"minified": "[" + strings.Join(p[1], ",") + "]"}
 	},
 	// A phone number can be long only by its spacing.
 	"normalize_phone": func(seed, size int) (object, object) {
 		digits := fmt.Sprintf("%07d", seed%10_000_000)
-		return object{"phone": "+1 (202) " + digits[:3] + "-" + digits[3:] + strings.Repeat(" ", max(0, size-100))}, object{"normalized": "+1202" + digits}
+		phone := "+1 (202) " + digits[:3] + "-" + digits[3:] + strings.Repeat(" ", max(0, size-100))
+		return object{"phone": phone}, object{"normalized": "+1202" + digits}
 	},
 }
 
@@ -104,7 +108,9 @@ func (j job) check(text string) error {
 	}
 	var want object
 	wanted, _ := json.Marshal(j.want) // plain data
-	if json.Unmarshal([]byte(text), &got) != nil || json.Unmarshal(wanted, &want) != nil || !got.OK || !reflect.DeepEqual(got.Output, want) {
+	errGot := json.Unmarshal([]byte(text), &got)
+	errWant := json.Unmarshal(wanted, &want)
+	if errGot != nil || errWant != nil || !got.OK || !reflect.DeepEqual(got.Output, want) {
 		return fmt.Errorf("%s gave %.200s, and not %.200s", j.tool, text, wanted)
 	}
 	return nil
