@@ -7,6 +7,7 @@ linters:
     - depguard
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -16,12 +17,13 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    lll: {line-length: 120}
     depguard:
       rules:
         runtime:
           files: ["${base-path}/runtime/**", "!$test"]
           deny:
-            - {pkg: github.com/conductor/conductor/compiler, desc: cmd/cli hands the runtime what it needs as functions}
+            - {pkg: github.com/conductor/conductor/compiler, desc: cmd hands the runtime what it needs as functions}
             - {pkg: github.com/conductor/conductor/gen, desc: cmd/conductor hands the registry in}
         libraries:
           files: ["${base-path}/runtime/**", "${base-path}/compiler/**"]

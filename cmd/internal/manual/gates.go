@@ -14,7 +14,7 @@ func Gates(gates []registry.Gate) string {
 	var out strings.Builder
 	out.WriteString("# Gates and facts\n\nThis page is written by `go generate ./...`. " +
 		"[The supervisor](supervisor.md#your-own-gates) says how to add a gate.\n\n## The built-in gates\n")
-	rows := [][]string{{"Gate", "On", "Holds that"}}
+	rows := [][]string{{"Gate", "On", "What it requires"}}
 	for _, g := range gates {
 		rows = append(rows, []string{"`" + g.Name + "`", g.On, g.Description})
 	}

@@ -161,7 +161,7 @@ func (s *Source) run(ctx context.Context) (err error) {
 	return s.options.Provider.Run(ctx, s)
 }
 
-// Recover, when deferred, turns a panic into an error, so that one provider's fault does not end the others.
+// Recover turns a panic into an error, so that one provider's fault does not end the others. Defer it.
 func Recover(err *error) {
 	if fault := recover(); fault != nil {
 		*err = fmt.Errorf("it panicked: %v", fault)
