@@ -16,7 +16,7 @@ func BenchmarkCheck(b *testing.B) {
 			b.Run(fmt.Sprint(format, "/", count), func(b *testing.B) {
 				dir := b.TempDir()
 				for i := range count {
-					template, err := os.ReadFile(repository("cmd", "cli", "templates", []string{"pure.", "model."}[i%2]+format))
+					template, err := os.ReadFile(repository("cmd", "internal", "scaffold", "templates", []string{"pure.", "model."}[i%2]+format))
 					if err != nil {
 						b.Fatal(err)
 					}
