@@ -82,7 +82,7 @@ func TestEveryCodeHasAFileAndAnEntryInTheManual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	codes := codesInSource(t, ".", "../runtime/rule")
+	codes := codesInSource(t, ".", "../runtime/rule", "../runtime/internal/expr")
 	if rows := strings.Count(string(manual), "\n| `"); rows != len(codes) {
 		t.Errorf("the manual has %d codes and the source %d", rows, len(codes))
 	}

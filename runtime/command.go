@@ -7,8 +7,9 @@ import (
 	"sync"
 
 	"github.com/conductor/conductor/runtime/internal/check"
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/schema"
 )
 
@@ -16,7 +17,7 @@ import (
 type command struct {
 	*registry.Command
 	scope    map[string]*command
-	library  *rule.Library
+	library  *functions.Library
 	contract func() (*contract, error)
 	bodies   func() ([]*body, error)
 	calls    func() ModelCalls
@@ -38,20 +39,20 @@ type body struct {
 	// owner is the command whose input gate and rules it is behind. A named fallback has its own.
 	owner *command
 	// expr gives the answer, unless a model does. For a pipeline or a tool it is the result.
-	expr      *rule.Program
-	arguments *rule.Program
+	expr      *eval.Program
+	arguments *eval.Program
 	steps     []step
 
 	model *registry.Model
 	// prompt and system are nil for freeform, if the author wrote none.
-	prompt, system *rule.Template
+	prompt, system *eval.Template
 	// described puts the command's description before the prompt.
 	described bool
 	// author is whose prompt it is, if not its owner's.
 	author *command
 }
 
-func newCommand(def *registry.Command, scope map[string]*command, library *rule.Library) *command {
+func newCommand(def *registry.Command, scope map[string]*command, library *functions.Library) *command {
 	c := &command{Command: def, scope: scope, library: library}
 	c.contract = sync.OnceValues(c.compileContract)
 	c.bodies = sync.OnceValues(func() ([]*body, error) { return c.compileBodies(map[*command]bool{}) })
@@ -140,14 +141,14 @@ func (c *command) compileBody(via string, def registry.Body) (*body, error) {
 	var first, second error
 	switch {
 	case def.Tool != "":
-		b.arguments, first = c.library.Compile(def.Input)
-		b.expr, second = c.library.Compile(def.Result)
+		b.arguments, first = eval.Compile(c.library, def.Input)
+		b.expr, second = eval.Compile(c.library, def.Result)
 	case def.Model != nil:
-		b.prompt, first = c.library.Template(def.Model.Prompt)
-		b.system, second = c.library.Template(def.Model.System)
+		b.prompt, first = eval.CompileTemplate(c.library, def.Model.Prompt)
+		b.system, second = eval.CompileTemplate(c.library, def.Model.System)
 	default:
 		b.steps, first = c.compileSteps(def.Steps)
-		b.expr, second = c.library.Compile(def.Expr + def.Result) // only one is set
+		b.expr, second = eval.Compile(c.library, def.Expr+def.Result) // only one is set
 	}
 	if err := errors.Join(first, second); err != nil {
 		return nil, c.unusable(err)

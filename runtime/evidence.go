@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
+	"github.com/conductor/conductor/runtime/internal/expr/typecheck"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -14,9 +15,9 @@ import (
 // Evidence is what the rules did with the last answer. Of an answer that failed
 // it has only the rules, as the rest would show that answer.
 type Evidence struct {
-	Rules  []RuleOutcome  `json:"rules"`
-	Spans  []rule.Span    `json:"spans,omitempty"`
-	Fields []FieldOutcome `json:"fields,omitempty"`
+	Rules  []RuleOutcome    `json:"rules"`
+	Spans  []functions.Span `json:"spans,omitempty"`
+	Fields []FieldOutcome   `json:"fields,omitempty"`
 }
 
 // RuleOutcome is the result of one rule.
@@ -47,10 +48,10 @@ type field struct {
 
 // explainFields adds to the evidence of an answer that passed.
 func (t *task) explainFields(answer value.Value) {
-	scope := rule.Scope{Vars: map[string]*schema.Schema{"input": t.Input, "output": t.Output, "steps": nil}}
-	reads := make([][]rule.Read, len(t.Verify))
+	scope := typecheck.Scope{Vars: map[string]*schema.Schema{"input": t.Input, "output": t.Output, "steps": nil}}
+	reads := make([][]typecheck.Read, len(t.Verify))
 	for i, r := range t.Verify {
-		reads[i] = t.library.CheckRule(r.Expr, scope).Reads
+		reads[i] = typecheck.Rule(t.library, r.Expr, scope).Reads
 	}
 	g := newGatherer(slices.Concat(reads...), t.evidence.Spans)
 	g.walk("output", field{path: "output", typed: "output"}, answer, t.Output)
@@ -61,15 +62,15 @@ func (t *task) explainFields(answer value.Value) {
 }
 
 // outcome takes what each of the rules reads.
-func (f *field) outcome(rules []registry.Rule, reads [][]rule.Read) FieldOutcome {
+func (f *field) outcome(rules []registry.Rule, reads [][]typecheck.Read) FieldOutcome {
 	var names []string
 	recomputed := false
 	for i, r := range rules {
 		for _, read := range reads[i] {
 			covers := read.Covers(f.typed) || read.Covers(f.path)
-			if covers && (read.Use != rule.Grounded || f.searchable > 0) {
+			if covers && (read.Use != typecheck.Grounded || f.searchable > 0) {
 				names = append(names, r.Name)
-				recomputed = recomputed || read.Use == rule.Recomputed
+				recomputed = recomputed || read.Use == typecheck.Recomputed
 			}
 		}
 	}
@@ -98,18 +99,18 @@ func (e *Evidence) explainUnchecked(reasons map[string]string) {
 
 // gatherer walks an answer, and sorts its values into fields.
 type gatherer struct {
-	reads   []rule.Read
-	spans   []rule.Span
+	reads   []typecheck.Read
+	spans   []functions.Span
 	spanned map[string]bool
 	// indirect holds, by value, the spans of what reached grounded through a let, a list or a map.
-	indirect map[string]rule.Span
+	indirect map[string]functions.Span
 	byPath   map[string]*field
 	fields   []*field
 }
 
-func newGatherer(reads []rule.Read, spans []rule.Span) *gatherer {
+func newGatherer(reads []typecheck.Read, spans []functions.Span) *gatherer {
 	g := &gatherer{
-		reads: reads, spanned: map[string]bool{}, indirect: map[string]rule.Span{}, byPath: map[string]*field{},
+		reads: reads, spanned: map[string]bool{}, indirect: map[string]functions.Span{}, byPath: map[string]*field{},
 	}
 	for _, s := range spans {
 		if strings.HasPrefix(s.Path, "output") {
@@ -122,7 +123,7 @@ func newGatherer(reads []rule.Read, spans []rule.Span) *gatherer {
 }
 
 // addSpan keeps the first for each path.
-func (g *gatherer) addSpan(s rule.Span) {
+func (g *gatherer) addSpan(s functions.Span) {
 	if !g.spanned[s.Path] {
 		g.spanned[s.Path] = true
 		g.spans = append(g.spans, s)
@@ -157,7 +158,7 @@ func (g *gatherer) walk(exact string, at field, v value.Value, s *schema.Schema)
 	if v != nil {
 		f.values++
 	}
-	grounds := func(r rule.Read) bool { return r.Use == rule.Grounded && r.Covers(at.typed) }
+	grounds := func(r typecheck.Read) bool { return r.Use == typecheck.Grounded && r.Covers(at.typed) }
 	if s, found := g.indirect[string(value.Marshal(v))]; found && slices.ContainsFunc(g.reads, grounds) {
 		s.Path = exact
 		g.addSpan(s)

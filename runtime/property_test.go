@@ -5,9 +5,10 @@ import (
 	"testing"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/internal/text/corpus"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -30,7 +31,7 @@ var pureProperties = map[string]struct{ input, second, holds string }{
 
 func TestPureCommandProperties(t *testing.T) {
 	rt := start(t, runtime.Options{}, "")
-	library, _ := rule.NewLibrary()
+	library := functions.Standard()
 	for _, c := range rt.Commands() {
 		if !rt.Pure(c.Name) {
 			continue
@@ -38,11 +39,11 @@ func TestPureCommandProperties(t *testing.T) {
 		p, random := pureProperties[c.Name], rand.New(rand.NewPCG(1, 2))
 		vars := map[string]value.Value{}
 		evaluate := func(source string) value.Value {
-			program, err := library.Compile(source)
+			program, err := eval.Compile(library, source)
 			if err != nil {
 				t.Fatalf("%s: %v", c.Name, err)
 			}
-			v, err := program.Eval(t.Context(), &rule.Env{Vars: vars})
+			v, err := program.Eval(t.Context(), &eval.Env{Vars: vars})
 			if err != nil {
 				t.Fatalf("%s: %s: %v", c.Name, source, err)
 			}

@@ -81,7 +81,7 @@ func New(o Options) (*Runtime, error) {
 		}
 		rt.commands = maps.Clone(rt.commands)
 		for _, def := range layer.Commands {
-			rt.commands[def.Name] = newCommand(def, rt.commands, library)
+			rt.commands[def.Name] = newCommand(def, rt.commands, library.Functions)
 		}
 	}
 	return rt, nil
@@ -98,7 +98,7 @@ func (rt *Runtime) With(layer *registry.Registry, functions ...rule.Function) (*
 	more.commands, more.cache = maps.Clone(rt.commands), newCache()
 	more.options.Registries = append(slices.Clone(rt.options.Registries), layer)
 	for _, def := range layer.Commands {
-		more.commands[def.Name] = newCommand(def, more.commands, library)
+		more.commands[def.Name] = newCommand(def, more.commands, library.Functions)
 	}
 	return &more, nil
 }

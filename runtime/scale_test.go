@@ -6,27 +6,28 @@ import (
 	"testing"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/internal/text/corpus"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // atScale runs a benchmark on each kind of text s, at 1 MB and 10 MB.
-func atScale(b *testing.B, name string, run func(b *testing.B, env func() *rule.Env)) {
+func atScale(b *testing.B, name string, run func(b *testing.B, env func() *eval.Env)) {
 	for _, kind := range corpus.Kinds {
 		for _, megabytes := range []int{1, 10} {
 			b.Run(fmt.Sprintf("%s/%s/%dMB", name, kind, megabytes), func(b *testing.B) {
 				s := corpus.Large(kind, megabytes*1_000_000)
 				b.SetBytes(int64(len(s)))
-				run(b, func() *rule.Env { return &rule.Env{Vars: map[string]value.Value{"s": s}, Size: len(s)} })
+				run(b, func() *eval.Env { return &eval.Env{Vars: map[string]value.Value{"s": s}, Size: len(s)} })
 			})
 		}
 	}
 }
 
-func evaluate(b *testing.B, source string, env *rule.Env) value.Value {
-	library, _ := rule.NewLibrary()
-	program, err := library.Compile(source)
+func evaluate(b *testing.B, source string, env *eval.Env) value.Value {
+	library := functions.Standard()
+	program, err := eval.Compile(library, source)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -47,7 +48,7 @@ func BenchmarkCommandsAtScale(b *testing.B) {
 		if !rt.Pure(c.Name) {
 			continue
 		}
-		atScale(b, c.Name, func(b *testing.B, env func() *rule.Env) {
+		atScale(b, c.Name, func(b *testing.B, env func() *eval.Env) {
 			source := `{text: s}`
 			if inputs[c.Name] != "" {
 				source = inputs[c.Name]
@@ -78,7 +79,7 @@ var atScaleCalls = []string{
 func BenchmarkFunctionsAtScale(b *testing.B) {
 	for _, source := range atScaleCalls {
 		name, _, _ := strings.Cut(source, "(")
-		atScale(b, name, func(b *testing.B, env func() *rule.Env) {
+		atScale(b, name, func(b *testing.B, env func() *eval.Env) {
 			for b.Loop() {
 				evaluate(b, source, env())
 			}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -115,7 +115,7 @@ func (p *preview) inputsOf(ctx context.Context, s step, t *task) (inputs []value
 	if t == nil || err != nil || len(s.Needs) > 0 && strings.Contains(s.Input+s.Each, "steps") {
 		return nil, false
 	}
-	env := &rule.Env{Vars: map[string]value.Value{"input": t.input}, Size: t.size}
+	env := &eval.Env{Vars: map[string]value.Value{"input": t.input}, Size: t.size}
 	p.rt.connect(t, env)
 	items := []value.Value{nil}
 	if s.each != nil {

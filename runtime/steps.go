@@ -11,8 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -40,7 +41,7 @@ type StepResult struct {
 type step struct {
 	registry.Step
 	command           *command
-	input, when, each *rule.Program
+	input, when, each *eval.Program
 }
 
 func (c *command) compileSteps(defs []registry.Step) ([]step, error) {
@@ -48,12 +49,12 @@ func (c *command) compileSteps(defs []registry.Step) ([]step, error) {
 	for _, def := range defs {
 		s := step{Step: def, command: c.scope[def.Command]}
 		var errInput, errWhen, errEach, errCommand error
-		s.input, errInput = c.library.Compile(def.Input)
+		s.input, errInput = eval.Compile(c.library, def.Input)
 		if def.When != "" {
-			s.when, errWhen = c.library.Compile(def.When)
+			s.when, errWhen = eval.Compile(c.library, def.When)
 		}
 		if def.Each != "" {
-			s.each, errEach = c.library.Compile(def.Each)
+			s.each, errEach = eval.Compile(c.library, def.Each)
 		}
 		if s.command == nil {
 			errCommand = fmt.Errorf("its command %s is not loaded", def.Command)
@@ -144,7 +145,7 @@ func (s *stepRun) start(ctx context.Context, t *task, runs map[string]*stepRun) 
 			return ctx.Err()
 		}
 	}
-	env := &rule.Env{Vars: map[string]value.Value{"input": t.input, "steps": needed}, Size: size}
+	env := &eval.Env{Vars: map[string]value.Value{"input": t.input, "steps": needed}, Size: size}
 	s.caller.rt.connect(t, env)
 	err := s.run(ctx, env)
 	if failure, failed := errors.AsType[*stepFailure](err); failed && failure.code != Cancelled {
@@ -156,7 +157,7 @@ func (s *stepRun) start(ctx context.Context, t *task, runs map[string]*stepRun) 
 	return err
 }
 
-func (s *stepRun) run(ctx context.Context, env *rule.Env) (err error) {
+func (s *stepRun) run(ctx context.Context, env *eval.Env) (err error) {
 	if wanted, err := s.wanted(ctx, env, false); !wanted {
 		s.result.Status = "skipped"
 		return err
@@ -181,7 +182,7 @@ func (s *stepRun) faulty(part string, err error) error {
 	return &stepFailure{step: s.As, code: Rejected, feedback: feedback}
 }
 
-func (s *stepRun) wanted(ctx context.Context, env *rule.Env, ofItem bool) (bool, error) {
+func (s *stepRun) wanted(ctx context.Context, env *eval.Env, ofItem bool) (bool, error) {
 	if s.when == nil || s.PerItem != ofItem {
 		return true, nil
 	}
@@ -192,7 +193,7 @@ func (s *stepRun) wanted(ctx context.Context, env *rule.Env, ofItem bool) (bool,
 	return wanted, nil
 }
 
-func (s *stepRun) callEach(ctx context.Context, env *rule.Env) (value.Value, error) {
+func (s *stepRun) callEach(ctx context.Context, env *eval.Env) (value.Value, error) {
 	given, err := s.each.Eval(ctx, env)
 	items, isList := given.([]value.Value)
 	if err == nil && (!isList || len(items) > maxEach) {
@@ -206,7 +207,7 @@ func (s *stepRun) callEach(ctx context.Context, env *rule.Env) (value.Value, err
 	group.SetLimit(eachAtOnce)
 	for i, item := range items {
 		group.Go(func() (err error) {
-			own := &rule.Env{Size: env.Size, Recompute: env.Recompute, Satisfies: env.Satisfies}
+			own := &eval.Env{Size: env.Size, Host: functions.Host{Recompute: env.Recompute, Satisfies: env.Satisfies}}
 			own.Vars = maps.Clone(env.Vars)
 			own.Vars["item"], own.Vars["index"] = item, i
 			if wanted, err := s.wanted(ctx, own, true); !wanted || ctx.Err() != nil {
@@ -220,7 +221,7 @@ func (s *stepRun) callEach(ctx context.Context, env *rule.Env) (value.Value, err
 }
 
 // call runs the step's command once, through the whole loop. element starts any feedback.
-func (s *stepRun) call(ctx context.Context, env *rule.Env, element string) (value.Value, error) {
+func (s *stepRun) call(ctx context.Context, env *eval.Env, element string) (value.Value, error) {
 	k, err := s.command.contract()
 	if err != nil {
 		return nil, s.faulty("command", err)

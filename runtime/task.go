@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/check"
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -17,7 +18,7 @@ type task struct {
 	contract *contract
 	input    value.Value
 	size     int
-	env      rule.Env
+	env      eval.Env
 	// ownAnswer is the value of the command's own expression, once known.
 	ownAnswer value.Value
 	// evidence is that of the last answer, if it was asked for.
@@ -46,13 +47,13 @@ func (rt *Runtime) admit(ctx context.Context, c *command, input value.Value, siz
 
 func (rt *Runtime) newTask(c *command, k *contract, input value.Value, size int) *task {
 	t := &task{command: c, contract: k, input: input, size: size}
-	t.env = rule.Env{Vars: map[string]value.Value{"input": input}, Size: size}
+	t.env = eval.Env{Vars: map[string]value.Value{"input": input}, Size: size}
 	rt.connect(t, &t.env)
 	return t
 }
 
 // connect lets expressions call on the commands that t can refer to.
-func (rt *Runtime) connect(t *task, env *rule.Env) {
+func (rt *Runtime) connect(t *task, env *eval.Env) {
 	env.Recompute = func(ctx context.Context, name string, input value.Value) (value.Value, error) {
 		return rt.recompute(ctx, t, name, input)
 	}
@@ -66,7 +67,7 @@ func (rt *Runtime) connect(t *task, env *rule.Env) {
 func (t *task) verify(ctx context.Context, answer value.Value, size int) (value.Value, Verdict) {
 	if t.evidence != nil {
 		*t.evidence = Evidence{Rules: []RuleOutcome{}}
-		t.env.Grounded = func(s rule.Span) { t.evidence.Spans = append(t.evidence.Spans, s) }
+		t.env.Grounded = func(s functions.Span) { t.evidence.Spans = append(t.evidence.Spans, s) }
 	}
 	answer = t.contract.output.WithDefaults(answer)
 	if faults := t.contract.output.Faults("output", answer); len(faults) > 0 {

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"sync"
 
+	"github.com/conductor/conductor/runtime/internal/expr/dataflow"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 )
 
 // inherited gathers what the commands that a task drew on have left unchecked. Only a run shows that, since it
@@ -51,7 +51,7 @@ func (t *task) uncheckedIn(body *registry.Body) map[string]string {
 	if t.inherited.ofStep == nil && t.inherited.ofCommand == nil {
 		return t.Unchecked
 	}
-	return joined(t.Unchecked, t.library.Inherited(t.Command, body, rule.Sources{
+	return joined(t.Unchecked, dataflow.Unchecked(t.library, t.Command, body, dataflow.Sources{
 		Find: func(name string) *registry.Command {
 			if c := t.scope[name]; c != nil {
 				return c.Command

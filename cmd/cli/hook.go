@@ -10,7 +10,6 @@ import (
 	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/cmd/internal/supervise"
 	"github.com/conductor/conductor/cmd/internal/workspace"
-	"github.com/conductor/conductor/runtime/supervisor"
 )
 
 // hookCommand is there for the help, and for flags before the word hook. Main answers a plain hook sooner.
@@ -46,8 +45,5 @@ func answerHook(w *workspace.Workspace, args []string) {
 	flags.StringVar(&w.ConfigFile, "config", w.ConfigFile, "")
 	flags.StringArrayVar(&w.Defs, "defs", w.Defs, "")
 	errFlags := flags.Parse(args)
-	answer := supervise.Hook(context.Background(), w, os.Stdin, errFlags)
-	if answer != (supervisor.Answer{}) {
-		_ = console.Encoder(os.Stdout).Encode(answer)
-	}
+	supervise.Hook(context.Background(), w, os.Stdin, os.Stdout, errFlags)
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/local"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // printResult takes what a door returned. A result that is a failure is printed too, and gives the exit code 1.
@@ -28,7 +28,7 @@ func printResult(result local.Result, err error) error {
 
 // firstSentence ends a description at the first full stop that a capital follows.
 func firstSentence(description string) string {
-	text := console.OneLine(description)
+	text := value.OneLine(description)
 	for next := 0; ; {
 		i := strings.Index(text[next:], ". ")
 		if i < 0 {
@@ -57,21 +57,3 @@ func dollars(cost *float64) string {
 }
 
 func milliseconds(ms float64) string { return fmt.Sprintf("%.1f", ms) }
-
-// outline is indented text for a terminal, on which nothing that was recorded can act.
-type outline struct{ strings.Builder }
-
-// line adds a line of the parts that are not empty.
-func (o *outline) line(indent string, parts ...string) {
-	const longest = 300
-	for i, part := range parts {
-		parts[i] = console.Shorten(console.OneLine(part), longest)
-	}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-	o.WriteString(indent + strings.Join(parts, "  ") + "\n")
-}
-
-func (o *outline) print() error {
-	_, err := fmt.Print(o.String())
-	return err
-}

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/internal/supervision"
 	"github.com/conductor/conductor/runtime/ledger"
-	"github.com/conductor/conductor/runtime/supervisor"
 )
 
 // Options is what a dashboard shows, and to whom.
@@ -126,7 +126,7 @@ func (r route) serve(v visit, w http.ResponseWriter) {
 
 func (v visit) fail(w http.ResponseWriter, err error) {
 	status := http.StatusInternalServerError
-	if errors.Is(err, errNotFound) || errors.Is(err, supervisor.ErrNoRun) {
+	if errors.Is(err, errNotFound) || errors.Is(err, supervision.ErrNoRun) {
 		status = http.StatusNotFound
 	}
 	v.render(w, status, "error", page{Title: http.StatusText(status), Viewer: v.viewer.Name, Data: err.Error()})

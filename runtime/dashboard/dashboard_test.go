@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/internal/supervision"
 	"github.com/conductor/conductor/runtime/ledger"
-	"github.com/conductor/conductor/runtime/supervisor"
 )
 
 const secret = "open-sesame"
@@ -119,7 +119,7 @@ func TestEachPageShowsItsPartOfTheLedger(t *testing.T) {
 	if err := errors.Join(s.store.Audit(call), s.store.Close()); err != nil {
 		t.Fatal(err)
 	}
-	hook := &supervisor.Supervisor{Ledger: s.store, Home: t.TempDir()}
+	hook := &supervision.Supervisor{Ledger: s.store, Home: t.TempDir()}
 	for _, event := range []string{
 		`"hook_event_name":"UserPromptSubmit","prompt":"Fix the expiry"`,
 		`"hook_event_name":"SubagentStart","agent_id":"a1","agent_type":"Explore"`,

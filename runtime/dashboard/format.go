@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/supervision"
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/supervisor"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -29,7 +29,7 @@ func (s *server) functions() template.FuncMap {
 		"schema":  func(s *value.Object) string { return value.Legible(value.Marshal(s)) },
 		"percent": percent,
 		"dollars": dollars,
-		"within":  func(r *supervisor.Run, v any) within { return within{r, v} },
+		"within":  func(r *supervision.Run, v any) within { return within{r, v} },
 	}
 }
 
@@ -53,7 +53,7 @@ func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 // within hands a part of a run to a template that links to its agents.
 type within struct {
-	Run *supervisor.Run
+	Run *supervision.Run
 	It  any
 }
 

@@ -5,13 +5,13 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/conductor/conductor/runtime/internal/supervision"
 	"github.com/conductor/conductor/runtime/ledger"
-	"github.com/conductor/conductor/runtime/supervisor"
 )
 
 type inboxView struct {
 	Approvals, Decided    []ledger.Approval
-	Questions, Unverified []supervisor.Item
+	Questions, Unverified []supervision.Item
 }
 
 func (v visit) readInbox() (in inboxView, err error) {
@@ -20,7 +20,7 @@ func (v visit) readInbox() (in inboxView, err error) {
 	if err != nil {
 		return in, err
 	}
-	in.Questions, in.Unverified, err = supervisor.Inbox(v.Context(), v.Ledger)
+	in.Questions, in.Unverified, err = supervision.Inbox(v.Context(), v.Ledger)
 	return in, err
 }
 

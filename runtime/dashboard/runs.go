@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/conductor/conductor/runtime/supervisor"
+	"github.com/conductor/conductor/runtime/internal/supervision"
 )
 
 // runView is a run with its sums.
 type runView struct {
-	*supervisor.Run
+	*supervision.Run
 	Rows   []agentRow
 	Claims map[string]int
 	// Doubtful counts the agents whose result is unverified, and Active those that still run.
@@ -21,26 +21,26 @@ type runView struct {
 
 // agentRow is a line of the timeline. From, Length and the Marks of its refusals are shares of the run.
 type agentRow struct {
-	*supervisor.Agent
+	*supervision.Agent
 	From, Length float64
 	Took         time.Duration
 	Marks        []float64
 }
 
 type taskView struct {
-	*supervisor.Agent
-	Traces []supervisor.Trace
+	*supervision.Agent
+	Traces []supervision.Trace
 }
 
 type agentView struct {
 	taskView
-	Run   *supervisor.Run
-	Steps []supervisor.Step
+	Run   *supervision.Run
+	Steps []supervision.Step
 	// Older is the row before which there may be more steps, or 0.
 	Older int64
 }
 
-func viewOf(r *supervisor.Run) runView {
+func viewOf(r *supervision.Run) runView {
 	v := runView{Run: r, Claims: map[string]int{}}
 	moments := []time.Time{r.Started, r.Ended}
 	for a := range r.Agents() {
@@ -58,12 +58,12 @@ func viewOf(r *supervisor.Run) runView {
 	return v
 }
 
-func (v *runView) count(a *supervisor.Agent) {
+func (v *runView) count(a *supervision.Agent) {
 	v.Refusals += len(a.Refusals)
 	if a != v.Main && a.State.Live() {
 		v.Active++
 	}
-	if a.Label == supervisor.Unverified {
+	if a.Label == supervision.Unverified {
 		v.Doubtful++
 	}
 	if a.Report != nil {
@@ -73,7 +73,7 @@ func (v *runView) count(a *supervisor.Agent) {
 	}
 }
 
-func (v *runView) rowOf(a *supervisor.Agent, end time.Time) agentRow {
+func (v *runView) rowOf(a *supervision.Agent, end time.Time) agentRow {
 	const thinnest = 0.006
 	row := agentRow{
 		Agent:  a,
@@ -95,13 +95,13 @@ func (v *runView) share(t time.Time) float64 {
 
 func (v visit) runs() (string, any, error) {
 	const recent = 20
-	ids, err := supervisor.RunIDs(v.Context(), v.Ledger, recent)
+	ids, err := supervision.RunIDs(v.Context(), v.Ledger, recent)
 	if err != nil {
 		return "", nil, err
 	}
 	var runs []runView
 	for _, id := range ids {
-		r, err := supervisor.Load(v.Context(), v.Ledger, id)
+		r, err := supervision.Load(v.Context(), v.Ledger, id)
 		if err != nil {
 			return "", nil, err
 		}
@@ -112,7 +112,7 @@ func (v visit) runs() (string, any, error) {
 
 func (v visit) run() (string, any, error) {
 	const mostTasks = 50
-	r, err := supervisor.Load(v.Context(), v.Ledger, v.PathValue("run"))
+	r, err := supervision.Load(v.Context(), v.Ledger, v.PathValue("run"))
 	if err != nil {
 		return "", nil, err
 	}
@@ -132,7 +132,7 @@ func (v visit) run() (string, any, error) {
 
 func (v visit) agent() (string, any, error) {
 	const perPage = 100
-	r, err := supervisor.Load(v.Context(), v.Ledger, v.PathValue("run"))
+	r, err := supervision.Load(v.Context(), v.Ledger, v.PathValue("run"))
 	if err != nil {
 		return "", nil, err
 	}

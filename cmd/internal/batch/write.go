@@ -11,6 +11,7 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // printer prints results, and counts them.
@@ -109,5 +110,5 @@ func reason(r lineResult, first bool) string {
 	case first && malformed && mayBeAList:
 		text += "; a batch has one JSON object on each line, which `jq -c '.[]'` makes of a list"
 	}
-	return console.OneLine(text)
+	return value.OneLine(text)
 }

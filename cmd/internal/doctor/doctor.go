@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"time"
 
 	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/cmd/internal/workspace"
+	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/supervisor"
 )
@@ -77,7 +79,7 @@ func checkHooks(context.Context, *workspace.Workspace) (string, error) {
 	}
 	last := faults[len(faults)-1]
 	return "", fmt.Errorf("%s in the last week, listed in %s; the last, at %s: %s",
-		console.Count(len(faults), "fault"), supervisor.FaultFile(home), console.Time(last.Time), last.Error)
+		console.Count(len(faults), "fault"), filepath.Join(home, ledger.FaultFile), console.Time(last.Time), last.Error)
 }
 
 func checkModel(ctx context.Context, w *workspace.Workspace) (string, error) {

@@ -92,7 +92,7 @@ func generate(root string) error {
 		"docs/config.md":      config.Reference(),
 		"docs/gates.md":       manual.Gates(gates.Gates),
 		"docs/commands.md":    manual.Commands(commands),
-		"docs/functions.md":   manual.Functions(library.Reference()),
+		"docs/functions.md":   manual.Functions(library),
 	} {
 		err = errors.Join(err, files.Replace(filepath.Join(root, path), []byte(data)))
 	}

@@ -29,7 +29,7 @@ func Gates(gates []registry.Gate) string {
 func factRows() [][]string {
 	all := &value.Object{}
 	moments := map[string][]string{}
-	for _, on := range supervisor.Moments {
+	for _, on := range supervisor.Moments() {
 		for _, fact := range supervisor.Facts(on).Properties() {
 			all.Set(fact.Name, fact.Schema.Doc())
 			moments[fact.Name] = append(moments[fact.Name], on)

@@ -64,19 +64,19 @@ func command(out *strings.Builder, c *registry.Command) {
 }
 
 // Functions returns the reference page of the rule library.
-func Functions(all []rule.Reference) string {
+func Functions(library *rule.Library) string {
 	var out strings.Builder
 	out.WriteString(generated + "# Functions\n\n" +
 		"Bodies, rules and `{{ }}` holes can call these. `x | f(y)` means `f(x, y)`. " +
 		"An argument with `?` is optional. [Rules](rules.md) describes the language around them.\n\n")
 	var groups []string
 	rows := map[string][][]string{}
-	for _, f := range all {
+	for _, f := range library.Functions.All() {
 		if rows[f.Group] == nil {
 			groups = append(groups, f.Group)
 			rows[f.Group] = [][]string{{"Function", "Gives", "Meaning"}}
 		}
-		rows[f.Group] = append(rows[f.Group], []string{"`" + f.Signature + "`", f.Result, f.Doc})
+		rows[f.Group] = append(rows[f.Group], []string{"`" + f.Signature() + "`", f.GeneralResult().String(), f.Doc})
 	}
 	for _, group := range groups {
 		fmt.Fprintf(&out, "## %s\n\n", group)

@@ -8,14 +8,13 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/supervisor"
 )
 
 // Hook records and answers one event of Claude Code's. It cannot fail: a fault in the set-up, such as the caller's
 // broken, goes to the supervisor, which then verifies nothing.
-func Hook(ctx context.Context, w *workspace.Workspace, event io.Reader, broken error) supervisor.Answer {
+func Hook(ctx context.Context, w *workspace.Workspace, event io.Reader, answer io.Writer, broken error) {
 	definitions, err := builtInDefinitions(w)
 	if err != nil {
 		definitions = &registry.Registry{}
@@ -28,21 +27,24 @@ func Hook(ctx context.Context, w *workspace.Workspace, event io.Reader, broken e
 		Definitions: definitions,
 		Gates:       gates,
 		Functions:   w.Functions,
-		Runtime:     func(ctx context.Context) (*runtime.Runtime, error) { return auditRuntime(ctx, w, definitions) },
-		Broken:      errors.Join(broken, errGates),
+		Runtime: func(ctx context.Context, auditor string) (*runtime.Runtime, error) {
+			return auditRuntime(ctx, w, definitions, auditor)
+		},
+		Broken: errors.Join(broken, errGates),
 	}
-	data, _ := io.ReadAll(io.LimitReader(event, supervisor.MaxPayload+1)) // a part of one is a fault of its own
-	return s.Hook(ctx, document.TrimMark(data))
+	s.Hook(ctx, event, answer)
 }
 
 // auditRuntime runs the command that audits, on the run's auditor model.
-func auditRuntime(ctx context.Context, w *workspace.Workspace, defs *registry.Registry) (*runtime.Runtime, error) {
+func auditRuntime(
+	ctx context.Context, w *workspace.Workspace, defs *registry.Registry, auditor string,
+) (*runtime.Runtime, error) {
 	o, err := w.ModelOptions(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if model := os.Getenv(auditorVariable); model != "" {
-		defs.Find(supervisor.GateAuditor).Run.Model.Name = model
+		defs.Find(auditor).Run.Model.Name = model
 	}
 	o.Registries = []*registry.Registry{defs}
 	o.Record = w.Ledger.Record

@@ -1,5 +1,5 @@
 // Package supervise connects the supervisor to Claude Code. Launch starts Claude Code with the supervisor's plugin, and
-// Hook answers each event that the plugin then sends. The supervising itself is in runtime/supervisor.
+// Hook answers each event that the plugin then sends. The supervising itself is behind runtime/supervisor.
 package supervise
 
 import (

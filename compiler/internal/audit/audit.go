@@ -118,7 +118,7 @@ func (t *audit) corruptOutput(ctx context.Context, good examples.Pair) error {
 		case result.OK && value.Equal(verified, original): // a default made it right again
 		case !result.OK && result.Verdict.Skipped == nil:
 			t.noteCaught(m)
-		case t.excused(m, leftToJudge):
+		case t.excused(m, (*define.Definition).JudgeCovers):
 			t.score.LeftToJudge++
 		default:
 			t.noteSurvivor(m)

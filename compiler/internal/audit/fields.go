@@ -14,12 +14,6 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// leftToJudge reports whether a judge vouches for an output field, such as items[].note, which is then excused
-// from the corruption test.
-func leftToJudge(def *define.Definition, field string) bool {
-	return def.JudgeCovers(field)
-}
-
 // declaredUnchecked reports whether the command says that code cannot check a field.
 func declaredUnchecked(def *define.Definition, field string) bool {
 	for name := range def.Unchecked {
@@ -39,20 +33,20 @@ func addRule(def *define.Definition) string {
 }
 
 // warnOfFields names each output field of which the examples did not show that a wrong value is refused.
-func (t *audit) warnOfFields(reads map[string][]rule.Read) {
-	var tested, skipped []rule.Read
-	for name, own := range reads {
+func (t *audit) warnOfFields(rules map[string]rule.Findings) {
+	var tested, skipped []rule.Findings
+	for name, own := range rules {
 		if slices.Contains(t.score.Skipped, name) {
-			skipped = append(skipped, own...)
+			skipped = append(skipped, own)
 		} else {
-			tested = append(tested, own...)
+			tested = append(tested, own)
 		}
 	}
 	valued, rejected := t.valuedFields(), t.rejectedFields()
 	caught := slices.Collect(maps.Keys(t.caught))
 	survivors := slices.Sorted(maps.Keys(t.survivor))
 	for _, field := range mutate.Fields(t.def.Output) {
-		if declaredUnchecked(t.def, field) || leftToJudge(t.def, field) {
+		if declaredUnchecked(t.def, field) || t.def.JudgeCovers(field) {
 			continue
 		}
 		within := func(other string) bool { return mutate.Within(other, field) }
@@ -125,9 +119,16 @@ func differences(a, b map[string][]value.Value) []string {
 	return fields
 }
 
-// reaches reports whether any of the reads is of a path, of a part of it, or of a whole that holds it.
-func reaches(reads []rule.Read, path string) bool {
-	return slices.ContainsFunc(reads, func(r rule.Read) bool { return r.Covers(path) || mutate.Within(r.Path, path) })
+// reaches reports whether any of the rules reads a path, a part of it, or a whole that holds it.
+func reaches(rules []rule.Findings, path string) bool {
+	for _, found := range rules {
+		for _, read := range found.Reads {
+			if read.Covers(path) || mutate.Within(read.Path, path) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func outputPath(field string) string {

@@ -11,14 +11,14 @@ import (
 
 func (t *audit) warn() {
 	d := t.def
-	reads := map[string][]rule.Read{}
+	rules := map[string]rule.Findings{}
 	scope := rule.Scope{Vars: map[string]*schema.Schema{"input": d.Input, "output": d.Output, "steps": nil}}
 	for _, r := range d.Verify {
-		reads[r.Name] = t.Library.CheckRule(r.Expr, scope).Reads
+		rules[r.Name] = t.Library.CheckRule(r.Expr, scope)
 	}
-	t.warnOfRepeats(reads)
+	t.warnOfRepeats(rules)
 	before := len(*t.diags)
-	t.warnOfFields(reads)
+	t.warnOfFields(rules)
 	if len(*t.diags) == before && t.score.Caught == 0 && t.score.Corruptions > 0 {
 		t.diags.Warnf(d.OutputPos, "unchecked-field", "no rule of %s caught any corruption, such as %s; %s",
 			d.Name, t.score.Survivors[0], addRule(t.def))
@@ -39,30 +39,26 @@ func (t *audit) warn() {
 }
 
 // warnOfRepeats allows a comparison with the command's own answer where another rule looks at the same fields.
-func (t *audit) warnOfRepeats(reads map[string][]rule.Read) {
+func (t *audit) warnOfRepeats(rules map[string]rule.Findings) {
 	type repeat struct {
 		define.Expression
 		paths    []string
 		verbatim bool
 	}
 	var repeats []repeat
-	var independent []rule.Read
+	var independent []rule.Findings
 	for _, e := range t.def.Expressions {
 		if e.Role != define.Rule || !e.SeesOutput {
 			continue
 		}
-		if paths, verbatim := t.Library.Repeats(e.Source, t.def.Run.Expr, t.def.Name); paths != nil {
+		if paths, verbatim := t.Library.Repeats(e.Source, t.def.Command); paths != nil {
 			repeats = append(repeats, repeat{e, paths, verbatim})
 		} else {
-			independent = append(independent, reads[e.Name]...)
+			independent = append(independent, rules[e.Name])
 		}
 	}
 	for _, r := range repeats {
-		alone := slices.ContainsFunc(r.paths, func(path string) bool {
-			return !slices.ContainsFunc(independent, func(read rule.Read) bool {
-				return read.Covers(path) || rule.Read{Path: path, Use: rule.Whole}.Covers(read.Path)
-			})
-		})
+		alone := slices.ContainsFunc(r.paths, func(path string) bool { return !reaches(independent, path) })
 		if r.verbatim || alone {
 			t.diags.Warnf(r.Node.Pos, "repeats-body",
 				"the rule %s only repeats the body for %s, so it cannot find a fault in it; "+

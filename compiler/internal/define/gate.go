@@ -54,10 +54,10 @@ func (r *reader) gate(m load.Member) *Gate {
 		return g
 	}
 	g.On = r.text(m.Get("on"), "on")
-	if slices.Contains(supervisor.Moments, g.On) {
+	if slices.Contains(supervisor.Moments(), g.On) {
 		g.Facts = supervisor.Facts(g.On)
 	} else if g.On != "" {
-		hint := registry.Suggest(g.On, supervisor.Moments)
+		hint := registry.Suggest(g.On, supervisor.Moments())
 		r.diags.Errorf(m.Get("on").Pos, "bad-value", "a gate cannot be on %q%s", g.On, hint)
 	}
 	g.Description = r.description(m.Node)

@@ -2,7 +2,6 @@ package examples
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ func RunGate(ctx context.Context, library *rule.Library, g *define.Gate, diags *
 			diags.Errorf(e.Pos, "example-failed", "%s: %s", g.Name, strings.Join(faults, "; "))
 			continue
 		}
-		passes, feedback, err := supervisor.Test(ctx, library, g.Gate, &rule.Env{Vars: maps.Collect(facts.All())})
+		passes, feedback, err := supervisor.Test(ctx, library, g.Gate, facts)
 		switch {
 		case err != nil:
 			diags.Errorf(e.Pos, "example-failed", "%s: the gate cannot be worked out on these facts: %v", g.Name, err)

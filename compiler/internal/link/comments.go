@@ -2,7 +2,6 @@ package link
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -33,23 +32,24 @@ func (l *linker) checkQuoting(e *define.Expression, found rule.Findings, check f
 }
 
 func parses(found rule.Findings) bool {
-	return !slices.ContainsFunc(found.Problems, func(p rule.Problem) bool { return p.Code == "expr-syntax" })
+	for _, p := range found.Problems {
+		if p.Code == "expr-syntax" {
+			return false
+		}
+	}
+	return true
 }
 
 // checkComments reports a comment that has swallowed a part of the expression, and whether there is one.
-func (l *linker) checkComments(e *define.Expression, check func(source string) rule.Findings) bool {
+func (l *linker) checkComments(e *define.Expression, found rule.Findings, check func(string) rule.Findings) bool {
 	compiles := func(source string) bool { return len(check(source).Problems) == 0 }
 	if e.Role != define.Template && endsInCondition(e.Node.Comment, e.Source, "", compiles) {
 		l.diags.Errorf(e.Node.Pos, "never-runs", "YAML takes the condition after the # for a part of the comment; "+
 			"move the comment to a line of its own above, or remove the condition")
 		return true
 	}
-	comments := rule.Comments(e.Source)
-	if e.Role == define.Template {
-		comments = rule.TemplateComments(e.Source)
-	}
 	letters := []rune(e.Source)
-	for _, comment := range comments {
+	for _, comment := range found.Comments {
 		before := string(letters[:comment.Offset])
 		after := string(letters[comment.Offset+len([]rune(comment.Text)):])
 		var fault string

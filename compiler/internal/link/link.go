@@ -74,11 +74,11 @@ func (l *linker) addLayer(commands []*registry.Command) {
 
 func (l *linker) command(d *define.Definition) {
 	mark := l.diags.Mark()
-	var steps []rule.Step
+	var steps []registry.Step
 	for _, p := range d.Pipelines {
-		shapes := l.pipeline(d, p)
+		written := l.pipeline(d, p)
 		if p.Body == &d.Run {
-			steps = shapes
+			steps = written
 		}
 	}
 	for _, w := range d.Wrappers {
@@ -151,7 +151,8 @@ func commandsRunBy(c *registry.Command) []string {
 
 func (l *linker) scopeOf(d *define.Definition) rule.Scope {
 	return rule.Scope{
-		Vars: map[string]*schema.Schema{"input": d.Input},
+		Vars:     map[string]*schema.Schema{"input": d.Input},
+		Commands: l.scope,
 		Command: func(name string) (*registry.Command, error) {
 			c, err := l.find(name)
 			if err == nil && !l.pure(c, map[*registry.Command]bool{}) {
@@ -172,7 +173,7 @@ func (l *linker) scopeOf(d *define.Definition) rule.Scope {
 }
 
 // ownExpression checks an expression that is not a part of a pipeline, though a rule may read the body's steps.
-func (l *linker) ownExpression(d *define.Definition, e define.Expression, steps []rule.Step) {
+func (l *linker) ownExpression(d *define.Definition, e define.Expression, steps []registry.Step) {
 	scope := l.scopeOf(d)
 	if e.SeesOutput {
 		scope.Vars["output"] = d.Output
@@ -214,7 +215,7 @@ func (l *linker) expression(
 		return l.library.CheckTemplate(source, scope)
 	}
 	found := check(e.Source)
-	if l.checkQuoting(e, found, check) || l.checkComments(e, check) {
+	if l.checkQuoting(e, found, check) || l.checkComments(e, found, check) {
 		return nil
 	}
 	for _, p := range found.Problems {

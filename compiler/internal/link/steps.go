@@ -8,11 +8,10 @@ import (
 	"github.com/conductor/conductor/runtime/rule"
 )
 
-// pipeline checks the steps, notes what each needs, and puts them in that order. It returns their shapes.
-func (l *linker) pipeline(d *define.Definition, p *define.Pipeline) []rule.Step {
+// pipeline checks the steps, notes what each needs, and puts them in that order. It returns them as written.
+func (l *linker) pipeline(d *define.Definition, p *define.Pipeline) []registry.Step {
 	steps := p.Body.Steps
 	commands := make([]*registry.Command, len(steps))
-	shapes := make([]rule.Step, len(steps))
 	for i := range steps {
 		s, source := &steps[i], p.Steps[i]
 		c, err := l.find(s.Command)
@@ -23,17 +22,16 @@ func (l *linker) pipeline(d *define.Definition, p *define.Pipeline) []rule.Step 
 		l.edges[d.Name] = append(l.edges[d.Name], edge{s.Command, source.CommandPos})
 		s.PerItem = l.asksPerItem(d, s)
 		commands[i] = c
-		shapes[i] = rule.Step{Step: *s, Output: c.Output}
 	}
 	scope := l.scopeOf(d)
-	scope.Steps = shapes
+	scope.Steps = steps
 	for i, source := range p.Steps {
 		uses := l.step(d, &steps[i], source, scope, commands[i])
-		steps[i].Needs = stepsIn(uses, shapes[:i], shapes[i:]...)
+		steps[i].Needs = stepsIn(uses, steps[:i], steps[i:]...)
 	}
 	l.expression(d, p.Result, scope, nil)
 	p.Body.Steps = l.inOrder(p)
-	return shapes
+	return steps
 }
 
 // asksPerItem reports whether a step's when reads the element of its each.
@@ -67,7 +65,7 @@ func (l *linker) step(
 }
 
 // stepsIn returns the steps among uses. A use of all steps means the earlier ones; the later must be named.
-func stepsIn(uses []string, earlier []rule.Step, later ...rule.Step) []string {
+func stepsIn(uses []string, earlier []registry.Step, later ...registry.Step) []string {
 	var names []string
 	for i, s := range slices.Concat(earlier, later) {
 		if slices.Contains(uses, "steps."+s.As) || i < len(earlier) && slices.Contains(uses, "steps") {

@@ -4,24 +4,11 @@ import (
 	"cmp"
 
 	"github.com/conductor/conductor/compiler/internal/define"
-	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 )
 
 // inheritUnchecked marks the fields that rest on what another command always leaves unchecked. What a fallback
 // adds to that, only a run can show.
 func (l *linker) inheritUnchecked(defs []*define.Definition) {
-	of := func(name string) map[string]string {
-		if c := l.scope[name]; c != nil {
-			return c.Unchecked
-		}
-		return nil
-	}
-	sources := rule.Sources{
-		Find:      func(name string) *registry.Command { return l.scope[name] },
-		OfStep:    func(s registry.Step) map[string]string { return of(s.Command) },
-		OfCommand: of,
-	}
 	byName := map[string]*define.Definition{}
 	for _, d := range defs {
 		byName[d.Name] = d
@@ -36,12 +23,13 @@ func (l *linker) inheritUnchecked(defs []*define.Definition) {
 		inherits := false
 		for _, e := range l.edges[d.Name] {
 			trace(byName[e.to])
-			inherits = inherits || len(of(e.to)) > 0
+			other := l.scope[e.to]
+			inherits = inherits || other != nil && len(other.Unchecked) > 0
 		}
 		if !inherits {
 			return
 		}
-		for field, reason := range l.library.Inherited(d.Command, &d.Run, sources) {
+		for field, reason := range l.library.Inherited(d.Command, l.scope) {
 			if d.Unchecked == nil {
 				d.Unchecked = map[string]string{}
 			}

@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 )
 
 // MaxFeedback is how many bytes of feedback a command's result gives for one check.
@@ -27,7 +28,7 @@ type Check struct {
 
 // Subject is what a check looks at.
 type Subject struct {
-	Env *rule.Env
+	Env *eval.Env
 	// Ask reaches a model, within the call's budget. Only a check with NeedsModel calls it.
 	Ask func(context.Context, model.Request) (model.Reply, error)
 }
@@ -43,7 +44,7 @@ type Outcome struct {
 }
 
 // Compile returns the check that a rule defines.
-func Compile(library *rule.Library, r registry.Rule) (c Check, err error) {
+func Compile(library *functions.Library, r registry.Rule) (c Check, err error) {
 	c = Check{Name: r.Name, ReadsSteps: r.ReadsSteps, NeedsModel: r.Judge != ""}
 	if r.Judge != "" {
 		c.run, err = compileJudge(library, r)
@@ -58,7 +59,7 @@ func (c Check) Run(ctx context.Context, s Subject) Outcome { return c.run(ctx, s
 
 // Describe words an expression's error after a lead-in. It passes on the message of fail() as its author wrote it.
 func Describe(leadIn string, err error) string {
-	if failure, authored := errors.AsType[*rule.Failure](err); authored {
+	if failure, authored := errors.AsType[*functions.Failure](err); authored {
 		return failure.Message
 	}
 	return fmt.Sprintf("%s: %v", leadIn, err)

@@ -4,22 +4,23 @@ import (
 	"context"
 	"errors"
 
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 )
 
 // expression passes when its program gives true. Without a template, its feedback names the part that was false.
 type expression struct {
-	program  *rule.Program
-	feedback *rule.Template
+	program  *eval.Program
+	feedback *eval.Template
 }
 
-func compileExpression(library *rule.Library, r registry.Rule) (func(context.Context, Subject) Outcome, error) {
+func compileExpression(library *functions.Library, r registry.Rule) (func(context.Context, Subject) Outcome, error) {
 	var e expression
 	var err error
-	e.program, err = library.Compile(r.Expr)
+	e.program, err = eval.Compile(library, r.Expr)
 	if err == nil && r.Feedback != "" {
-		e.feedback, err = library.Template(r.Feedback)
+		e.feedback, err = eval.CompileTemplate(library, r.Feedback)
 	}
 	return e.run, err
 }
@@ -29,7 +30,7 @@ func (e expression) run(ctx context.Context, s Subject) Outcome {
 	if passed {
 		return Outcome{OK: true}
 	}
-	if failure, authored := errors.AsType[*rule.Failure](err); authored {
+	if failure, authored := errors.AsType[*functions.Failure](err); authored {
 		return Outcome{Feedback: failure.Message, Authored: true}
 	}
 	if err != nil {

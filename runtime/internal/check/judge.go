@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/expr/eval"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -33,12 +34,12 @@ var verdictSchema = schema.Of(
 
 // judge passes when a model finds that the answer meets the criteria.
 type judge struct {
-	criteria *rule.Template
+	criteria *eval.Template
 	model    string
 }
 
-func compileJudge(library *rule.Library, r registry.Rule) (func(context.Context, Subject) Outcome, error) {
-	criteria, err := library.Template(r.Judge)
+func compileJudge(library *functions.Library, r registry.Rule) (func(context.Context, Subject) Outcome, error) {
+	criteria, err := eval.CompileTemplate(library, r.Judge)
 	return judge{criteria, r.Model}.run, err
 }
 

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/internal/expr/dataflow"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -25,8 +26,8 @@ type draft struct {
 
 // compile returns the faults of a plan.
 func (d *draft) compile(p Plan) []string {
-	library, _ := rule.NewLibrary() // only parses
-	fields, isObject := library.Copies(p.Result)
+	library := functions.Standard() // only parses
+	fields, isObject := dataflow.Copies(library.Parser, p.Result)
 	if !isObject || len(fields) == 0 {
 		return []string{"result must be one object with fixed keys, such as {name: steps.contact.name}"}
 	}

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/internal/expr/dataflow"
+	"github.com/conductor/conductor/runtime/internal/expr/functions"
+	"github.com/conductor/conductor/runtime/internal/expr/typecheck"
 	"github.com/conductor/conductor/runtime/registry"
-	"github.com/conductor/conductor/runtime/rule"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -15,7 +17,7 @@ import (
 // tracer follows a field of a plan's result back through the steps, to see whether their rules have verified it.
 type tracer struct {
 	rt      *runtime.Runtime
-	library *rule.Library
+	library *functions.Library
 	steps   []registry.Step
 }
 
@@ -113,21 +115,21 @@ func (t tracer) inputFields(s registry.Step, c *registry.Command) []inputField {
 	if names := c.Input.Names(); len(names) > 0 {
 		subject = names[0]
 	}
-	copies, isObject := t.library.Copies(s.Input)
+	copies, isObject := dataflow.Copies(t.library.Parser, s.Input)
 	if !isObject {
-		copies, _ = t.library.Copies(fmt.Sprintf("{%q: (%s)}", subject, s.Input))
+		copies, _ = dataflow.Copies(t.library.Parser, fmt.Sprintf("{%q: (%s)}", subject, s.Input))
 	}
-	list, _ := t.library.Copies("{list: (" + s.Each + ")}")
-	scope := rule.Scope{Vars: map[string]*schema.Schema{"input": nil, "steps": nil}, Each: s.Each}
+	list, _ := dataflow.Copies(t.library.Parser, "{list: ("+s.Each+")}")
+	scope := typecheck.Scope{Vars: map[string]*schema.Schema{"input": nil, "steps": nil}, Each: s.Each}
 	var fields []inputField
 	for _, one := range copies {
 		f := inputField{isSubject: one.Field == subject, from: one.From, rewrites: one.Rewrites}
-		f.uses = t.library.CheckList(one.Source, scope).Uses
+		f.uses = typecheck.List(t.library, one.Source, scope).Uses
 		if slices.Contains(f.uses, "item") && len(list) == 1 { // an item stands for its list
 			f.from = list[0].From
 			f.rewrites = f.rewrites || list[0].Rewrites
 			f.uses = slices.DeleteFunc(f.uses, func(use string) bool { return use == "item" })
-			f.uses = append(f.uses, t.library.CheckList(s.Each, scope).Uses...)
+			f.uses = append(f.uses, typecheck.List(t.library, s.Each, scope).Uses...)
 		}
 		fields = append(fields, f)
 	}
