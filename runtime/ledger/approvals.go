@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -66,19 +67,19 @@ type Details struct {
 
 // Describe words what the approval is for, with nothing that can act on a terminal.
 func (d Details) Describe() string {
-	text := value.Legible([]byte(d.Args))
+	words := text.Legible([]byte(d.Args))
 	for _, s := range d.Sends {
-		text += "\n\nIt sends to " + value.Visible(s.Tool)
+		words += "\n\nIt sends to " + value.Visible(s.Tool)
 		for _, via := range s.Via {
-			text += "\n  " + value.Visible(strings.ReplaceAll(via, "\n", " "))
+			words += "\n  " + value.Visible(strings.ReplaceAll(via, "\n", " "))
 		}
 		if s.Expression != "" {
-			text += "\narguments that are not known yet: " + value.Visible(s.Expression)
+			words += "\narguments that are not known yet: " + value.Visible(s.Expression)
 		} else {
-			text += "\n" + value.Legible([]byte(s.Args))
+			words += "\n" + text.Legible([]byte(s.Args))
 		}
 	}
-	return text
+	return words
 }
 
 // Details returns the approval's Args and Sends.

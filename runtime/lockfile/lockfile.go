@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -60,7 +58,7 @@ func Decode(data []byte) (*Lock, error) {
 }
 
 // Encode returns the lock file. Equal locks give equal bytes.
-func (l *Lock) Encode() []byte { return []byte(value.Legible(value.Encode(l)) + "\n") }
+func (l *Lock) Encode() []byte { return []byte(text.Legible(value.Encode(l)) + "\n") }
 
 // Canonical sorts a definition's keys, and drops those that no model reads.
 func Canonical(definition *value.Object) json.RawMessage {
@@ -73,11 +71,11 @@ func Canonical(definition *value.Object) json.RawMessage {
 
 // Changes returns a unified diff for each part of a provider that is not as it was pinned.
 func (p Pinned) Changes(providerName string, now Pinned) []string {
-	diffs := []string{Diff(providerName, p.Words(), now.Words())}
+	diffs := []string{text.DiffLocked(providerName, p.Words(), now.Words())}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(p.Tools)), maps.Keys(now.Tools))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		diffs = append(diffs, Diff(providerName+"__"+name, p.Tools[name], now.Tools[name]))
+		diffs = append(diffs, text.DiffLocked(providerName+"__"+name, p.Tools[name], now.Tools[name]))
 	}
 	return slices.DeleteFunc(diffs, func(diff string) bool { return diff == "" })
 }
@@ -88,14 +86,4 @@ func (p Pinned) Words() json.RawMessage {
 		return nil
 	}
 	return value.Encode(map[string]string{"description": p.Description, "instructions": p.Instructions})
-}
-
-// Diff returns the unified diff of two forms of a definition, or "" if they are the same.
-func Diff(name string, was, is json.RawMessage) string {
-	if bytes.Equal(was, is) {
-		return ""
-	}
-	lines := func(raw json.RawMessage) string { return strings.TrimPrefix(value.Legible(raw)+"\n", "\n") }
-	name = strings.Trim(value.Legible(value.Marshal(name)), `"`)
-	return udiff.Unified(name+" (locked)", name+" (now)", lines(was), lines(is))
 }

@@ -34,14 +34,3 @@ func Covers(name, field string) bool {
 
 // withoutBrackets makes items[].note and items.note one name.
 func withoutBrackets(field string) string { return strings.ReplaceAll(field, "[]", "") }
-
-// UncheckedAt returns the unchecked field that overlaps a path into the output, or "".
-func (c *Command) UncheckedAt(path []string) string {
-	field := strings.Join(path, ".")
-	for _, name := range slices.Sorted(maps.Keys(c.Unchecked)) {
-		if field == "" || Covers(name, field) || strings.HasPrefix(withoutBrackets(name), field+".") {
-			return name
-		}
-	}
-	return ""
-}

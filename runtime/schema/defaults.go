@@ -14,7 +14,7 @@ func (s *Schema) WithDefaults(v value.Value) value.Value {
 				continue
 			}
 			field := p.Schema
-			if field.Ref() != "" && !field.HasDefault() {
+			if field.Ref() != "" && !field.Has("default") {
 				field = s.Resolve(field.Ref())
 			}
 			if fallback, ok := field.Default(); ok {
@@ -73,7 +73,7 @@ func (e objectEditor) object(s *Schema, object *value.Object, depth int) *value.
 			continue
 		}
 		field := s.Property(name)
-		if field == nil && !s.HasPatternProperties() {
+		if field == nil && !s.Has("patternProperties") {
 			field = s.Additional()
 		}
 		if field == nil {
@@ -132,8 +132,7 @@ func mayTake(s *Schema, v value.Value) bool {
 		}
 	}
 	for _, p := range s.Properties() {
-		tag, tagged := p.Schema.Const()
-		if tagged && object.Has(p.Name) && !value.Equal(tag, object.Get(p.Name)) {
+		if p.Schema.Has("const") && object.Has(p.Name) && !value.Equal(p.Schema.Keyword("const"), object.Get(p.Name)) {
 			return false
 		}
 	}

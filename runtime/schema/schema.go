@@ -176,25 +176,16 @@ func (s *Schema) HasType(name string) bool { return slices.Contains(s.Types(), n
 // Description returns the schema's description, or "".
 func (s *Schema) Description() string { return s.Text("description") }
 
-// Format returns the format of a string, or "".
-func (s *Schema) Format() string { return s.Text("format") }
-
 // Default returns the default value, and whether there is one.
-func (s *Schema) Default() (value.Value, bool) { return s.Keyword("default"), s.HasDefault() }
-
-// HasDefault reports whether there is a default value, which may be null.
-func (s *Schema) HasDefault() bool { return s.Has("default") }
-
-// Const returns the value under const, and whether there is one.
-func (s *Schema) Const() (value.Value, bool) { return s.Keyword("const"), s.Has("const") }
+func (s *Schema) Default() (value.Value, bool) { return s.Keyword("default"), s.Has("default") }
 
 // Enum returns the values under enum, or nil.
 func (s *Schema) Enum() []value.Value { return s.Doc().List("enum") }
 
 // Constants returns the only values that fit, by const or else by enum. It is nil if there is neither.
 func (s *Schema) Constants() []value.Value {
-	if constant, ok := s.Const(); ok {
-		return []value.Value{constant}
+	if s.Has("const") {
+		return []value.Value{s.Keyword("const")}
 	}
 	return s.Enum()
 }
@@ -220,11 +211,8 @@ func (s *Schema) Required() []string { return s.parsed().required }
 // Additional returns the schema of the fields that are not declared, or nil.
 func (s *Schema) Additional() *Schema { return s.parsed().additional }
 
-// Closed reports whether additionalProperties is false.
+// Closed reports whether additionalProperties is false. That says nothing of what patternProperties selects.
 func (s *Schema) Closed() bool { return s.Keyword("additionalProperties") == false }
-
-// HasPatternProperties reports whether patterns select some fields, to which Additional and Closed then do not apply.
-func (s *Schema) HasPatternProperties() bool { return s.Has("patternProperties") }
 
 // Member returns the schema of a field: its own if it is declared, and Additional otherwise.
 func (s *Schema) Member(name string) *Schema {

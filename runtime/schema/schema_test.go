@@ -51,7 +51,7 @@ func TestTheTree(t *testing.T) {
 	if got := fmt.Sprint(s.Names(), s.Required(), s.Closed()); got != "[note id lines gift extra] [id] true" {
 		t.Errorf("names, required and closed are %s", got)
 	}
-	if note := s.Property("note"); note.Type() != "" || !note.HasType("null") || !note.HasDefault() {
+	if note := s.Property("note"); note.Type() != "" || !note.HasType("null") || !note.Has("default") {
 		t.Errorf("note is read as %v", note.Types())
 	}
 	if !s.Declares("extra") || s.Property("extra") != nil {

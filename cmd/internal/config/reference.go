@@ -123,7 +123,7 @@ func valueOf(s *schema.Schema) string {
 		return "list of paths"
 	case s.Has("x-path"):
 		return "path"
-	case s.Format() == "http-url":
+	case s.Text("format") == "http-url":
 		return "URL"
 	case s.Items() != nil:
 		return "list"
@@ -150,7 +150,7 @@ func defaultOf(object *schema.Schema, key string) string {
 	property := object.Property(key)
 	requires := func(s *schema.Schema) bool { return slices.Contains(s.Required(), key) }
 	switch {
-	case property.HasDefault():
+	case property.Has("default"):
 		return fmt.Sprintf("`%v`", property.Keyword("default"))
 	case requires(object):
 		return "Required"

@@ -54,7 +54,7 @@ func (w *fieldWalk) descend(field string, s *schema.Schema, outer []*schema.Sche
 		}
 	case s.Additional() != nil:
 		w.visit(field, s.Additional(), outer)
-	case !s.Closed() || s.HasPatternProperties():
+	case !s.Closed() || s.Has("patternProperties"):
 		w.note(field)
 	}
 }

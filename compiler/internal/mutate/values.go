@@ -40,8 +40,8 @@ func (m *mutator) invent(s *schema.Schema, depth int) value.Value {
 			return constant
 		}
 	}
-	if constant, ok := s.Const(); ok {
-		return constant
+	if s.Has("const") {
+		return s.Keyword("const")
 	}
 	switch kind := typeNotNull(s); {
 	case kind == "boolean":
@@ -59,7 +59,7 @@ func (m *mutator) invent(s *schema.Schema, depth int) value.Value {
 		}
 		return object
 	}
-	return cmp.Or(sampleOfFormat[s.Format()], m.word())
+	return cmp.Or(sampleOfFormat[s.Text("format")], m.word())
 }
 
 func (m *mutator) inventNumber(s *schema.Schema) value.Value {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"encoding/json"
 
+	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/lockfile"
 )
 
@@ -28,7 +29,7 @@ func (c *Catalog) drift(r *Route) string {
 	if was == nil {
 		return "it is not in the lock file; review it with " + reviewCommand
 	}
-	if diff := lockfile.Diff(r.Qualified(), was, r.pinned()); diff != "" {
+	if diff := text.DiffLocked(r.Qualified(), was, r.pinned()); diff != "" {
 		return "it has changed since it was locked; review it with " + reviewCommand + "\n" + diff
 	}
 	return ""
@@ -41,7 +42,7 @@ func (c *Catalog) pinWords(o *Offering) {
 	}
 	was := c.options.Lock.Providers[o.Name]
 	now := lockfile.Pinned{Description: o.Description, Instructions: o.Instructions}.Words()
-	diff := lockfile.Diff(o.Name, was.Words(), now)
+	diff := text.DiffLocked(o.Name, was.Words(), now)
 	if now == nil || diff == "" {
 		return
 	}

@@ -65,7 +65,7 @@ func (t tracer) doubt(path []string, seen map[string]bool) string {
 	if c == nil {
 		return ""
 	}
-	if name := c.UncheckedAt(path[2:]); name != "" {
+	if name := dataflow.UncheckedAt(c.Unchecked, path[2:]...); name != "" {
 		return fmt.Sprintf("%s does not check %s. %s", c.Name, name, c.Unchecked[name])
 	}
 	if seen[s.As] {

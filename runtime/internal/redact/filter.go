@@ -54,7 +54,7 @@ func NewFilter(secrets ...string) Filter {
 			}
 		}
 		n.isWord = len(form) <= longestWord && strings.TrimFunc(form, unicode.IsLetter) == ""
-		n.alone = n.isWord || len(form) < shortestDistinct || strings.TrimFunc(form, isDigit) == ""
+		n.alone = n.isWord || len(form) < shortestDistinct || strings.TrimFunc(form, text.IsDigit) == ""
 		f.needles = append(f.needles, n)
 	}
 	return f
@@ -135,8 +135,8 @@ var endsInEscape = text.Pattern(`(?:%[[:xdigit:]]{2}|\\[nrt])$`)
 func standsAlone(before, after []byte) bool {
 	last, _ := utf8.DecodeLastRune(before)
 	next, _ := utf8.DecodeRune(after)
-	inDecimal := next == '.' && len(after) > 1 && isDigit(rune(after[1])) ||
-		last == '.' && len(before) > 1 && isDigit(rune(before[len(before)-2]))
+	inDecimal := next == '.' && len(after) > 1 && text.IsDigit(rune(after[1])) ||
+		last == '.' && len(before) > 1 && text.IsDigit(rune(before[len(before)-2]))
 	if inDecimal || isAlphanumeric(next) {
 		return false
 	}

@@ -143,7 +143,7 @@ func looksRandom(value string) bool {
 // digitChanges counts the places where a digit meets a letter.
 func digitChanges(run string) (n int) {
 	for i := 1; i < len(run); i++ {
-		if isDigit(rune(run[i])) != isDigit(rune(run[i-1])) {
+		if text.IsDigit(rune(run[i])) != text.IsDigit(rune(run[i-1])) {
 			n++
 		}
 	}
@@ -160,6 +160,6 @@ func capitalsWithin(run string) (n int) {
 	return n
 }
 
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-func isAlphanumeric(r rune) bool { return isDigit(r) || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+func isAlphanumeric(r rune) bool {
+	return text.IsDigit(r) || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,7 +37,7 @@ func (h *hook) userPrompt() Answer {
 func (h *hook) userAnswered(response *value.Object) []string {
 	var texts []string
 	answers := response.Object("answers")
-	for _, question := range sortedKeys(answers) {
+	for _, question := range slices.Sorted(slices.Values(answers.Keys())) {
 		answer := cmp.Or(answers.Text(question), string(answers.Raw(question)))
 		texts = append(texts, h.decide(question, answer, ""))
 	}

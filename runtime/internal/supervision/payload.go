@@ -61,16 +61,10 @@ func (p *payload) read(data []byte) error {
 // sortedInput returns the tool's arguments in the order of their names, so that equal calls read the same.
 func (p *payload) sortedInput() json.RawMessage {
 	sorted := &value.Object{}
-	for _, key := range sortedKeys(p.Input) {
+	for _, key := range slices.Sorted(slices.Values(p.Input.Keys())) {
 		sorted.Set(key, p.Input.Raw(key))
 	}
 	return sorted.JSON()
-}
-
-func sortedKeys(o *value.Object) []string {
-	keys := o.Keys()
-	slices.Sort(keys)
-	return keys
 }
 
 func (p *payload) isDispatch() bool { return p.Tool == "Agent" || p.Tool == "Task" }

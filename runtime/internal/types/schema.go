@@ -73,13 +73,13 @@ func (r reader) own(s *schema.Schema) *Type {
 	}
 	for _, p := range s.Properties() {
 		field := Field{Name: p.Name, Type: r.read(p.Schema)}
-		if !p.Schema.HasDefault() {
+		if !p.Schema.Has("default") {
 			field.Required, field.Optional = p.Required, !p.Required
 		}
 		t.Fields = append(t.Fields, field)
 	}
 	switch {
-	case s.HasPatternProperties():
+	case s.Has("patternProperties"):
 	case s.Closed():
 		t.Rest = nil
 	default:

@@ -50,7 +50,7 @@ func (u *subset) convert(s *schema.Schema) *value.Object {
 
 // choices returns a schema for each alternative of s, or else for each of its types. It is empty if that cannot be.
 func (u *subset) choices(s *schema.Schema) []value.Value {
-	if s.Has("$ref") || s.PrefixItems() != nil || s.HasPatternProperties() {
+	if s.Has("$ref") || s.PrefixItems() != nil || s.Has("patternProperties") {
 		return nil
 	}
 	var choices []value.Value
@@ -84,8 +84,8 @@ func (u *subset) ofType(name string, s *schema.Schema) *value.Object {
 		return value.NewObject("type", name, "items", u.convert(s.Items()))
 	case name != "null" && len(constants) > 0:
 		return value.NewObject("type", name, "enum", constants)
-	case name == "string" && slices.Contains(sharedFormats, s.Format()):
-		return value.NewObject("type", name, "format", s.Format())
+	case name == "string" && slices.Contains(sharedFormats, s.Text("format")):
+		return value.NewObject("type", name, "format", s.Text("format"))
 	}
 	return value.NewObject("type", name)
 }

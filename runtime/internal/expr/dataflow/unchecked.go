@@ -2,6 +2,8 @@ package dataflow
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -101,7 +103,7 @@ func (t *tracer) markAll(field, reason string) {
 	switch {
 	case field != "":
 		t.marks[field] = reason
-	case !output.Closed() || output.HasPatternProperties():
+	case !output.Closed() || output.Has("patternProperties"):
 		t.marks[registry.AllFields] = reason
 	default:
 		for _, name := range output.Names() {
@@ -156,4 +158,16 @@ func commandCall(node ast.Node, function string) (command string, rest []ast.Nod
 		return "", nil
 	}
 	return name.Value, args[1:]
+}
+
+// UncheckedAt returns the unchecked field that overlaps a path into the output, or "".
+func UncheckedAt(unchecked map[string]string, path ...string) string {
+	field := strings.Join(path, ".")
+	for _, name := range slices.Sorted(maps.Keys(unchecked)) {
+		isWithin := strings.HasPrefix(strings.ReplaceAll(name, "[]", ""), field+".")
+		if field == "" || registry.Covers(name, field) || isWithin {
+			return name
+		}
+	}
+	return ""
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/conductor/conductor/runtime/internal/expr/syntax"
 	"github.com/conductor/conductor/runtime/internal/expr/typecheck"
-	"github.com/conductor/conductor/runtime/registry"
 )
 
 // traceRule marks the fields that a rule leaves to another command which does not check them.
@@ -59,17 +58,17 @@ func (t *tracer) traceSatisfies(node, rule ast.Node) {
 
 // traceAnswer marks the fields that stand, in the answer that satisfies is given, where command checks nothing.
 func (t *tracer) traceAnswer(command string, answer, rule ast.Node) {
-	other := &registry.Command{Unchecked: t.sources.OfCommand(command)}
+	unchecked := t.sources.OfCommand(command)
 	members, complete := syntax.Members(answer)
 	if !complete {
 		members = []syntax.Member{{Key: "", Value: answer}}
 	}
 	for _, m := range members {
 		if field, ok := outputField(m.Value); ok {
-			t.markCopy(field, other.Unchecked, m.Key)
+			t.markCopy(field, unchecked, m.Key)
 			continue
 		}
-		reason := other.Unchecked[other.UncheckedAt([]string{m.Key})]
+		reason := unchecked[UncheckedAt(unchecked, m.Key)]
 		if reason == "" || syntax.IsLiteral(m.Value) {
 			continue
 		}

@@ -70,10 +70,10 @@ func (t *tracer) reasonAt(step string, path []string, outline bool) string {
 	case t.byInput[step] != "":
 		return t.byInput[step]
 	}
-	other := &registry.Command{Unchecked: t.uncheckedOf(step)}
-	for _, name := range slices.Sorted(maps.Keys(other.Unchecked)) {
-		if registry.Covers(name, strings.Join(path, ".")) || !outline && name == other.UncheckedAt(path) {
-			return other.Unchecked[name]
+	unchecked := t.uncheckedOf(step)
+	for _, name := range slices.Sorted(maps.Keys(unchecked)) {
+		if registry.Covers(name, strings.Join(path, ".")) || !outline && name == UncheckedAt(unchecked, path...) {
+			return unchecked[name]
 		}
 	}
 	return ""

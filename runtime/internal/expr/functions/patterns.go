@@ -22,7 +22,7 @@ func patternFunctions() []*Function {
 				"and `$$` is a dollar sign."),
 		define("splitAll(s, pattern)", splitAll,
 			"The parts of s between the matches, with the text of each group put in between them."),
-		define("escapePattern(s)", escapePattern, "A pattern that matches exactly s."),
+		define("escapePattern(s)", regexp.QuoteMeta, "A pattern that matches exactly s."),
 	}
 }
 
@@ -106,6 +106,3 @@ func replaceAll(c *Call, s string, p regex, with string) (string, error) {
 	out.WriteString(s[done:])
 	return out.String(), err
 }
-
-// regexp2's own Escape writes `\ ` and `\#`, which Unicode mode refuses.
-func escapePattern(s string) string { return regexp.QuoteMeta(s) }

@@ -3,6 +3,7 @@ package functions
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -127,7 +128,7 @@ const betweenNameWords = `(?:[._]` + // as in an e-mail address
 func containsName(c *Call, s, name string) (bool, error) {
 	words := strings.Fields(strings.ReplaceAll(name, ",", " "))
 	for i, word := range words {
-		words[i] = escapePattern(text.Fold(word))
+		words[i] = regexp.QuoteMeta(text.Fold(word))
 	}
 	folded := text.Fold(s)
 	for first := range words {

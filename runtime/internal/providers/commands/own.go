@@ -119,7 +119,7 @@ func goalJob(rt *runtime.Runtime, meet goal.Method) Job {
 func (t Tool) own(description, input string, pure bool, run Job) Tool {
 	t.Definition = func() json.RawMessage {
 		anyOutput := &registry.Command{Output: schema.Of("type", "object")}
-		return t.describe(description, json.RawMessage(input), runtime.ResultSchema(anyOutput), pure)
+		return t.describe(description, json.RawMessage(input), resultSchema(anyOutput), pure)
 	}
 	t.Run = func(ctx context.Context, arguments json.RawMessage, options ...runtime.Option) (goal.Result, error) {
 		result, err := run(ctx, arguments, options...)

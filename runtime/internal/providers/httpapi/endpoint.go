@@ -47,7 +47,7 @@ func (e endpoint) check() error {
 	}
 	input := e.input()
 	for _, name := range rest.Placeholders(e.Path) {
-		if !slices.Contains(input.Required(), name) && !input.Property(name).HasDefault() {
+		if !slices.Contains(input.Required(), name) && !input.Property(name).Has("default") {
 			hint := registry.Suggest(name, input.Names())
 			return fmt.Errorf("its path has {%s}, so its input needs that as a required field%s", name, hint)
 		}

@@ -84,7 +84,7 @@ func missing(given *value.Object, s *schema.Schema) (keys []string) {
 }
 
 func (f *Faults) text(path, given string, s *schema.Schema) {
-	if s.Format() == "http-url" && given != "" && !isWebAddress(given) {
+	if s.Text("format") == "http-url" && given != "" && !isWebAddress(given) {
 		f.Add(path, "bad-value", "this must be a URL that starts with https:// or http://")
 	}
 	if s.Has("x-message") && !compiled(s.Text("pattern")).MatchString(given) {

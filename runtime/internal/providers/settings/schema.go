@@ -50,7 +50,7 @@ func WithDefaults[T any](given T, s *schema.Schema) T {
 // fill copies what it reaches through a pointer or a slice, since that is still the caller's.
 func fill(v reflect.Value, s *schema.Schema) {
 	switch {
-	case s.HasDefault():
+	case s.Has("default"):
 		if v.IsZero() { // a pointer to 0 or false is not
 			fallback, _ := s.Default()
 			_ = json.Unmarshal(value.Marshal(fallback), v.Addr().Interface()) // a default fits its own field

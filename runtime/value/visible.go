@@ -1,22 +1,11 @@
 package value
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 )
-
-// Legible indents JSON for a person, and spells out the characters that would not show or that act on a terminal.
-func Legible(data []byte) string {
-	var indented bytes.Buffer
-	if json.Indent(&indented, data, "", "  ") == nil {
-		data = indented.Bytes()
-	}
-	return Visible(string(data))
-}
 
 // Visible spells out the characters that would not show or that act on a terminal, apart from line feeds.
 func Visible(text string) string {
