@@ -110,6 +110,9 @@ func (w *Workspace) Fingerprint(ctx context.Context, rt *runtime.Runtime, name s
 			return "", err
 		}
 		providers, _ = json.Marshal(c.Providers) // they were read from JSON
+		for _, p := range c.Providers {
+			providers = append(providers, p.Settings...) // their JSON lacks their type's own keys
+		}
 	}
 	sum := sha256.Sum256(fmt.Append(providers, Version(), rt.Fingerprint(name)))
 	return fmt.Sprintf("%.16x", sum), nil
