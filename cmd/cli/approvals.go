@@ -11,7 +11,6 @@ import (
 	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/runtime/ledger"
-	"github.com/conductor/conductor/runtime/value"
 )
 
 func approvalsCommand(w *workspace.Workspace) *cobra.Command {
@@ -82,7 +81,7 @@ func describeApproval(a ledger.Approval) string {
 		state += " until " + console.Time(a.Expires)
 	}
 	heading := fmt.Sprintf("%s: %s asks to call %s (%s)", a.ID, a.User, a.Tool, state)
-	return value.OneLine(heading) + "\n\n" + a.Details().Describe()
+	return console.OneLine(heading) + "\n\n" + a.Details().Describe()
 }
 
 func noSuchApproval(w *workspace.Workspace, id string) error {

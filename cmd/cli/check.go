@@ -16,7 +16,6 @@ import (
 	"github.com/conductor/conductor/cmd/internal/watch"
 	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/compiler"
-	"github.com/conductor/conductor/runtime/value"
 )
 
 func checkCommand(w *workspace.Workspace) *cobra.Command {
@@ -131,7 +130,7 @@ func (f *checkFlags) printScore(s compiler.Score) {
 	fmt.Printf("%s: %s, caught %d of %s\n",
 		s.Command, console.Count(s.Examples, "example"), s.Caught, console.Count(s.Corruptions, "corruption"))
 	if len(s.Skipped) > 0 {
-		fmt.Printf("  skipped, as they need a model: %s\n", value.OneLine(strings.Join(s.Skipped, ", ")))
+		fmt.Printf("  skipped, as they need a model: %s\n", console.OneLine(strings.Join(s.Skipped, ", ")))
 	}
 	if s.LeftToJudge > 0 {
 		fmt.Printf("  left to a judge: %s\n", console.Count(s.LeftToJudge, "more corruption"))
@@ -141,7 +140,7 @@ func (f *checkFlags) printScore(s compiler.Score) {
 			fmt.Printf("  and %d more; --survivors shows them\n", len(s.Survivors)-few)
 			break
 		}
-		fmt.Printf("  survived: %s\n", value.OneLine(survivor))
+		fmt.Printf("  survived: %s\n", console.OneLine(survivor))
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/local"
-	"github.com/conductor/conductor/runtime/value"
 )
 
 // printResult takes what a door returned. A result that is a failure is printed too, and gives the exit code 1.
@@ -28,7 +27,7 @@ func printResult(result local.Result, err error) error {
 
 // firstSentence ends a description at the first full stop that a capital follows.
 func firstSentence(description string) string {
-	text := value.OneLine(description)
+	text := console.OneLine(description)
 	for next := 0; ; {
 		i := strings.Index(text[next:], ". ")
 		if i < 0 {

@@ -45,7 +45,7 @@ func messagesOf(diags compiler.Diagnostics, severity string) (messages []string)
 		if d.Line > 0 {
 			text += fmt.Sprintf(" (%s:%d:%d)", d.File, d.Line, d.Column)
 		}
-		messages = append(messages, fmt.Sprintf("%s [%s]", value.OneLine(text), d.Code))
+		messages = append(messages, fmt.Sprintf("%s [%s]", console.OneLine(text), d.Code))
 	}
 	return messages
 }

@@ -36,8 +36,3 @@ func spellOut(text string, chosen func(rune) bool) string {
 	}
 	return out.String()
 }
-
-// OneLine joins the lines of a text, and spells out the characters that would not show or that act on a terminal.
-func OneLine(text string) string {
-	return Visible(strings.Join(strings.Fields(text), " "))
-}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/value"
 )
 
 // printer prints results, and counts them.
@@ -110,5 +109,5 @@ func reason(r lineResult, first bool) string {
 	case first && malformed && mayBeAList:
 		text += "; a batch has one JSON object on each line, which `jq -c '.[]'` makes of a list"
 	}
-	return value.OneLine(text)
+	return console.OneLine(text)
 }

@@ -71,7 +71,7 @@ func Table(rows [][]string) error {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = value.OneLine(cell)
+			cells[i] = OneLine(cell)
 		}
 		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t")) // writing to a builder cannot fail
 	}

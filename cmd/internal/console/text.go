@@ -2,8 +2,16 @@ package console
 
 import (
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/conductor/conductor/runtime/value"
 )
+
+// OneLine joins the lines of a text, and spells out the characters that would not show or that act on a terminal.
+func OneLine(text string) string {
+	return value.Visible(strings.Join(strings.Fields(text), " "))
+}
 
 // Count returns a number with its noun, as in "1 line" and "2 lines".
 func Count[N int | int64](n N, noun string) string {

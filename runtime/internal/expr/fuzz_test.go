@@ -50,11 +50,13 @@ func FuzzTheCheckerFindsWhatDoesNotCompile(f *testing.F) {
 		"l": {"type": "array", "items": {"properties": {"n": {"enum": [1, "b"]}}}}}}`)
 	scope := typecheck.Scope{Vars: map[string]*schema.Schema{"input": schema.New(input), "output": schema.New(input)}}
 	f.Fuzz(func(t *testing.T, source string) {
-		if _, err := eval.CompileTemplate(library, source); err != nil && typecheck.Template(library, source, scope).Problems == nil {
+		_, err := eval.CompileTemplate(library, source)
+		if err != nil && typecheck.Template(library, source, scope).Problems == nil {
 			t.Errorf("the checker passed it: %v", err)
 		}
 		source = strings.Trim(source, "{}")
-		if _, err := eval.Compile(library, source); err != nil && typecheck.Rule(library, source, scope).Problems == nil {
+		_, err = eval.Compile(library, source)
+		if err != nil && typecheck.Rule(library, source, scope).Problems == nil {
 			t.Errorf("the checker passed it: %v", err)
 		}
 	})

@@ -19,7 +19,7 @@ type outline struct{ strings.Builder }
 func (o *outline) line(indent string, parts ...string) {
 	const longest = 300
 	for i, part := range parts {
-		parts[i] = value.OneLine(part)
+		parts[i] = oneLine(part)
 		if runes := []rune(parts[i]); len(runes) > longest {
 			parts[i] = string(runes[:longest]) + "…"
 		}
@@ -27,6 +27,8 @@ func (o *outline) line(indent string, parts ...string) {
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	o.WriteString(indent + strings.Join(parts, "  ") + "\n")
 }
+
+func oneLine(text string) string { return value.Visible(strings.Join(strings.Fields(text), " ")) }
 
 // Outline words the tree of agents with their claims, and the decisions.
 func (r *Run) Outline() string {
@@ -96,7 +98,7 @@ func (r *Run) Why(ctx context.Context, store *ledger.Ledger, subject string) (da
 	if claim != "" {
 		i := slices.IndexFunc(traces, func(t Trace) bool { return t.Claim.ID == claim })
 		if i < 0 {
-			return nil, "", fmt.Errorf("%s has no claim %q; it stands as %s", task, claim, value.OneLine(holder.Outcome()))
+			return nil, "", fmt.Errorf("%s has no claim %q; it stands as %s", task, claim, oneLine(holder.Outcome()))
 		}
 		o.trace(r, traces[i], "")
 		return traces[i], o.String(), nil

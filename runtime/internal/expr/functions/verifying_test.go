@@ -100,7 +100,8 @@ func TestADashAtTheEndMustStandInTheSource(t *testing.T) {
 func TestEvidenceKeepsTheLineEndsOfItsSource(t *testing.T) {
 	program := exprtest.Compile(t, `grounded("Anna Berg", "to Anna\rBerg")`)
 	var found string
-	_, _, err := program.Test(t.Context(), &eval.Env{Host: functions.Host{Grounded: func(s functions.Span) { found = s.Text }}})
+	host := functions.Host{Grounded: func(s functions.Span) { found = s.Text }}
+	_, _, err := program.Test(t.Context(), &eval.Env{Host: host})
 	if err != nil || found != "Anna\rBerg" {
 		t.Errorf("got %q, %v", found, err)
 	}
