@@ -36,8 +36,10 @@ linters:
           deny: [{pkg: cuelang.org, desc: only the compiler imports CUE}]
   exclusions:
     rules:
-      # Word lists of other languages look like slips.
+      # Word lists of other languages look like typos.
       - {path: runtime/internal/, linters: [misspell]}
+      # The example stays as it was released, which shows that such a program still builds.
+      - {path: runtime/gateway/example_test.go, linters: [lll]}
 formatters:
   enable: [gci, gofmt]
   settings:

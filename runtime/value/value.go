@@ -81,7 +81,7 @@ func (o *Object) List(key string) []Value {
 	return list
 }
 
-// OneOrList returns the value of key if it is a list, and a list of it if it is a string, as a schema's type may be either.
+// OneOrList returns the value of key as a list, if it is a list or a string. A schema's type may be either.
 func (o *Object) OneOrList(key string) []Value {
 	if one := o.Text(key); one != "" {
 		return []Value{one}

@@ -24,7 +24,7 @@ type Hit struct {
 }
 
 // Index finds documents by their words and, with less weight, by parts of
-// words, which also match compounds, slips and languages that have no stemmer here.
+// words, which also match compounds, typos and languages that have no stemmer here.
 type Index struct {
 	words, parts table
 	names        []string
