@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 func (h *hook) dispatch() Answer {
@@ -50,7 +50,7 @@ func (h *hook) sendBack(r refusal) Answer {
 }
 
 // launched takes the result of an Agent call: the end of a child in the foreground, or the start of one in the background.
-func (h *hook) launched(response wire.Object) []string {
+func (h *hook) launched(response *value.Object) []string {
 	id, background := response.Text("agentId"), response.Text("status") == "async_launched"
 	if id == "" {
 		h.must(errors.New("the result of an Agent call names no agent"))
@@ -67,7 +67,7 @@ func (h *hook) launched(response wire.Object) []string {
 		return nil
 	case before.link.Guessed && before.ref != h.CallID && before.Report != nil:
 		child = h.end(child, Finished, "its report was for another agent's task")
-	case response["turnLimit"] != nil:
+	case response.Raw("turnLimit") != nil:
 		child = h.gone(child, Died, "it reached its limit of turns")
 	default:
 		child = h.gone(child, Finished, "")

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // Fault is a failure of the hook. They are kept in a file of their own, since the ledger may be what failed.
@@ -32,7 +32,7 @@ const noAgent = "-"
 func FaultFile(home string) string { return filepath.Join(home, ledger.FaultFile) }
 
 func (h *hook) noteFault(agent string, err error) {
-	line := wire.JSON(Fault{time.Now().UTC(), cmp.Or(h.Session, os.Getenv("CLAUDE_CODE_SESSION_ID")), agent, h.Event, h.keep(err.Error(), longestName)})
+	line := value.Encode(Fault{time.Now().UTC(), cmp.Or(h.Session, os.Getenv("CLAUDE_CODE_SESSION_ID")), agent, h.Event, h.keep(err.Error(), longestName)})
 	_ = os.MkdirAll(h.Home, 0o700) // opening tells
 	file, failed := os.OpenFile(FaultFile(h.Home), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if failed == nil {

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 func spanOf(from int, content string) span {
@@ -39,15 +39,15 @@ func (h *hook) addFile(kind, path string, spans ...span) {
 }
 
 // editedSpans returns the lines that an edit is known to have left.
-func editedSpans(input, response wire.Object) (spans []span) {
-	if input["content"] != nil {
+func editedSpans(input, response *value.Object) (spans []span) {
+	if input.Raw("content") != nil {
 		return []span{spanOf(1, input.Text("content"))}
 	}
 	var hunks []struct {
 		NewStart int
 		Lines    []string
 	}
-	_ = json.Unmarshal(response["structuredPatch"], &hunks) // without them, no line is known
+	_ = json.Unmarshal(response.Raw("structuredPatch"), &hunks) // without them, no line is known
 	for _, hunk := range hunks {
 		var left strings.Builder
 		for _, line := range hunk.Lines {

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // A panic in a hook shows only as a fault, at which the gates are off.
@@ -27,13 +27,13 @@ func FuzzNothingThatAnAgentWritesIsAFault(f *testing.F) {
 			s.Hook(t.Context(), fmt.Appendf(nil, `{"hook_event_name":%q,"session_id":"r%d","cwd":"/nowhere",%s}`, event, runs, members))
 		}
 		own := `"agent_id":"a","agent_type":"` + plugin + `worker"`
-		call := fmt.Sprintf(`%s,"tool_name":"Bash","tool_input":{"command":%s}`, own, wire.Quote(script))
+		call := fmt.Sprintf(`%s,"tool_name":"Bash","tool_input":{"command":%s}`, own, value.Marshal(script))
 		send("PreToolUse", `"agent_type":"`+Orchestrator+`","tool_name":"Agent","tool_use_id":"c","tool_input":{"subagent_type":"`+plugin+`worker","prompt":`+
-			string(wire.Quote(`<conductor-task>{"id":"T1","criteria":["a"],"review":"skip"}</conductor-task>`))+"}")
+			string(value.Marshal(`<conductor-task>{"id":"T1","criteria":["a"],"review":"skip"}</conductor-task>`))+"}")
 		send("SubagentStart", own)
 		send("PreToolUse", call)
-		send("PostToolUse", fmt.Sprintf(`%s,"tool_response":{"stdout":%s}`, call, wire.Quote(output)))
-		send("SubagentStop", own+`,"last_assistant_message":`+string(wire.Quote(report)))
+		send("PostToolUse", fmt.Sprintf(`%s,"tool_response":{"stdout":%s}`, call, value.Marshal(output)))
+		send("SubagentStop", own+`,"last_assistant_message":`+string(value.Marshal(report)))
 		if faults, err := Faults(home, began); faults != nil || err != nil {
 			t.Error(faults, err)
 		}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,10 +15,10 @@ import (
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/internal/redact"
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // MaxPayload is the largest event, in bytes.
@@ -84,7 +83,7 @@ func (s *Supervisor) Hook(ctx context.Context, data []byte) (answer Answer) {
 	if len(data) > MaxPayload {
 		h.must(fmt.Errorf("the event is larger than %d MiB", MaxPayload>>20))
 	}
-	err := json.Unmarshal(data, &h.payload)
+	err := h.read(data)
 	handle, known := handlers[h.Event]
 	switch {
 	case !known && h.Event != "":
@@ -132,7 +131,7 @@ func (h *hook) enter() {
 }
 
 func (h *hook) add(e ledger.Event, data any) {
-	e.Time, e.Run, e.Agent, e.Data = time.Now(), h.Session, cmp.Or(e.Agent, h.AgentID), wire.JSON(data)
+	e.Time, e.Run, e.Agent, e.Data = time.Now(), h.Session, cmp.Or(e.Agent, h.AgentID), value.Encode(data)
 	h.pending = append(h.pending, e)
 }
 

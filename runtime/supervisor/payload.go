@@ -2,11 +2,13 @@ package supervisor
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/wire"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // payload is what Claude Code gives a hook.
@@ -20,7 +22,8 @@ type payload struct {
 
 	Tool     string          `json:"tool_name"`
 	CallID   string          `json:"tool_use_id"`
-	Input    wire.Object     `json:"tool_input"`
+	RawInput json.RawMessage `json:"tool_input"`
+	Input    *value.Object   `json:"-"`
 	Response json.RawMessage `json:"tool_response"`
 	Error    string          `json:"error"`
 
@@ -28,6 +31,29 @@ type payload struct {
 	LastMessage string `json:"last_assistant_message"`
 	// Background is nil where the event does not list the tasks.
 	Background []struct{ ID, Status string } `json:"background_tasks"`
+}
+
+func (p *payload) read(data []byte) error {
+	if err := json.Unmarshal(data, p); err != nil {
+		return err
+	}
+	if p.RawInput == nil || string(p.RawInput) == "null" {
+		return nil
+	}
+	p.Input = value.Shallow(p.RawInput)
+	if p.Input == nil {
+		return fmt.Errorf("tool_input: %w", value.ErrNotObject)
+	}
+	return nil
+}
+
+// sortedInput returns the tool's arguments in the order of their names, so that equal calls read the same.
+func (p *payload) sortedInput() json.RawMessage {
+	sorted := &value.Object{}
+	for _, key := range slices.Sorted(slices.Values(p.Input.Keys())) {
+		sorted.Set(key, p.Input.Raw(key))
+	}
+	return sorted.JSON()
 }
 
 // Answer is what a hook prints. Its zero value is no objection, for which nothing is printed.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // The states of a claim's review, beside the verdicts.
@@ -144,7 +144,7 @@ func (q *inquiry) askModel(open []*CheckedClaim) ([]Verdict, error) {
 		for _, cited := range c.Citations {
 			pieces = append(pieces, piece{cited.Ref, cited.Exit, q.keep(strings.Join(cited.returned, "\n"), eachPiece)})
 		}
-		claims = append(claims, wire.Object{"id": wire.Quote(c.ID), "text": wire.Quote(c.Text), "evidence": wire.JSON(pieces)}.JSON())
+		claims = append(claims, value.NewObject("evidence", value.Encode(pieces), "id", c.ID, "text", c.Text).JSON())
 	}
 	ctx, done := context.WithTimeout(q.ctx, patience)
 	defer done()
@@ -152,7 +152,7 @@ func (q *inquiry) askModel(open []*CheckedClaim) ([]Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := rt.Solve(ctx, GateAuditor, wire.Object{"criteria": wire.JSON(q.subject.Task.Criteria), "claims": wire.List(claims)}.JSON())
+	result, err := rt.Solve(ctx, GateAuditor, value.NewObject("claims", claims, "criteria", value.Encode(q.subject.Task.Criteria)).JSON())
 	if err != nil || !result.OK {
 		return nil, cmp.Or(err, errors.New(result.Verdict.Feedback))
 	}

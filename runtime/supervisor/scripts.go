@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // outcomeOf reads a Bash call's result, which has an exit code only in the text of a failure.
-func (h *hook) outcomeOf(response wire.Object, failed bool) (d scriptData) {
+func (h *hook) outcomeOf(response *value.Object, failed bool) (d scriptData) {
 	switch {
 	case failed:
 		first, rest, _ := strings.Cut(h.Error, "\n")
@@ -23,7 +23,7 @@ func (h *hook) outcomeOf(response wire.Object, failed bool) (d scriptData) {
 		return d
 	case response.Text("backgroundTaskId") != "" || h.Input.True("run_in_background"):
 		d.Launched = true
-	case response["stdout"] == nil || response.True("interrupted"):
+	case response.Raw("stdout") == nil || response.True("interrupted"):
 		d.Hidden = true
 	case response.Text("exitMeaning")+response.Text("returnCodeInterpretation") != "": // as grep without a match, which Claude Code calls a success
 		d.Exit = 1
@@ -33,7 +33,7 @@ func (h *hook) outcomeOf(response wire.Object, failed bool) (d scriptData) {
 }
 
 // recordScript gives each simple command what the script's outcome shows of it.
-func (h *hook) recordScript(response wire.Object, failed bool) {
+func (h *hook) recordScript(response *value.Object, failed bool) {
 	const mostCommands = 200
 	script, whole := h.Input.Text("command"), h.outcomeOf(response, failed)
 	commands := shell.Parse(script, h.startDir(script))

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 func (h *hook) sessionStart() Answer {
@@ -100,10 +99,10 @@ func (h *hook) decide(question, answer, via string) string {
 	return fmt.Sprintf("the user's reply to %q is recorded; if it answers an agent, pass it on, to be cited as decision:%s", text.Cut(question, 200), id)
 }
 
-func (h *hook) answered(response wire.Object) (texts []string) {
+func (h *hook) answered(response *value.Object) (texts []string) {
 	answers := response.Object("answers")
-	for _, question := range slices.Sorted(maps.Keys(answers)) {
-		texts = append(texts, h.decide(question, cmp.Or(answers.Text(question), string(answers[question])), ""))
+	for _, question := range slices.Sorted(slices.Values(answers.Keys())) {
+		texts = append(texts, h.decide(question, cmp.Or(answers.Text(question), string(answers.Raw(question))), ""))
 	}
 	return texts
 }

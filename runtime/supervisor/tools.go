@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/internal/wire"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
 	"github.com/conductor/conductor/runtime/value"
@@ -50,7 +49,7 @@ func (h *hook) pathOf(given string) string {
 
 func (h *hook) call() callFacts {
 	c := callFacts{Tool: h.Tool, Input: &value.Object{}}
-	if parsed, err := value.Parse(h.Input.JSON()); err == nil {
+	if parsed, err := value.Parse(h.sortedInput()); err == nil {
 		c.Input = parsed
 	}
 	home := resolved(h.Home)
@@ -108,7 +107,7 @@ func (h *hook) isScratch(path string) bool {
 }
 
 func (h *hook) afterTool() Answer {
-	response, failed := wire.ObjectOf(h.Response), h.Event == "PostToolUseFailure"
+	response, failed := value.Shallow(h.Response), h.Event == "PostToolUseFailure"
 	var texts []string
 	switch {
 	case h.isDispatch() && failed:
@@ -131,25 +130,25 @@ func (h *hook) afterTool() Answer {
 }
 
 // record keeps what a tool showed or changed.
-func (h *hook) record(response wire.Object, failed bool) {
+func (h *hook) record(response *value.Object, failed bool) {
 	switch path := h.editedPath(); {
 	case h.Tool == "Bash":
 		h.recordScript(response, failed)
 	case strings.HasPrefix(h.Tool, "mcp__"):
 		h.add(ledger.Event{Kind: calledMCP, Name: h.nameOf(shortTool(h.Tool))}, textData{Type: h.Tool, Failed: failed, Text: h.keep(h.Error+textOf(h.Response), longestOutput)})
 	case h.Tool == "WebFetch":
-		code, _ := strconv.Atoi(string(response["code"]))
+		code, _ := strconv.Atoi(string(response.Raw("code")))
 		h.add(ledger.Event{Kind: fetched, Name: h.nameOf(plainURL(h.Input.Text("url")))}, textData{Failed: failed || code >= 300, Text: h.keep(h.Error+cmp.Or(response.Text("result"), textOf(h.Response)), longestOutput)})
 	case !failed && path != "":
 		h.addFile(fileChanged, path, editedSpans(h.Input, response)...)
 	case !failed && h.Tool == "Read":
 		file := response.Object("file")
-		from, _ := strconv.Atoi(string(file["startLine"]))
+		from, _ := strconv.Atoi(string(file.Raw("startLine")))
 		h.addFile(fileRead, h.pathOf(h.Input.Text("file_path")), spanOf(from, file.Text("content")))
 	case !failed && h.Tool == "Grep" && response.Text("content") != "":
-		h.addMatches(response.Text("content"), []string{h.pathOf(h.Input.Text("path"))}, h.Dir, string(h.Input["-n"]) != "false", true)
+		h.addMatches(response.Text("content"), []string{h.pathOf(h.Input.Text("path"))}, h.Dir, string(h.Input.Raw("-n")) != "false", true)
 	default:
-		input, _ := h.secrets().JSON(h.Input.JSON(), nil)
+		input, _ := h.secrets().JSON(h.sortedInput(), nil)
 		h.add(ledger.Event{Kind: usedTool, Name: h.nameOf(h.Tool)}, textData{Text: text.Cut(input, longestName), Failed: failed})
 	}
 }
@@ -165,7 +164,7 @@ func plainURL(address string) string {
 func textOf(response json.RawMessage) string {
 	var blocks []struct{ Text string }
 	if json.Unmarshal(response, &blocks) != nil {
-		return cmp.Or(wire.Unquote(response), string(response))
+		return cmp.Or(value.Unquote(response), string(response))
 	}
 	var texts []string
 	for _, block := range blocks {

@@ -18,7 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/internal/wire"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // Filter takes known credentials out of replies, however they are escaped, and changes nothing else.
@@ -184,7 +184,7 @@ func (f Filter) JSON(data json.RawMessage) json.RawMessage {
 		var masked []byte
 		switch {
 		case within == '{' && count%2 == 0:
-			key, masked = wire.Unquote(raw), inKeys.inValue(raw)
+			key, masked = value.Unquote(raw), inKeys.inValue(raw)
 		case key == "blob" || key == "data":
 			masked = f.inBlob(raw)
 		default:
@@ -208,7 +208,7 @@ func (f Filter) inValue(raw []byte) []byte {
 	}
 	plain := raw
 	if raw[0] == '"' {
-		plain = []byte(wire.Unquote(raw))
+		plain = []byte(value.Unquote(raw))
 	}
 	var masked []byte
 	// A text block often has JSON in it, which must stay JSON too.
@@ -220,14 +220,14 @@ func (f Filter) inValue(raw []byte) []byte {
 	if bytes.Equal(masked, plain) {
 		return nil
 	}
-	return wire.Quote(string(masked))
+	return value.Marshal(string(masked))
 }
 
 // inBlob is inValue for the bytes of a resource or an image, which are in base64.
 func (f Filter) inBlob(raw []byte) []byte {
-	content, err := base64.StdEncoding.DecodeString(wire.Unquote(raw))
+	content, err := base64.StdEncoding.DecodeString(value.Unquote(raw))
 	if masked := f.inText(content); err == nil && !bytes.Equal(masked, content) {
-		return wire.Quote(base64.StdEncoding.EncodeToString(masked))
+		return value.Marshal(base64.StdEncoding.EncodeToString(masked))
 	}
 	return f.inValue(raw)
 }

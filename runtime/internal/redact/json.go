@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/internal/wire"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // JSON returns data with its secrets masked, cut to mostKept. fields are further
@@ -133,7 +133,7 @@ func (w *writer) put(part string) {
 
 func (w *writer) putString(t string) {
 	if w.out.Len() <= w.limit {
-		w.out.Write(wire.Quote(w.text(t)))
+		w.out.Write(value.Marshal(w.text(t)))
 	}
 }
 

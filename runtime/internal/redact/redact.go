@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/internal/wire"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 const (
@@ -50,7 +50,7 @@ func (s Secrets) With(more ...string) Secrets {
 		}
 		values = append(values, secret, url.QueryEscape(secret))
 		byGo, _ := json.Marshal(secret)
-		for _, quoted := range []string{string(wire.Quote(secret)), string(byGo), strconv.QuoteToASCII(secret)} {
+		for _, quoted := range []string{string(value.Marshal(secret)), string(byGo), strconv.QuoteToASCII(secret)} {
 			values = append(values, quoted[1:len(quoted)-1])
 		}
 	}
