@@ -10,54 +10,66 @@ func (h *hook) stopFailure() Answer {
 	if h.AgentID == mainAgent {
 		return h.stop()
 	}
-	a, _ := h.guess(h.self(), "")
-	h.gone(a, Died, h.keep(cmp.Or(h.LastMessage, h.Error), longestName))
+	a, _ := h.guessLink(h.self(), "")
+	h.endIfLive(a, Died, h.excerpt(cmp.Or(h.LastMessage, h.Error), maxName))
 	return Answer{}
 }
 
-// gone notes the end of an agent that has not reported.
-func (h *hook) gone(a *Agent, state State, note string) *Agent {
+// endIfLive records the end of an agent that has not reported, and returns the agent as it then is.
+func (h *hook) endIfLive(a *Agent, state State, note string) *Agent {
 	if !a.State.Live() {
 		return a
-	} else if state == Finished {
+	}
+	if state == Finished {
 		note = "it ended without a report that the gates had let through"
 	}
 	return h.end(a, state, note)
 }
 
 func (h *hook) end(a *Agent, state State, note string) *Agent {
-	return h.announce(h.change(ledger.Event{Agent: a.ID, Kind: ended}, endData{state, note}))
-}
-
-// announce puts an agent's end in the inbox if a person should know, and leaves word for a parent that no event will tell.
-func (h *hook) announce(a *Agent) *Agent {
-	if !h.supervised {
-		return a
-	}
-	if a.Label == Unverified && a.Role != auditor {
-		h.add(ledger.Event{Agent: a.ID, Kind: doubted, Name: a.Subject(), Notable: true}, textData{Text: a.Outcome()})
-	}
-	if a.State == Blocked {
-		h.add(ledger.Event{Agent: a.ID, Kind: asked, Name: a.Subject(), Notable: true}, textData{Question: a.Report.Question})
-	}
-	if a.Parent != mainAgent && (a.link.Background || a.starts > 1) {
-		h.add(ledger.Event{Agent: a.Parent, Kind: noticed}, textData{Text: a.Outcome()})
-	}
+	a = h.update(ledger.Event{Agent: a.ID, Kind: kindEnded}, endData{state, note})
+	h.announce(a)
 	return a
 }
 
-func (h *hook) notices() (texts []string) {
-	own := []string{h.AgentID}
-	newest := h.last(ledger.EventFilter{Agents: own, Kinds: []string{noticed}})
+// announce puts an agent's end in the inbox, if a person should know of it.
+// It also leaves a notice for a parent that no event of Claude Code's will tell.
+func (h *hook) announce(a *Agent) {
+	if !h.supervised {
+		return
+	}
+	toInbox := func(kind string, data textData) {
+		h.add(ledger.Event{Agent: a.ID, Kind: kind, Name: a.taskID(), Notable: true}, data)
+	}
+	if a.Label == Unverified && a.Role != roleAuditor {
+		toInbox(kindUnverified, textData{Text: a.Outcome()})
+	}
+	if a.State == Blocked {
+		toInbox(kindQuestion, textData{Question: a.Report.Question})
+	}
+	if a.Parent != mainAgent && (a.link.Background || a.starts > 1) {
+		h.add(ledger.Event{Agent: a.Parent, Kind: kindNotice}, textData{Text: a.Outcome()})
+	}
+}
+
+// takeNotices returns those that this event's agent has not been told, and records that it now has.
+func (h *hook) takeNotices() []string {
+	newest := h.lastBy(h.AgentID, kindNotice)
 	if newest.Row == 0 {
 		return nil
 	}
-	known := dataOf[textData](h.last(ledger.EventFilter{Agents: own, Kinds: []string{told}})).Row
-	for _, e := range h.events(ledger.EventFilter{Agents: own, Kinds: []string{noticed}, After: known, Before: newest.Row + 1}) {
-		texts = append(texts, dataOf[textData](e).Text)
+	untold := h.events(ledger.EventFilter{
+		Agents: []string{h.AgentID},
+		Kinds:  []string{kindNotice},
+		After:  dataOf[textData](h.lastBy(h.AgentID, kindTold)).Row,
+		Before: newest.Row + 1,
+	})
+	var notices []string
+	for _, e := range untold {
+		notices = append(notices, dataOf[textData](e).Text)
 	}
-	if texts != nil {
-		h.add(ledger.Event{Kind: told}, textData{Row: newest.Row})
+	if notices != nil {
+		h.add(ledger.Event{Kind: kindTold}, textData{Row: newest.Row})
 	}
-	return texts
+	return notices
 }

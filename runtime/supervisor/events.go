@@ -1,36 +1,53 @@
 package supervisor
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
-	"strings"
 
-	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/ledger"
 )
 
-// The kinds of event. Each belongs to the agent that it tells of.
+// The kinds of event in the ledger. Each event belongs to the agent that it tells of.
 const (
-	// The session's own, which are the main agent's. A run has one began.
-	began, session, prompted, idle, sessionEnded = "began", "session", "prompt", "idle", "end"
-	// A dispatch is its parent's, and is named for its task. A link is the child's, and is named for its parent.
-	dispatched, dispatchFailed, linked = "dispatch", "dispatch-failed", "link"
-	// An agent's course. A report is named for its task.
-	started, parked, refused, reported, ended = "start", "parked", "refusal", "report", "ended"
-	// A verdict is named for its task, and a decision by its id.
-	judged, asked, decided, doubted = "verdict", "question", "decision", "unverified"
+	// The session's own, which are the main agent's.
+	kindBegan      = "began" // once in a run
+	kindSession    = "session"
+	kindPrompt     = "prompt"
+	kindIdle       = "idle"
+	kindSessionEnd = "end"
+	kindDecision   = "decision" // named by its id
+
+	// How agents come to be.
+	kindDispatch       = "dispatch" // the parent's, named for the task
+	kindDispatchFailed = "dispatch-failed"
+	kindLink           = "link" // the child's, named for the parent
+
+	// An agent's life.
+	kindStart   = "start"
+	kindParked  = "parked"
+	kindRefusal = "refusal"
+	kindReport  = "report" // named for the task
+	kindEnded   = "ended"
+	kindVerdict = "verdict" // named for the task
+
+	// What the inbox shows.
+	kindQuestion   = "question"
+	kindUnverified = "unverified"
+
 	// A notice waits for its agent's next event, after which it has been told.
-	noticed, told = "notice", "told"
-	// Evidence. A script has a ran for each of its simple commands.
-	fileRead, fileChanged, scripted, ran, fetched, calledMCP, usedTool = "read", "changed", "script", "ran", "fetched", "mcp", "tool"
+	kindNotice = "notice"
+	kindTold   = "told"
+
+	// Evidence.
+	kindRead    = "read"
+	kindChanged = "changed"
+	kindScript  = "script"
+	kindRan     = "ran" // one for each simple command of a script
+	kindFetched = "fetched"
+	kindMCP     = "mcp"
+	kindTool    = "tool"
 )
 
-// mainAgent is the id of the session's own thread.
-const mainAgent = "main"
-
-// course has the kinds of which an Agent is made.
-var course = []string{linked, started, parked, refused, reported, ended}
+// The data of the events follows. It is stored, so its JSON does not change.
 
 type sessionData struct {
 	Dir  string `json:"dir"`
@@ -54,6 +71,15 @@ type linkData struct {
 	// Parks is set if its parent, on stopping, waits for it.
 	Parks bool `json:"parks,omitempty"`
 }
+
+// refusalData is what the gates of one moment objected to.
+type refusalData struct {
+	On       string   `json:"on"`
+	Gates    []string `json:"gates"`
+	Feedback string   `json:"feedback"`
+}
+
+func (r refusalData) refuses() bool { return len(r.Gates) > 0 }
 
 type reportData struct {
 	Report   *Report   `json:"report,omitempty"`
@@ -98,7 +124,8 @@ type fileData struct {
 }
 
 type ranData struct {
-	Exit     int  `json:"exit"`
+	Exit int `json:"exit"`
+	// Hidden is set if the exit code is not known, and Launched if the command was only started.
 	Hidden   bool `json:"hidden,omitempty"`
 	Launched bool `json:"launched,omitempty"`
 	// Piped is set for a command that only reads, and whose exit code a pipe took.
@@ -122,25 +149,7 @@ func dataOf[T any](e ledger.Event) (data T) {
 	return data
 }
 
-// Of what a tool returned, this much is kept: its start and its end. Names and prose are kept to less.
-const longestOutput, longestProse, longestName = 128 << 10, 4 << 10, 500
-
-func (s *Supervisor) keep(t string, most int) string {
-	if len(t) > most+longestProse { // a secret that is cut in two would not be seen
-		t = t[:most/2+longestProse/2] + t[len(t)-most/2-longestProse/2:]
-	}
-	if t = s.secrets().Output(t); len(t) > most {
-		t = t[:most/2] + omission + t[len(t)-most/2:]
-	}
-	return strings.ToValidUTF8(t, "\uFFFD")
-}
-
-const omission = "\n[…]\n"
-
-// nameOf fits a text to an index, and keeps long ones apart.
-func (s *Supervisor) nameOf(t string) string {
-	if t = s.keep(t, longestOutput); len(t) > longestName {
-		return fmt.Sprintf("%s… %.6x", text.Cut(t, longestName/2), sha256.Sum256([]byte(t)))
-	}
-	return t
+// atRow selects one event.
+func atRow(row int64) ledger.EventFilter {
+	return ledger.EventFilter{After: row - 1, Before: row + 1}
 }

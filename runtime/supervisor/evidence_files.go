@@ -15,87 +15,133 @@ import (
 	"github.com/conductor/conductor/runtime/supervisor/internal/shell"
 )
 
-var lineRange = text.Pattern(`^(.+?)(?:(?:#L?|:)(\d{1,9})(?:-L?(\d{1,9}))?)?$`)
-
-// fileOf reads PATH#L1-L9. Without lines, from is -1.
-func (q *inquiry) fileOf(target string) (path string, from, to int) {
-	m := lineRange().FindStringSubmatch(target)
-	if m == nil {
-		return "", -1, 0
-	}
-	from, _ = strconv.Atoi(cmp.Or(m[2], "-1"))
-	to, _ = strconv.Atoi(cmp.Or(m[3], m[2]))
-	if path = q.pathOf(m[1]); !filepath.IsAbs(m[1]) && q.Dir != q.project && len(q.find(fileRead, path))+len(q.find(fileChanged, path)) == 0 {
-		path = filepath.Join(q.project, m[1])
-	}
-	return path, from, to
+// fileTarget is the part of a file that a claim cites.
+type fileTarget struct {
+	path string
+	// from is wholeFile where no lines are given.
+	from, to int
 }
 
-// file goes by what was seen of a file since the agents last changed it, and calls the citation stale if only an earlier sight fits.
-func (q *inquiry) file(c *Citation, quote string) {
-	path, from, to := q.fileOf(c.Target)
-	changes := q.find(fileChanged, path)
-	all := slices.Concat(q.find(fileRead, path), changes)
-	if len(all) == 0 {
+const wholeFile = -1
+
+// PATH, PATH#L1 or PATH#L1-L9. The Ls may be left out, and a colon may stand for the #.
+var pathWithLines = text.Pattern(`^(.+?)(?:(?:#L?|:)(\d{1,9})(?:-L?(\d{1,9}))?)?$`)
+
+func (ev *evidence) parseFileTarget(target string) fileTarget {
+	match := pathWithLines().FindStringSubmatch(target)
+	if match == nil {
+		return fileTarget{from: wholeFile}
+	}
+	name, first, last := match[1], match[2], match[3]
+	file := fileTarget{path: ev.absolute(name), from: wholeFile}
+	if first != "" {
+		file.from, _ = strconv.Atoi(first)
+		file.to, _ = strconv.Atoi(cmp.Or(last, first))
+	}
+	// An agent that has changed its folder may still cite a path from the project's.
+	if !filepath.IsAbs(name) && ev.Dir != ev.project && !ev.touched(file.path) {
+		file.path = filepath.Join(ev.project, name)
+	}
+	return file
+}
+
+func (ev *evidence) touched(path string) bool {
+	return len(ev.find(kindRead, path)) > 0 || len(ev.find(kindChanged, path)) > 0
+}
+
+// lookUpFile goes by what was seen of a file since the agents last changed it.
+// The citation is stale if it fits only what was seen before that.
+func (ev *evidence) lookUpFile(c *Citation, quote string) {
+	file := ev.parseFileTarget(c.Target)
+	changes := ev.find(kindChanged, file.path)
+	events := slices.Concat(ev.find(kindRead, file.path), changes)
+	if len(events) == 0 {
 		return
 	}
-	slices.SortFunc(all, func(a, b ledger.Event) int { return cmp.Compare(b.Row, a.Row) })
-	c.from(all[0])
-	since := append(changes, ledger.Event{})[0].Row
+	slices.SortFunc(events, func(a, b ledger.Event) int { return cmp.Compare(b.Row, a.Row) })
+	newest := events[0]
+	c.gatheredAs(newest)
+
 	var fresh, ever []span
-	for _, e := range all {
-		if ever = append(ever, dataOf[fileData](e).Spans...); e.Row >= since {
+	for _, e := range events {
+		ever = append(ever, dataOf[fileData](e).Spans...)
+		if len(changes) == 0 || e.Row >= changes[0].Row {
 			fresh = ever
 		}
 	}
-	var covered bool
-	c.returned, covered = linesOf(fresh, from, to)
-	earlier, wasCovered := linesOf(ever, from, to)
-	c.Stale = !covered && wasCovered || !anyQuotes(c.returned, quote) && anyQuotes(earlier, quote)
-	c.Stale = c.Stale || covered && q.changedUnseen(path, all[0].Row, from, to, quote, c.returned)
-	if c.Outside = !covered && !wasCovered; c.Outside {
-		var ranges []string
-		for _, s := range ever {
-			if s.From > 0 {
-				ranges = append(ranges, fmt.Sprintf("L%d-L%d", s.From, s.To))
-			}
-		}
-		c.Hint = text.Cut(strings.Join(slices.Compact(ranges), ", "), 200)
+	current, covered := file.textIn(fresh)
+	earlier, wasCovered := file.textIn(ever)
+	c.returned = current
+	c.Stale = !covered && wasCovered ||
+		!anyQuotes(current, quote) && anyQuotes(earlier, quote) ||
+		covered && ev.changedUnseen(file, newest.Row, quote, current)
+	c.Outside = !covered && !wasCovered
+	if c.Outside {
+		c.Hint = text.Cut(lineRanges(ever), 200)
 	}
 }
 
-// changedUnseen reports whether a file is no longer as it was seen. After an edit that named no file, or only its folder, the file itself must show that it is.
-func (q *inquiry) changedUnseen(path string, seen int64, from, to int, quote string, returned []string) bool {
-	const recent = 200
-	doubtful := seen < q.edited && slices.ContainsFunc(q.events(ledger.EventFilter{Agents: q.own, Kinds: []string{fileChanged}, After: seen, Limit: recent}),
-		func(e ledger.Event) bool { return e.Name == "" || isWithin(path, e.Name) })
-	now, found := partOf(shell.View{Path: path, From: max(from, 1), To: to})
-	switch text := q.secrets().Output(now.Text); {
-	case !found || !utf8.ValidString(now.Text):
+func lineRanges(spans []span) string {
+	var ranges []string
+	for _, s := range spans {
+		if s.From > 0 {
+			ranges = append(ranges, s.lines())
+		}
+	}
+	return strings.Join(slices.Compact(ranges), ", ")
+}
+
+func (s span) lines() string { return fmt.Sprintf("L%d-L%d", s.From, s.To) }
+
+// changedUnseen reports whether a file is no longer as it was seen at a row. After an edit that named no file, or only
+// its folder, the file itself must show that it still is.
+func (ev *evidence) changedUnseen(file fileTarget, seenAt int64, quote string, seen []string) bool {
+	doubtful := ev.mayHaveChanged(file.path, seenAt)
+	part, found := readView(shell.View{Path: file.path, From: max(file.from, 1), To: file.to})
+	if !found || !utf8.ValidString(part.Text) {
 		return doubtful
-	case anyQuotes(returned, quote) && occurrences(text, quote) == 0:
-		return true
-	default:
-		return doubtful && slices.ContainsFunc(returned, func(t string) bool { return !strings.Contains(collapsed(text), collapsed(t)) })
 	}
+	now := ev.secrets().Output(part.Text)
+	if anyQuotes(seen, quote) && occurrences(now, quote) == 0 {
+		return true
+	}
+	return doubtful && slices.ContainsFunc(seen, func(t string) bool {
+		return !strings.Contains(collapsed(now), collapsed(t))
+	})
 }
 
-// linesOf returns the text of some lines, or of all for a from of -1, and reports whether each was seen. The newest span comes first.
-func linesOf(spans []span, from, to int) (texts []string, covered bool) {
-	seen := map[int]string{}
-	for _, s := range slices.Backward(spans) {
-		lines := append(strings.Split(s.Text, "\n"), "") // the last stands for those that were cut off
-		for n := max(s.From, from); s.From > 0 && n <= min(s.To, to); n++ {
-			seen[n] = lines[min(n-s.From, len(lines)-1)]
-		}
-		texts = append(texts, s.Text)
+func (ev *evidence) mayHaveChanged(path string, since int64) bool {
+	const recent = 200
+	if since >= ev.lastEdit {
+		return false
 	}
-	if from < 0 {
+	edits := ev.events(ledger.EventFilter{Agents: ev.agentIDs, Kinds: []string{kindChanged}, After: since, Limit: recent})
+	return slices.ContainsFunc(edits, func(e ledger.Event) bool { return e.Name == "" || isWithin(path, e.Name) })
+}
+
+// textIn returns the cited lines as some spans have them, and reports whether each line is there.
+// The newest span comes first.
+func (f fileTarget) textIn(spans []span) (texts []string, covered bool) {
+	if f.from == wholeFile {
+		for _, s := range slices.Backward(spans) {
+			texts = append(texts, s.Text)
+		}
 		return texts, true
 	}
-	var part strings.Builder
-	for _, n := range slices.Sorted(maps.Keys(seen)) {
-		part.WriteString(seen[n] + "\n")
+	byNumber := map[int]string{}
+	for _, s := range slices.Backward(spans) {
+		if s.From <= 0 {
+			continue
+		}
+		lines := append(strings.Split(s.Text, "\n"), "") // the last stands for those that were cut off
+		for n := max(s.From, f.from); n <= min(s.To, f.to); n++ {
+			byNumber[n] = lines[min(n-s.From, len(lines)-1)]
+		}
 	}
-	return []string{part.String()}, from > 0 && to >= from && len(seen) == to-from+1
+	var part strings.Builder
+	for _, n := range slices.Sorted(maps.Keys(byNumber)) {
+		part.WriteString(byNumber[n] + "\n")
+	}
+	covered = f.from > 0 && f.to >= f.from && len(byNumber) == f.to-f.from+1
+	return []string{part.String()}, covered
 }

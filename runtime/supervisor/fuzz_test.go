@@ -26,9 +26,9 @@ func FuzzNothingThatAnAgentWritesIsAFault(f *testing.F) {
 		send := func(event, members string) {
 			s.Hook(t.Context(), fmt.Appendf(nil, `{"hook_event_name":%q,"session_id":"r%d","cwd":"/nowhere",%s}`, event, runs, members))
 		}
-		own := `"agent_id":"a","agent_type":"` + plugin + `worker"`
+		own := `"agent_id":"a","agent_type":"` + pluginPrefix + `worker"`
 		call := fmt.Sprintf(`%s,"tool_name":"Bash","tool_input":{"command":%s}`, own, value.Marshal(script))
-		send("PreToolUse", `"agent_type":"`+Orchestrator+`","tool_name":"Agent","tool_use_id":"c","tool_input":{"subagent_type":"`+plugin+`worker","prompt":`+
+		send("PreToolUse", `"agent_type":"`+Orchestrator+`","tool_name":"Agent","tool_use_id":"c","tool_input":{"subagent_type":"`+pluginPrefix+`worker","prompt":`+
 			string(value.Marshal(`<conductor-task>{"id":"T1","criteria":["a"],"review":"skip"}</conductor-task>`))+"}")
 		send("SubagentStart", own)
 		send("PreToolUse", call)

@@ -1,11 +1,8 @@
 package supervisor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,100 +17,73 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// given has the facts of a moment, by name.
-type given map[string]any
-
-// refusal is the gates that said no.
-type refusal struct {
-	On       string   `json:"on"`
-	Gates    []string `json:"gates"`
-	Feedback string   `json:"feedback"`
-}
-
-// ask runs the gates of a moment. One that cannot be worked out is a fault, and refuses nothing.
-func (h *hook) ask(on string, a *Agent, known given) (r refusal) {
+// runGates asks the gates of a moment about an agent. One that cannot be worked out is a fault, and refuses nothing.
+func (h *hook) runGates(moment string, a *Agent, known factValues) refusalData {
 	library, err := rule.NewLibrary(h.Functions...)
-	h.must(err)
+	must(err)
 	env := &rule.Env{Vars: map[string]value.Value{}}
-	var messages []string
-	for _, g := range slices.Concat(h.Definitions.Gates, h.Gates) {
-		if fault, _ := known["fault"].(string); g.On != on || fault != "" && !slices.Contains(strings.FieldsFunc(g.Expr, func(r rune) bool { return !unicode.IsLetter(r) }), "fault") {
+	fault, _ := known["fault"].(string)
+	var refusing, messages []string
+	for _, gate := range slices.Concat(h.Definitions.Gates, h.Gates) {
+		if gate.On != moment || fault != "" && !readsFault(gate) {
 			continue
 		}
-		// Only what a gate names is gathered, so that a tool call costs little.
-		for _, f := range facts {
-			if _, has := env.Vars[f.name]; !has && strings.Contains(g.Expr+g.Feedback, f.name) && strings.Contains(f.on, on) {
-				data, err := jsonv2.Marshal(h.fact(f.name, a, known), jsontext.AllowInvalidUTF8(true))
-				h.must(err)
-				env.Vars[f.name], err = value.Parse(data)
-				h.must(err)
-				env.Size += len(data)
-			}
-		}
-		if passes, why, err := Test(h.ctx, library, g, env); err != nil {
-			h.noteFault(a.ID, fmt.Errorf("the gate %s could not be worked out: %w", g.Name, err))
+		h.addFacts(env, gate, a, known)
+		passes, feedback, err := Test(h.ctx, library, gate, env)
+		if err != nil {
+			h.noteFault(a.ID, fmt.Errorf("the gate %s could not be worked out: %w", gate.Name, err))
 		} else if !passes {
-			r.Gates, messages = append(r.Gates, g.Name), append(messages, why)
+			refusing = append(refusing, gate.Name)
+			messages = append(messages, feedback)
 		}
 	}
-	r.On, r.Feedback = on, strings.Join(messages, "\n")
-	return r
+	return refusalData{On: moment, Gates: refusing, Feedback: strings.Join(messages, "\n")}
+}
+
+func readsFault(gate registry.Gate) bool {
+	words := strings.FieldsFunc(gate.Expr, func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.Contains(words, "fault")
+}
+
+// addFacts gathers only the facts that a gate names, so that a tool call costs little.
+func (h *hook) addFacts(env *rule.Env, gate registry.Gate, a *Agent, known factValues) {
+	source := gate.Expr + gate.Feedback
+	for _, f := range facts {
+		_, gathered := env.Vars[f.name]
+		if gathered || !slices.Contains(f.moments, gate.On) || !strings.Contains(source, f.name) {
+			continue
+		}
+		data, err := jsonv2.Marshal(h.gatherFact(f.name, a, known), jsontext.AllowInvalidUTF8(true))
+		must(err)
+		env.Vars[f.name], err = value.Parse(data)
+		must(err)
+		env.Size += len(data)
+	}
 }
 
 // Test reports whether some facts pass a gate, and gives its feedback if they do not.
-func Test(ctx context.Context, library *rule.Library, g registry.Gate, env *rule.Env) (passes bool, feedback string, _ error) {
-	gate, err := check.Compile(library, registry.Rule{Name: g.Name, Expr: g.Expr, Feedback: g.Feedback})
+func Test(
+	ctx context.Context, library *rule.Library, gate registry.Gate, env *rule.Env,
+) (passes bool, feedback string, _ error) {
+	compiled, err := check.Compile(library, registry.Rule{Name: gate.Name, Expr: gate.Expr, Feedback: gate.Feedback})
 	if err != nil {
 		return false, "", err
 	}
-	outcome := gate.Run(ctx, check.Subject{Env: env})
+	outcome := compiled.Run(ctx, check.Subject{Env: env})
 	if !outcome.Authored {
-		outcome.Feedback = g.Name + ": " + outcome.Feedback
+		outcome.Feedback = gate.Name + ": " + outcome.Feedback
 	}
 	return outcome.OK, outcome.Feedback, outcome.Err
 }
 
-func (h *hook) fact(name string, a *Agent, known given) any {
-	if v, has := known[name]; has {
-		return v
+// sendBack records a refusal, and answers with it.
+func (h *hook) sendBack(refusal refusalData) Answer {
+	e := ledger.Event{Kind: kindRefusal}
+	if refusal.On == onReport || refusal.On == onVerdict {
+		e.Name = h.AgentID // by which refusalsSinceReport counts them
 	}
-	switch name {
-	case "agent":
-		return agentFacts{a.ID, a.Type, a.Role, a.Depth}
-	case "children":
-		var all []childFacts
-		for _, c := range h.children(a) {
-			all = append(all, childFacts{c.ID, c.Role, c.Subject(), h.isRunning(c), c.Label})
-		}
-		return all
-	case "touched":
-		return h.touched(a)
-	}
-	return cmp.Or(a.Task, &Task{})
-}
-
-func (h *hook) touched(a *Agent) []touch {
-	changed := map[string]bool{}
-	for _, e := range h.events(ledger.EventFilter{Agents: h.lineage(a), Kinds: []string{fileRead, fileChanged}}) {
-		if e.Name != "" {
-			changed[e.Name] = changed[e.Name] || e.Kind == fileChanged
-		}
-	}
-	var all []touch
-	for _, path := range slices.Sorted(maps.Keys(changed)) {
-		all = append(all, touch{relative(h.project, path), changed[path]})
-	}
-	return all
-}
-
-// relative returns a path from a folder, if it is in there.
-func relative(folder, path string) string {
-	if short, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(short) {
-		return filepath.ToSlash(short)
-	}
-	return path
-}
-
-func isWithin(path, folder string) bool {
-	return folder != "" && path != "" && !filepath.IsAbs(relative(folder, path))
+	stored := refusal
+	stored.Feedback = h.excerpt(refusal.Feedback, maxProse)
+	h.add(e, stored)
+	return h.refuse(refusal.Feedback)
 }

@@ -1,15 +1,9 @@
-// Package supervisor records what the agents of a Claude Code run do, and lets no claim of theirs travel up unchecked.
 package supervisor
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -38,41 +32,55 @@ type Supervisor struct {
 	// Broken, if set, is why the set-up is not whole. Nothing is then verified.
 	Broken error
 
-	known atomic.Pointer[redact.Secrets]
+	clock        func() time.Time // nil for the real one
+	knownSecrets atomic.Pointer[redact.Secrets]
 }
 
-func (s *Supervisor) secrets() redact.Secrets {
-	if s.known.Load() == nil {
-		var values []string
-		for _, variable := range os.Environ() {
-			const shortest = 8
-			if name, text, _ := strings.Cut(variable, "="); len(text) >= shortest && !filepath.IsAbs(text) && (strings.HasSuffix(name, "_KEY") || redact.IsSecretName(name)) {
-				values = append(values, text)
-			}
-		}
-		s.known.Store(new(redact.Secrets{}.With(values...)))
+func (s *Supervisor) now() time.Time {
+	if s.clock != nil {
+		return s.clock()
 	}
-	return *s.known.Load()
+	return time.Now()
 }
 
-// hook is the handling of one event. Its errors are panics, since any of them ends it in the same way.
+// hook is the handling of one event.
 type hook struct {
 	*Supervisor
 	payload
-	ctx        context.Context
-	project    string
+	ctx context.Context
+	// project is the folder in which the session began.
+	project string
+	// supervised is set if the orchestrator is the main agent, so that the gates apply.
 	supervised bool
-	agents     map[string]*Agent
-	pending    []ledger.Event
+	// agents has those that were read from the ledger so far, and pending the events that are not yet in it.
+	agents  map[string]*Agent
+	pending []ledger.Event
 }
 
-func (*hook) must(err error) {
-	if err != nil {
-		panic(err)
-	}
+// handlers has the events that this version knows. Those without a handler tell nothing that the others do not.
+var handlers = map[string]func(*hook) Answer{
+	"SessionStart":       (*hook).sessionStart,
+	"SessionEnd":         (*hook).sessionEnd,
+	"UserPromptSubmit":   (*hook).prompt,
+	"Stop":               (*hook).stop,
+	"StopFailure":        (*hook).stopFailure,
+	"SubagentStart":      (*hook).subagentStart,
+	"SubagentStop":       (*hook).subagentStop,
+	"PreToolUse":         (*hook).beforeTool,
+	"PostToolUse":        (*hook).afterTool,
+	"PostToolUseFailure": (*hook).afterTool,
+	"PermissionDenied":   (*hook).permissionDenied,
+	"PostToolBatch":      nil,
+	"PermissionRequest":  nil,
+	"Notification":       nil,
+	"Elicitation":        nil,
+	"ElicitationResult":  nil,
+	"PreCompact":         nil,
+	"PostCompact":        nil,
 }
 
-// Hook records an event and answers it. After a fault it objects to nothing, and nothing that the fault may bear on is verified.
+// Hook records an event and answers it. After a fault it objects to nothing, and nothing that the fault may bear on
+// is verified.
 func (s *Supervisor) Hook(ctx context.Context, data []byte) (answer Answer) {
 	h := &hook{Supervisor: s, ctx: ctx, agents: map[string]*Agent{}}
 	defer func() {
@@ -81,7 +89,7 @@ func (s *Supervisor) Hook(ctx context.Context, data []byte) (answer Answer) {
 		}
 	}()
 	if len(data) > MaxPayload {
-		h.must(fmt.Errorf("the event is larger than %d MiB", MaxPayload>>20))
+		return h.failOpen(fmt.Errorf("the event is larger than %d MiB", MaxPayload>>20))
 	}
 	err := h.read(data)
 	handle, known := handlers[h.Event]
@@ -89,74 +97,61 @@ func (s *Supervisor) Hook(ctx context.Context, data []byte) (answer Answer) {
 	case !known && h.Event != "":
 		h.noteFault(noAgent, fmt.Errorf("the event %.60q is unknown to this version; upgrade conductor", h.Event))
 		return Answer{}
-	case err != nil || !known || h.Session == "":
-		h.must(fmt.Errorf("the input is not an event of Claude Code's as this version knows them: %w", cmp.Or(err, errors.New("it lacks hook_event_name or session_id"))))
+	case err != nil:
+		return h.failOpen(fmt.Errorf("the input is not an event of Claude Code's as this version knows them: %w", err))
 	case handle == nil:
 		return Answer{}
 	}
-	if h.AgentID = cmp.Or(h.AgentID, mainAgent); h.CallID == "" && h.Tool != "" {
-		h.CallID = rand.Text()
-	}
-	h.enter()
+	h.enterSession()
 	answer = handle(h)
 	h.commit()
 	return answer
 }
 
-// Those without a handler tell nothing that the others do not.
-var handlers = map[string]func(*hook) Answer{
-	"SessionStart": (*hook).sessionStart, "SessionEnd": (*hook).sessionEnd, "UserPromptSubmit": (*hook).prompt, "Stop": (*hook).stop, "StopFailure": (*hook).stopFailure,
-	"SubagentStart": (*hook).subagentStart, "SubagentStop": (*hook).subagentStop,
-	"PreToolUse": (*hook).beforeTool, "PostToolUse": (*hook).afterTool, "PostToolUseFailure": (*hook).afterTool, "PermissionDenied": (*hook).permissionDenied,
-	"PostToolBatch": nil, "PermissionRequest": nil, "Notification": nil, "Elicitation": nil, "ElicitationResult": nil, "PreCompact": nil, "PostCompact": nil,
-}
-
-// enter settles whether the gates apply. Only the main thread's events say what the main agent is.
-func (h *hook) enter() {
-	last := h.last(ledger.EventFilter{Agents: []string{mainAgent}, Kinds: []string{session}})
-	now := dataOf[sessionData](last)
-	tells := h.AgentID == mainAgent && (h.AgentType != "" || h.Event == "SessionStart" || h.Event == "PreToolUse")
-	if last.Row == 0 || tells && now.Type != h.AgentType {
-		if now.Dir = cmp.Or(now.Dir, h.Dir); tells {
-			now.Type = h.AgentType
-		}
-		if last.Row == 0 {
-			h.add(ledger.Event{Agent: mainAgent, Kind: began, Notable: true}, now)
-		}
-		h.add(ledger.Event{Agent: mainAgent, Kind: session}, now)
-	}
-	if h.project, h.supervised = now.Dir, now.Type == Orchestrator; h.AgentID == mainAgent {
-		h.AgentType = now.Type
+// must ends the hook on an error. Every error ends it in the same way, so Hook recovers, and no handler returns one.
+func must(err error) {
+	if err != nil {
+		panic(err)
 	}
 }
 
+// add queues an event, which is this hook's agent's unless it names another.
 func (h *hook) add(e ledger.Event, data any) {
-	e.Time, e.Run, e.Agent, e.Data = time.Now(), h.Session, cmp.Or(e.Agent, h.AgentID), value.Encode(data)
+	e.Time = h.now()
+	e.Run = h.Session
+	e.Agent = cmp.Or(e.Agent, h.AgentID)
+	e.Data = value.Encode(data)
 	h.pending = append(h.pending, e)
 }
 
 func (h *hook) commit() {
-	h.must(h.Ledger.Append(h.pending...))
+	must(h.Ledger.Append(h.pending...))
 	h.pending = nil
 }
 
-// change records a step in an agent's course, and returns the agent after it.
-func (h *hook) change(e ledger.Event, data any) *Agent {
-	h.add(e, data)
-	h.commit()
-	delete(h.agents, e.Agent)
-	return h.agent(e.Agent)
-}
-
+// events returns the committed events of this run that match, oldest first.
 func (h *hook) events(f ledger.EventFilter) []ledger.Event {
 	f.Run = h.Session
 	events, err := h.Ledger.Events(h.ctx, f)
-	h.must(err)
+	must(err)
 	return events
 }
 
 // last returns the latest event that matches, or one whose Row is 0.
 func (h *hook) last(f ledger.EventFilter) ledger.Event {
 	f.Limit = 1
-	return append(h.events(f), ledger.Event{})[0]
+	if events := h.events(f); len(events) > 0 {
+		return events[0]
+	}
+	return ledger.Event{}
+}
+
+// lastBy returns an agent's latest event of a kind.
+func (h *hook) lastBy(agent, kind string) ledger.Event {
+	return h.last(ledger.EventFilter{Agents: []string{agent}, Kinds: []string{kind}})
+}
+
+// lastOfCall returns a tool call's latest event of some kinds.
+func (h *hook) lastOfCall(callID string, kinds ...string) ledger.Event {
+	return h.last(ledger.EventFilter{Ref: callID, Kinds: kinds})
 }

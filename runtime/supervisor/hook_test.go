@@ -30,9 +30,9 @@ func BenchmarkHook(b *testing.B) {
 		}
 		task := func(tools int) {
 			tasks++
-			call := fmt.Sprintf(`"agent_type":"%s","tool_name":"Agent","tool_use_id":"c%d","tool_input":{"subagent_type":"%sworker","prompt":%q}`, Orchestrator, tasks, plugin,
+			call := fmt.Sprintf(`"agent_type":"%s","tool_name":"Agent","tool_use_id":"c%d","tool_input":{"subagent_type":"%sworker","prompt":%q}`, Orchestrator, tasks, pluginPrefix,
 				fmt.Sprintf(`<conductor-task>{"id":"T%d","criteria":["a"],"review":"skip"}</conductor-task>`, tasks))
-			own := fmt.Sprintf(`"agent_id":"a%d","agent_type":"%sworker"`, tasks, plugin)
+			own := fmt.Sprintf(`"agent_id":"a%d","agent_type":"%sworker"`, tasks, pluginPrefix)
 			send("PreToolUse", "%s", call)
 			send("SubagentStart", "%s", own)
 			for i := range tools {

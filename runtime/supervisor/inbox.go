@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -17,31 +18,49 @@ type Item struct {
 	Text  string    `json:"text"`
 }
 
-// Inbox returns, newest first, the latest questions that are open and the latest results that still stand as unverified.
-func Inbox(ctx context.Context, store *ledger.Ledger) (questions, unverified []Item, _ error) {
-	const recent = 30
-	for kind, items := range map[string]*[]Item{asked: &questions, doubted: &unverified} {
-		events, err := store.Events(ctx, ledger.EventFilter{Notable: true, Kinds: []string{kind}, Limit: recent})
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, e := range slices.Backward(events) {
-			waits := stands
-			if kind == asked {
-				waits = isOpen
-			}
-			if open, err := waits(ctx, store, e); err != nil {
-				return nil, nil, err
-			} else if d := dataOf[textData](e); open {
-				*items = append(*items, Item{e.Time, e.Run, e.Agent, e.Name, d.Question + d.Text})
-			}
-		}
+// Inbox returns the latest questions that are open and results that still stand as unverified, the newest first.
+func Inbox(ctx context.Context, store *ledger.Ledger) (questions, unverified []Item, err error) {
+	questions, err = waitingItems(ctx, store, kindQuestion, isOpen)
+	if err != nil {
+		return nil, nil, err
+	}
+	unverified, err = waitingItems(ctx, store, kindUnverified, isLastResult)
+	if err != nil {
+		return nil, nil, err
 	}
 	return questions, unverified, nil
 }
 
-// stands reports whether an agent has said no more since an unverified result.
-func stands(ctx context.Context, store *ledger.Ledger, result ledger.Event) (bool, error) {
-	later, err := store.Events(ctx, ledger.EventFilter{Run: result.Run, Agents: []string{result.Agent}, Kinds: []string{reported, ended}, After: result.Row, Limit: 1})
+type waitTest func(context.Context, *ledger.Ledger, ledger.Event) (bool, error)
+
+func waitingItems(ctx context.Context, store *ledger.Ledger, kind string, stillWaits waitTest) ([]Item, error) {
+	const recent = 30
+	events, err := store.Events(ctx, ledger.EventFilter{Notable: true, Kinds: []string{kind}, Limit: recent})
+	if err != nil {
+		return nil, err
+	}
+	var items []Item
+	for _, e := range slices.Backward(events) {
+		waits, err := stillWaits(ctx, store, e)
+		if err != nil {
+			return nil, err
+		}
+		if waits {
+			data := dataOf[textData](e)
+			items = append(items, Item{e.Time, e.Run, e.Agent, e.Name, cmp.Or(data.Question, data.Text)})
+		}
+	}
+	return items, nil
+}
+
+// isLastResult reports whether an agent has said no more since a result.
+func isLastResult(ctx context.Context, store *ledger.Ledger, result ledger.Event) (bool, error) {
+	later, err := store.Events(ctx, ledger.EventFilter{
+		Run:    result.Run,
+		Agents: []string{result.Agent},
+		Kinds:  []string{kindReport, kindEnded},
+		After:  result.Row,
+		Limit:  1,
+	})
 	return len(later) == 0, err
 }

@@ -20,6 +20,8 @@ type Task struct {
 	Review   string   `json:"review" doc:"required or skip"`
 }
 
+func (t *Task) skipsReview() bool { return t != nil && t.Review == "skip" }
+
 // Claim is a statement with its evidence.
 type Claim struct {
 	ID       string   `json:"id"`
@@ -42,8 +44,6 @@ func (c Claim) alike(other Claim) bool {
 	return c.same(other)
 }
 
-func collapsed(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // Report ends a task.
 type Report struct {
 	Task     string         `json:"task"`
@@ -57,7 +57,7 @@ type Report struct {
 type CheckedClaim struct {
 	Claim
 	Quoted bool   `json:"quoted" doc:"Its quote, if it has one, is in what its evidence returned"`
-	Review string `json:"review" doc:"verified, refuted or unverified by the auditor; none; reworded since its review; or outdated by a later edit"`
+	Review string `json:"review" doc:"@review"`
 	Note   string `json:"note" doc:"The auditor's"`
 	// These are set once its report has been let through.
 	Label     Label      `json:"label,omitempty" doc:"-"`
@@ -96,55 +96,47 @@ type Verdict struct {
 	Note    string `json:"note"`
 }
 
-const longestMessage = 256 << 10
-
-// readMessage fills in the message of a name from a text, and returns what is wrong with it, or "".
-// A prompt opens with its message and a report ends with it, so the others in a text are only quoted.
-func readMessage[T any](s *Supervisor, name, text string, into *T) (fault string) {
-	opening, closing := "<conductor-"+name+">", "</conductor-"+name+">"
-	found := regexp.MustCompile(opening+"\\s*(?:```\\w*\\s*)?\\{").FindAllStringIndex(text, -1)
-	if name == "report" || name == "verdict" {
-		slices.Reverse(found)
-	}
-	if found == nil {
-		return "there is no " + opening + " with a JSON object in it"
-	}
-	var raw json.RawMessage
-	body := text[found[0][1]-1:]
-	if err := json.NewDecoder(io.LimitReader(strings.NewReader(body), longestMessage)).Decode(&raw); err != nil {
-		return fmt.Sprintf("its JSON is malformed, or longer than %d KiB: %v", longestMessage>>10, err)
-	} else if !strings.HasPrefix(strings.TrimLeft(body[len(raw):], " \t\r\n`"), closing) {
-		return closing + " must follow its JSON object"
+// readMessage returns the message of a name in what an agent wrote, or says what is wrong with it.
+func readMessage[T any](s *Supervisor, name, written string) (message T, fault string) {
+	raw, fault := findMessage(name, written)
+	if fault != "" {
+		return message, fault
 	}
 	parsed, err := value.Parse(raw)
 	if err != nil {
-		return err.Error()
+		return message, err.Error()
 	}
 	format, err := schema.Compile(s.Definitions.Messages[name])
-	if err != nil {
-		panic(err) // the compiler has checked it
-	}
+	must(err) // the compiler has checked it
 	parsed = format.WithDefaults(format.WithoutNils(parsed))
 	if faults := format.Faults(name, parsed); len(faults) > 0 {
-		return strings.Join(faults, "; ")
-	} else if err := json.Unmarshal(value.Marshal(s.masked(parsed)), into); err != nil {
-		return err.Error()
+		return message, strings.Join(faults, "; ")
 	}
-	return ""
+	if err := json.Unmarshal(value.Marshal(s.maskStrings(parsed)), &message); err != nil {
+		return message, err.Error()
+	}
+	return message, ""
 }
 
-func (s *Supervisor) masked(v value.Value) value.Value {
-	switch v := v.(type) {
-	case string:
-		return s.secrets().Output(v)
-	case []value.Value:
-		for i := range v {
-			v[i] = s.masked(v[i])
-		}
-	case *value.Object:
-		for _, key := range v.Keys() {
-			v.Set(key, s.masked(v.Get(key)))
-		}
+// findMessage returns the JSON between a message's tags, which may be in a code fence.
+func findMessage(name, written string) (raw json.RawMessage, fault string) {
+	const longest = 256 << 10
+	opening, closing := "<conductor-"+name+">", "</conductor-"+name+">"
+	found := regexp.MustCompile(opening+"\\s*(?:```\\w*\\s*)?\\{").FindAllStringIndex(written, -1)
+	if found == nil {
+		return nil, "there is no " + opening + " with a JSON object in it"
 	}
-	return v
+	// A prompt opens with its message and a report ends with it, so the others are only quoted.
+	meant := found[0]
+	if name == "report" || name == "verdict" {
+		meant = found[len(found)-1]
+	}
+	body := written[meant[1]-len("{"):]
+	if err := json.NewDecoder(io.LimitReader(strings.NewReader(body), longest)).Decode(&raw); err != nil {
+		return nil, fmt.Sprintf("its JSON is malformed, or longer than %d KiB: %v", longest>>10, err)
+	}
+	if !strings.HasPrefix(strings.TrimLeft(body[len(raw):], " \t\r\n`"), closing) {
+		return nil, closing + " must follow its JSON object"
+	}
+	return raw, ""
 }

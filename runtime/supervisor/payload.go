@@ -1,7 +1,9 @@
 package supervisor
 
 import (
+	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,19 +32,28 @@ type payload struct {
 	Prompt      string `json:"prompt"`
 	LastMessage string `json:"last_assistant_message"`
 	// Background is nil where the event does not list the tasks.
-	Background []struct{ ID, Status string } `json:"background_tasks"`
+	Background []backgroundTask `json:"background_tasks"`
 }
 
+type backgroundTask struct{ ID, Status string }
+
+// read fills the payload in. With an error it keeps what it could read, which says whom the fault bears on.
 func (p *payload) read(data []byte) error {
 	if err := json.Unmarshal(data, p); err != nil {
 		return err
 	}
-	if p.RawInput == nil || string(p.RawInput) == "null" {
-		return nil
-	}
 	p.Input = value.Shallow(p.RawInput)
-	if p.Input == nil {
+	if p.Input == nil && p.RawInput != nil && string(p.RawInput) != "null" {
 		return fmt.Errorf("tool_input: %w", value.ErrNotObject)
+	}
+	if p.Event == "" || p.Session == "" {
+		return errors.New("it lacks hook_event_name or session_id")
+	}
+	if p.AgentID == "" {
+		p.AgentID = mainAgent
+	}
+	if p.CallID == "" && p.Tool != "" {
+		p.CallID = rand.Text()
 	}
 	return nil
 }
@@ -50,53 +61,36 @@ func (p *payload) read(data []byte) error {
 // sortedInput returns the tool's arguments in the order of their names, so that equal calls read the same.
 func (p *payload) sortedInput() json.RawMessage {
 	sorted := &value.Object{}
-	for _, key := range slices.Sorted(slices.Values(p.Input.Keys())) {
+	for _, key := range sortedKeys(p.Input) {
 		sorted.Set(key, p.Input.Raw(key))
 	}
 	return sorted.JSON()
 }
 
-// Answer is what a hook prints. Its zero value is no objection, for which nothing is printed.
-type Answer struct {
-	Decision      string    `json:"decision,omitempty"`
-	Reason        string    `json:"reason,omitempty"`
-	SystemMessage string    `json:"systemMessage,omitempty"`
-	Specific      *specific `json:"hookSpecificOutput,omitempty"`
+func sortedKeys(o *value.Object) []string {
+	keys := o.Keys()
+	slices.Sort(keys)
+	return keys
 }
 
-type specific struct {
-	Event      string `json:"hookEventName"`
-	Permission string `json:"permissionDecision,omitempty"`
-	Reason     string `json:"permissionDecisionReason,omitempty"`
-	Context    string `json:"additionalContext,omitempty"`
-}
+func (p *payload) isDispatch() bool { return p.Tool == "Agent" || p.Tool == "Task" }
 
-func (p payload) refuse(reason string) Answer {
-	if p.Event == "PreToolUse" {
-		return Answer{Specific: &specific{Event: p.Event, Permission: "deny", Reason: reason}}
-	}
-	return Answer{Decision: "block", Reason: reason}
-}
-
-// tell is not for a stop, where it would run the agent again.
-func (p payload) tell(texts ...string) Answer {
-	if len(texts) == 0 {
-		return Answer{}
-	}
-	return Answer{Specific: &specific{Event: p.Event, Context: "conductor: " + strings.Join(texts, "\nconductor: ")}}
-}
-
-func (p payload) isDispatch() bool { return p.Tool == "Agent" || p.Tool == "Task" }
-
-// meta is a file that Claude Code keeps of each sub-agent. It is not documented, so nothing needs it.
-type meta struct {
+// agentMeta is a file that Claude Code keeps of each sub-agent. It is not documented, so nothing needs it.
+type agentMeta struct {
 	ToolUseID, ParentAgentID, RequestShape string
 	SpawnDepth                             int
 	RequestNonInteractive                  bool
 }
 
-func (p payload) metaOf(agent string) (m meta, found bool) {
-	data, err := os.ReadFile(filepath.Join(strings.TrimSuffix(p.Transcript, ".jsonl"), "subagents", "agent-"+filepath.Base(agent)+".meta.json"))
-	found = p.Transcript != "" && err == nil && json.Unmarshal(data, &m) == nil
-	return m, found
+func (p *payload) metaOf(agent string) (meta agentMeta, found bool) {
+	if p.Transcript == "" {
+		return meta, false
+	}
+	folder := filepath.Join(strings.TrimSuffix(p.Transcript, ".jsonl"), "subagents")
+	data, err := os.ReadFile(filepath.Join(folder, "agent-"+filepath.Base(agent)+".meta.json"))
+	if err != nil {
+		return meta, false
+	}
+	err = json.Unmarshal(data, &meta)
+	return meta, err == nil
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/ledger"
 )
 
@@ -40,7 +39,7 @@ var ErrNoRun = errors.New("no such run is recorded")
 
 // RunIDs returns the ids of the latest runs to begin, the newest first.
 func RunIDs(ctx context.Context, store *ledger.Ledger, limit int) ([]string, error) {
-	events, err := store.Events(ctx, ledger.EventFilter{Notable: true, Kinds: []string{began}, Limit: limit})
+	events, err := store.Events(ctx, ledger.EventFilter{Notable: true, Kinds: []string{kindBegan}, Limit: limit})
 	var ids []string
 	for _, e := range slices.Backward(events) {
 		if !slices.Contains(ids, e.Run) {
@@ -50,94 +49,140 @@ func RunIDs(ctx context.Context, store *ledger.Ledger, limit int) ([]string, err
 	return ids, err
 }
 
-// FindRun returns the id of the run that starts with some text, or for "" that of the last one in which anything happened.
-func FindRun(ctx context.Context, store *ledger.Ledger, start string) (string, error) {
-	if start == "" {
+// FindRun returns the id of the run that starts with a prefix, or for "" of the last one in which anything happened.
+func FindRun(ctx context.Context, store *ledger.Ledger, prefix string) (string, error) {
+	if prefix == "" {
 		last, err := store.Events(ctx, ledger.EventFilter{Limit: 1})
-		if err != nil || len(last) == 0 {
-			return "", cmp.Or(err, ErrNoRun)
+		if err != nil {
+			return "", err
+		}
+		if len(last) == 0 {
+			return "", ErrNoRun
 		}
 		return last[0].Run, nil
 	}
-	if exact, err := store.Events(ctx, ledger.EventFilter{Run: start, Kinds: []string{began}, Limit: 1}); err != nil || len(exact) > 0 {
-		return start, err
+	exact, err := store.Events(ctx, ledger.EventFilter{Run: prefix, Kinds: []string{kindBegan}, Limit: 1})
+	if err != nil || len(exact) > 0 {
+		return prefix, err
 	}
 	const recent = 1000
 	ids, err := RunIDs(ctx, store, recent)
-	switch ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, start) }); {
-	case err != nil || len(ids) == 0:
-		return "", cmp.Or(err, ErrNoRun)
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) })
+	switch {
+	case err != nil:
+		return "", err
+	case len(ids) == 0:
+		return "", ErrNoRun
 	case len(ids) > 1:
-		return "", fmt.Errorf("%d runs start with %q; give more of the id", len(ids), start)
+		return "", fmt.Errorf("%d runs start with %q; give more of the id", len(ids), prefix)
 	}
 	return ids[0], nil
 }
 
+// treeKinds are the events that a Run is made of.
+var treeKinds = []string{
+	kindSession, kindPrompt, kindSessionEnd, kindDispatch, kindDispatchFailed, kindDecision,
+	kindLink, kindStart, kindParked, kindRefusal, kindReport, kindEnded,
+}
+
 // Load returns a run with its tree of agents.
 func Load(ctx context.Context, store *ledger.Ledger, id string) (*Run, error) {
-	events, err := store.Events(ctx, ledger.EventFilter{Run: id, Kinds: append([]string{session, prompted, sessionEnded, dispatched, dispatchFailed, decided}, course...)})
-	if err != nil || len(events) == 0 || id == "" {
-		return nil, cmp.Or(err, ErrNoRun)
+	events, err := store.Events(ctx, ledger.EventFilter{Run: id, Kinds: treeKinds})
+	if err != nil {
+		return nil, err
 	}
-	b := &builder{Run: &Run{ID: id, Started: events[0].Time, Decisions: []Decision{}}, byID: map[string]*Agent{}, dispatches: map[string]ledger.Event{}}
+	if len(events) == 0 || id == "" {
+		return nil, ErrNoRun
+	}
+	b := &runBuilder{
+		Run:        &Run{ID: id, Started: events[0].Time, Decisions: []Decision{}},
+		byID:       map[string]*Agent{},
+		dispatches: map[string]ledger.Event{},
+	}
 	b.Main = b.agent(mainAgent)
 	for _, e := range events {
 		b.apply(e)
 	}
-	b.join()
+	b.joinTree()
 	return b.Run, nil
 }
 
-type builder struct {
+type runBuilder struct {
 	*Run
-	byID       map[string]*Agent
-	order      []*Agent
+	byID map[string]*Agent
+	// inOrder has the agents as they appeared, the main one first.
+	inOrder []*Agent
+	// dispatches is by the id of the Agent call.
 	dispatches map[string]ledger.Event
 }
 
-func (b *builder) agent(id string) *Agent {
+func (b *runBuilder) agent(id string) *Agent {
 	if b.byID[id] == nil {
 		b.byID[id] = newAgent(id)
-		b.order = append(b.order, b.byID[id])
+		b.inOrder = append(b.inOrder, b.byID[id])
 	}
 	return b.byID[id]
 }
 
-func (b *builder) apply(e ledger.Event) {
+func (b *runBuilder) apply(e ledger.Event) {
 	switch e.Kind {
-	case session:
-		d := dataOf[sessionData](e)
-		b.Dir, b.Supervised, b.Main.Type, b.Main.Role, b.Main.Started = d.Dir, d.Type == Orchestrator, d.Type, roleOf(d.Type), b.Started
-	case prompted:
-		b.Prompt = cmp.Or(b.Prompt, dataOf[textData](e).Text)
-	case decided:
-		d := dataOf[textData](e)
-		b.Decisions = append(b.Decisions, Decision{e.Name, e.Time, d.Question, d.Text})
-	case dispatched:
-		b.dispatches[e.Ref] = e
-	case dispatchFailed:
-		a := b.agent(e.Ref)
-		a.setType(e.Name)
-		a.Parent, a.ref, a.Undispatched, a.State, a.Note, a.Started, a.Ended = e.Agent, e.Ref, false, Died, "it never started: "+dataOf[textData](e).Text, e.Time, e.Time
-	case sessionEnded:
-		for _, a := range b.order {
-			if a.State.Live() {
-				a.State, a.Label, a.Note, a.Ended = Lost, Unverified, "it was still running when the session ended", e.Time
-			}
+	case kindSession:
+		session := dataOf[sessionData](e)
+		b.Dir = session.Dir
+		b.Supervised = session.Type == Orchestrator
+		b.Main.Type = session.Type
+		b.Main.Role = roleOf(session.Type)
+		b.Main.Started = b.Started
+	case kindPrompt:
+		if b.Prompt == "" {
+			b.Prompt = dataOf[textData](e).Text
 		}
-		b.Ended, b.Main.State, b.Main.Label, b.Main.Note = e.Time, Finished, "", ""
+	case kindDecision:
+		data := dataOf[textData](e)
+		b.Decisions = append(b.Decisions, Decision{e.Name, e.Time, data.Question, data.Text})
+	case kindDispatch:
+		b.dispatches[e.Ref] = e
+	case kindDispatchFailed:
+		b.addUnstarted(e)
+	case kindSessionEnd:
+		b.endSession(e.Time)
 	default:
-		if b.agent(e.Agent).apply(e); e.Kind == started && e.Agent == mainAgent { // the session is resumed
+		b.agent(e.Agent).apply(e)
+		if e.Kind == kindStart && e.Agent == mainAgent { // the session is resumed
 			b.Ended = time.Time{}
 		}
 	}
 }
 
-func (b *builder) join() {
-	for i := 1; i < len(b.order); i++ {
-		a := b.order[i]
-		if dispatch, found := b.dispatches[a.ref]; found {
-			a.take(dispatch)
+// addUnstarted shows a dispatch that failed as an agent, under the id of its call.
+func (b *runBuilder) addUnstarted(e ledger.Event) {
+	a := b.agent(e.Ref)
+	a.setType(e.Name)
+	a.Parent = e.Agent
+	a.callID = e.Ref
+	a.Undispatched = false
+	a.Started = e.Time
+	a.setState(Died, "", "it never started: "+dataOf[textData](e).Text, e.Time)
+}
+
+func (b *runBuilder) endSession(at time.Time) {
+	for _, a := range b.inOrder {
+		if a.State.Live() {
+			a.State = Lost
+			a.Label = Unverified
+			a.Note = "it was still running when the session ended"
+			a.Ended = at
+		}
+	}
+	b.Ended = at
+	b.Main.setState(Finished, "", "", b.Main.Ended)
+}
+
+func (b *runBuilder) joinTree() {
+	for i := 1; i < len(b.inOrder); i++ { // a parent that has no event of its own is added on the way
+		a := b.inOrder[i]
+		if dispatch, found := b.dispatches[a.callID]; found {
+			a.applyDispatch(dispatch)
 		}
 		if !b.Supervised {
 			a.Label = ""
@@ -155,11 +200,19 @@ func (b *builder) join() {
 
 // Agents yields the main agent and all below it, each before its children.
 func (r *Run) Agents() iter.Seq[*Agent] {
-	var walk func(*Agent, func(*Agent) bool) bool
-	walk = func(a *Agent, yield func(*Agent) bool) bool {
-		return yield(a) && !slices.ContainsFunc(a.Children, func(child *Agent) bool { return !walk(child, yield) })
+	return func(yield func(*Agent) bool) { r.Main.walk(yield) }
+}
+
+func (a *Agent) walk(yield func(*Agent) bool) bool {
+	if !yield(a) {
+		return false
 	}
-	return func(yield func(*Agent) bool) { walk(r.Main, yield) }
+	for _, child := range a.Children {
+		if !child.walk(yield) {
+			return false
+		}
+	}
+	return true
 }
 
 // Agent returns the agent of an id, or nil.
@@ -172,22 +225,21 @@ func (r *Run) Agent(id string) *Agent {
 	return nil
 }
 
+// Holder returns the last agent that was given a task, or nil.
+func (r *Run) Holder(task string) *Agent {
+	var last *Agent
+	for a := range r.Agents() {
+		if a.Task != nil && a.Task.ID == task && (last == nil || a.firstRow > last.firstRow) {
+			last = a
+		}
+	}
+	return last
+}
+
 // NameOf returns the name of an agent, or of the gate's own auditor.
 func (r *Run) NameOf(id string) string {
 	if id == GateAuditor {
 		return "the gate's own auditor"
 	}
 	return cmp.Or(r.Agent(id), newAgent(id)).Name()
-}
-
-// Name returns what a person calls an agent, such as "T1 worker".
-func (a *Agent) Name() string {
-	kind := a.Role
-	if kind == other {
-		kind = text.Cut(cmp.Or(a.Type, map[bool]string{true: mainAgent, false: "agent"}[a.ID == mainAgent]), 60)
-	}
-	if a.Review != nil {
-		return kind + " of " + a.Subject()
-	}
-	return strings.TrimSpace(a.Subject() + " " + kind)
 }

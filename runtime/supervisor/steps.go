@@ -26,34 +26,29 @@ type Step struct {
 	Output  string `json:"output,omitempty"`
 }
 
-func (r *Run) stepOf(e ledger.Event) Step {
-	s := Step{Row: e.Row, Time: e.Time, Agent: e.Agent, Kind: e.Kind, Subject: e.Name}
-	switch e.Kind {
-	case fileRead, fileChanged:
-		s.Subject = cmp.Or(relative(r.Dir, e.Name), "files that the command does not name")
-		for _, part := range dataOf[fileData](e).Spans {
-			if s.Output += strings.TrimSuffix(part.Text, "\n") + "\n"; part.From > 0 && len(s.Outcome) < 40 {
-				s.Outcome = strings.TrimPrefix(fmt.Sprintf("%s, L%d-L%d", s.Outcome, part.From, part.To), ", ")
-			}
+// Steps returns the last things that an agent did before a row, or before now for 0.
+func (r *Run) Steps(ctx context.Context, store *ledger.Ledger, agent string, before int64, limit int) ([]Step, error) {
+	var all []Step
+	// One kind at a time goes by the index, however much the agent has done.
+	for _, kind := range []string{kindRead, kindChanged, kindScript, kindFetched, kindMCP, kindTool} {
+		filter := ledger.EventFilter{Agents: []string{agent}, Kinds: []string{kind}, Before: before, Limit: limit}
+		steps, err := r.steps(ctx, store, filter)
+		if err != nil {
+			return nil, err
 		}
-	case scripted:
-		d := dataOf[scriptData](e)
-		s.Subject, s.Output, s.Failed, s.Outcome = d.Script, d.Output, d.Exit != 0 || d.Hidden, fmt.Sprint("exit ", d.Exit)
-		if d.Launched {
-			s.Outcome = "in the background"
-		} else if d.Hidden {
-			s.Outcome = "no exit code"
-		}
-	default:
-		d := dataOf[textData](e)
-		if s.Subject, s.Output, s.Failed = cmp.Or(d.Question, d.Type, e.Name), d.Text, d.Failed; d.Failed {
-			s.Outcome = "failed"
-		}
+		all = append(all, steps...)
 	}
-	if len(s.Output) > longestProse {
-		s.Output = text.Cut(s.Output, longestProse/2) + omission + strings.ToValidUTF8(s.Output[len(s.Output)-longestProse/2:], "")
+	slices.SortFunc(all, func(a, b Step) int { return cmp.Compare(a.Row, b.Row) })
+	return all[max(0, len(all)-limit):], nil
+}
+
+// Touches returns who read or changed a file, whose path is absolute.
+func (r *Run) Touches(ctx context.Context, store *ledger.Ledger, path string) ([]Step, error) {
+	steps, err := r.steps(ctx, store, ledger.EventFilter{Kinds: []string{kindRead, kindChanged}, Name: path})
+	for i := range steps {
+		steps[i].Output = ""
 	}
-	return s
+	return steps, err
 }
 
 func (r *Run) steps(ctx context.Context, store *ledger.Ledger, f ledger.EventFilter) ([]Step, error) {
@@ -66,25 +61,61 @@ func (r *Run) steps(ctx context.Context, store *ledger.Ledger, f ledger.EventFil
 	return steps, err
 }
 
-// Steps returns the last things that an agent did before a row, or before now for 0.
-func (r *Run) Steps(ctx context.Context, store *ledger.Ledger, agent string, before int64, limit int) (all []Step, _ error) {
-	// One kind at a time goes by the index, however much the agent has done.
-	for _, kind := range []string{fileRead, fileChanged, scripted, fetched, calledMCP, usedTool} {
-		steps, err := r.steps(ctx, store, ledger.EventFilter{Agents: []string{agent}, Kinds: []string{kind}, Before: before, Limit: limit})
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, steps...)
+func (r *Run) stepOf(e ledger.Event) Step {
+	s := Step{Row: e.Row, Time: e.Time, Agent: e.Agent, Kind: e.Kind, Subject: e.Name}
+	switch e.Kind {
+	case kindRead, kindChanged:
+		s.Subject = cmp.Or(relative(r.Dir, e.Name), "files that the command does not name")
+		s.describeLines(dataOf[fileData](e).Spans)
+	case kindScript:
+		s.describeScript(dataOf[scriptData](e))
+	default:
+		s.describeText(dataOf[textData](e))
 	}
-	slices.SortFunc(all, func(a, b Step) int { return cmp.Compare(a.Row, b.Row) })
-	return all[max(0, len(all)-limit):], nil
+	if len(s.Output) > maxProse {
+		end := strings.ToValidUTF8(s.Output[len(s.Output)-maxProse/2:], "")
+		s.Output = text.Cut(s.Output, maxProse/2) + omission + end
+	}
+	return s
 }
 
-// Touches returns who read or changed a file, whose path is absolute.
-func (r *Run) Touches(ctx context.Context, store *ledger.Ledger, path string) ([]Step, error) {
-	steps, err := r.steps(ctx, store, ledger.EventFilter{Kinds: []string{fileRead, fileChanged}, Name: path})
-	for i := range steps {
-		steps[i].Output = ""
+func (s *Step) describeLines(spans []span) {
+	const longOutcome = 40
+	for _, part := range spans {
+		s.Output += strings.TrimSuffix(part.Text, "\n") + "\n"
+		if part.From <= 0 || len(s.Outcome) >= longOutcome {
+			continue
+		}
+		if s.Outcome != "" {
+			s.Outcome += ", "
+		}
+		s.Outcome += part.lines()
 	}
-	return steps, err
+}
+
+func (s *Step) describeScript(script scriptData) {
+	s.Subject = script.Script
+	s.Output = script.Output
+	s.Failed = script.Exit != 0 || script.Hidden
+	switch {
+	case script.Launched:
+		s.Outcome = "in the background"
+	case script.Hidden:
+		s.Outcome = "no exit code"
+	default:
+		s.Outcome = fmt.Sprint("exit ", script.Exit)
+	}
+}
+
+func (s *Step) describeText(data textData) {
+	if data.Question != "" {
+		s.Subject = data.Question
+	} else if data.Type != "" {
+		s.Subject = data.Type
+	}
+	s.Output = data.Text
+	s.Failed = data.Failed
+	if data.Failed {
+		s.Outcome = "failed"
+	}
 }

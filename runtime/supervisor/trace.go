@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -19,13 +18,13 @@ type Trace struct {
 	// Note is why its report is unverified, or what the gate's own auditor lacked.
 	Note string `json:"note,omitempty"`
 	// Agents goes from the main agent down to the one that made it.
-	Agents   []string  `json:"agents"`
-	Verdicts []Opinion `json:"verdicts"`
-	Evidence []Ground  `json:"evidence"`
+	Agents   []string         `json:"agents"`
+	Verdicts []tracedVerdict  `json:"verdicts"`
+	Evidence []tracedCitation `json:"evidence"`
 }
 
-// Opinion is a verdict with its auditor.
-type Opinion struct {
+// tracedVerdict is a verdict with its auditor, and with what that had looked at.
+type tracedVerdict struct {
 	Time    time.Time `json:"ts"`
 	Auditor string    `json:"auditor"`
 	Verdict Label     `json:"verdict"`
@@ -35,27 +34,11 @@ type Opinion struct {
 	Looked  []Step `json:"looked"`
 }
 
-// Ground is a citation with what was gathered: a step, or a sub-agent's claim.
-type Ground struct {
+// tracedCitation is a citation with what was gathered: a step, or a sub-agent's claim.
+type tracedCitation struct {
 	Citation
 	Step  *Step  `json:"step,omitempty"`
 	Below *Trace `json:"below,omitempty"`
-}
-
-// Problem says what is wrong with a citation, or "".
-func (c Citation) Problem() string {
-	return []string{"never gathered", "lines that were not read", "only started in the background", "its exit code was hidden", "stale", ""}[slices.Index(
-		[]bool{!c.Gathered, c.Outside, c.Launched, c.Hidden, c.Stale, true}, true)]
-}
-
-// Holder returns the last agent that was given a task, or nil.
-func (r *Run) Holder(task string) (last *Agent) {
-	for a := range r.Agents() {
-		if a.Task != nil && a.Task.ID == task && (last == nil || a.firstRow > last.firstRow) {
-			last = a
-		}
-	}
-	return last
 }
 
 // Traces returns the claims of an agent's report, and those that it had reviewed and left out.
@@ -64,62 +47,89 @@ func (r *Run) Traces(ctx context.Context, store *ledger.Ledger, a *Agent) ([]Tra
 	if a.Task == nil {
 		return traces, nil
 	}
-	var chain []string
-	for up := a; up != nil; up = r.Agent(up.Parent) {
-		chain = slices.Insert(chain, 0, up.ID)
-	}
-	for _, c := range cmp.Or(a.Report, &Report{}).Claims {
-		t := Trace{Task: a.Task.ID, Claim: c.Claim, Label: c.Label, Note: a.Note, Agents: chain, Verdicts: []Opinion{}}
-		if c.Auditor == "" {
-			t.Note = cmp.Or(t.Note, c.Note)
+	chain := r.chainTo(a)
+	for _, c := range a.claims() {
+		t := Trace{Task: a.Task.ID, Claim: c.Claim, Label: c.Label, Note: a.Note, Agents: chain}
+		t.Verdicts = []tracedVerdict{}
+		if t.Note == "" && c.Auditor == "" {
+			t.Note = c.Note
 		}
 		for _, cited := range c.Citations {
-			g, err := r.ground(ctx, store, a, cited)
-			if t.Evidence = append(t.Evidence, g); err != nil {
+			traced, err := r.traceCitation(ctx, store, a, cited)
+			if err != nil {
 				return nil, err
 			}
+			t.Evidence = append(t.Evidence, traced)
 		}
 		traces = append(traces, t)
 	}
-	verdicts, err := store.Events(ctx, ledger.EventFilter{Run: r.ID, Kinds: []string{judged}, Name: a.Task.ID, After: a.firstRow})
-	for i := 0; i < len(verdicts) && err == nil; i++ {
-		e, v := verdicts[i], dataOf[verdictData](verdicts[i])
-		at := slices.IndexFunc(traces, func(t Trace) bool { return t.Claim.ID == v.Claim.ID || t.Claim.same(v.Claim) })
-		if at < 0 {
-			at, traces = len(traces), append(traces, Trace{Task: a.Task.ID, Claim: v.Claim, Withdrawn: true, Agents: chain, Evidence: []Ground{}})
-		}
-		t, o := &traces[at], Opinion{Time: e.Time, Auditor: e.Agent, Verdict: v.Verdict, Note: v.Note}
-		if t.Withdrawn {
-			t.Label = map[bool]Label{true: Refuted, false: Unverified}[v.Verdict == Refuted]
-		}
-		if !t.Claim.same(v.Claim) {
-			o.Wording = v.Claim.Text
-		}
-		const recent = 10
-		o.Looked, err = r.Steps(ctx, store, e.Agent, e.Row, recent)
-		t.Verdicts = append(t.Verdicts, o)
+
+	ofTask := ledger.EventFilter{Run: r.ID, Kinds: []string{kindVerdict}, Name: a.Task.ID, After: a.firstRow}
+	verdicts, err := store.Events(ctx, ofTask)
+	if err != nil {
+		return nil, err
 	}
-	return traces, err
+	for _, e := range verdicts {
+		const recent = 10
+		looked, err := r.Steps(ctx, store, e.Agent, e.Row, recent)
+		if err != nil {
+			return nil, err
+		}
+		v := dataOf[verdictData](e)
+		i := slices.IndexFunc(traces, func(t Trace) bool { return t.Claim.ID == v.Claim.ID || t.Claim.same(v.Claim) })
+		if i < 0 {
+			i = len(traces)
+			withdrawn := Trace{Task: a.Task.ID, Claim: v.Claim, Withdrawn: true, Agents: chain, Evidence: []tracedCitation{}}
+			traces = append(traces, withdrawn)
+		}
+		traces[i].addVerdict(e, v, looked)
+	}
+	return traces, nil
 }
 
-func (r *Run) ground(ctx context.Context, store *ledger.Ledger, of *Agent, c Citation) (Ground, error) {
-	g := Ground{Citation: c}
-	if !c.Gathered {
-		return g, nil
-	} else if c.Kind != "claim" {
-		steps, err := r.steps(ctx, store, ledger.EventFilter{After: c.Row - 1, Before: c.Row + 1})
-		if len(steps) == 1 {
-			g.Step = &steps[0]
+// chainTo returns the ids from the main agent down to one.
+func (r *Run) chainTo(a *Agent) []string {
+	var chain []string
+	for ; a != nil; a = r.Agent(a.Parent) {
+		chain = append(chain, a.ID)
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+func (t *Trace) addVerdict(e ledger.Event, v verdictData, looked []Step) {
+	traced := tracedVerdict{Time: e.Time, Auditor: e.Agent, Verdict: v.Verdict, Note: v.Note, Looked: looked}
+	if !t.Claim.same(v.Claim) {
+		traced.Wording = v.Claim.Text
+	}
+	t.Verdicts = append(t.Verdicts, traced)
+	if t.Withdrawn {
+		t.Label = Unverified
+		if v.Verdict == Refuted {
+			t.Label = Refuted
 		}
-		return g, err
+	}
+}
+
+func (r *Run) traceCitation(ctx context.Context, store *ledger.Ledger, by *Agent, c Citation) (tracedCitation, error) {
+	traced := tracedCitation{Citation: c}
+	if !c.Gathered {
+		return traced, nil
+	}
+	if c.Kind != "claim" {
+		steps, err := r.steps(ctx, store, atRow(c.Row))
+		if len(steps) == 1 {
+			traced.Step = &steps[0]
+		}
+		return traced, err
 	}
 	below := r.Agent(c.Agent)
-	if below == nil || below.Depth <= of.Depth {
-		return g, nil
+	if below == nil || below.Depth <= by.Depth {
+		return traced, nil
 	}
 	traces, err := r.Traces(ctx, store, below)
 	if i := slices.IndexFunc(traces, func(t Trace) bool { return t.Task+"/"+t.Claim.ID == c.Target }); i >= 0 {
-		g.Below = &traces[i]
+		traced.Below = &traces[i]
 	}
-	return g, err
+	return traced, err
 }

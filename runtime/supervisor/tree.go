@@ -9,19 +9,21 @@ import (
 
 // A hook reads only the agents that it needs, so that it costs no more late in a run than early.
 
+// agent returns the agent of an id, as its committed events leave it.
 func (h *hook) agent(id string) *Agent {
 	if a := h.agents[id]; a != nil {
 		return a
 	}
 	a := newAgent(id)
 	if id != mainAgent {
-		for _, e := range h.events(ledger.EventFilter{Agents: []string{id}, Kinds: []string{linked, started, parked, reported, ended}}) {
+		kinds := []string{kindLink, kindStart, kindParked, kindReport, kindEnded}
+		for _, e := range h.events(ledger.EventFilter{Agents: []string{id}, Kinds: kinds}) {
 			a.apply(e)
 		}
 	}
-	if a.ref != "" {
-		if dispatch := h.last(ledger.EventFilter{Ref: a.ref, Kinds: []string{dispatched}}); dispatch.Row != 0 {
-			a.take(dispatch)
+	if a.callID != "" {
+		if dispatch := h.lastOfCall(a.callID, kindDispatch); dispatch.Row != 0 {
+			a.applyDispatch(dispatch)
 		}
 	}
 	if id == h.AgentID {
@@ -31,70 +33,93 @@ func (h *hook) agent(id string) *Agent {
 	return a
 }
 
-// strikes counts the refusals of an agent's report since its last that was let through.
-func (h *hook) strikes(a *Agent) int {
-	return len(h.events(ledger.EventFilter{Kinds: []string{refused}, Name: a.ID, After: a.reportRow}))
+// update commits a step in an agent's life, and returns the agent after it.
+func (h *hook) update(e ledger.Event, data any) *Agent {
+	h.add(e, data)
+	h.commit()
+	delete(h.agents, e.Agent)
+	return h.agent(e.Agent)
 }
 
 // self returns the agent of this event, linked to its dispatch if Claude Code's file tells which that is.
 func (h *hook) self() *Agent {
 	a := h.agent(h.AgentID)
-	if a.ID == mainAgent || a.link.Depth > 0 && !a.link.Guessed {
+	surelyLinked := a.link.Depth > 0 && !a.link.Guessed
+	if a.ID == mainAgent || surelyLinked {
 		return a
 	}
-	m, found := h.metaOf(a.ID)
+	meta, found := h.metaOf(a.ID)
 	if !found {
 		return a
 	}
-	background := m.RequestShape == "background"
-	return h.link(a.ID, cmp.Or(m.ParentAgentID, mainAgent), m.ToolUseID, linkData{Type: h.AgentType, Depth: m.SpawnDepth, Background: background, Parks: background && !m.RequestNonInteractive})
-}
-
-func (h *hook) link(child, parent, ref string, link linkData) *Agent {
-	link.Depth = cmp.Or(link.Depth, h.agent(parent).Depth+1)
-	return h.change(ledger.Event{Agent: child, Kind: linked, Name: parent, Ref: ref}, link)
-}
-
-// candidates returns the dispatches that an agent without a link may have come of.
-func (h *hook) candidates(a *Agent, task string) []ledger.Event {
-	const recent = 200
-	return slices.DeleteFunc(h.events(ledger.EventFilter{Kinds: []string{dispatched}, Name: task, Before: a.firstRow, Limit: recent}), func(e ledger.Event) bool {
-		return dataOf[dispatchData](e).Type != a.Type || h.last(ledger.EventFilter{Ref: e.Ref, Kinds: []string{linked, dispatchFailed}}).Row != 0
+	background := meta.RequestShape == "background"
+	return h.link(a.ID, cmp.Or(meta.ParentAgentID, mainAgent), meta.ToolUseID, linkData{
+		Type:       h.AgentType,
+		Depth:      meta.SpawnDepth,
+		Background: background,
+		Parks:      background && !meta.RequestNonInteractive,
 	})
 }
 
-// guess links an agent to the one dispatch that fits. Children start out of order, so the first in line is no guide.
-func (h *hook) guess(a *Agent, task string) (_ *Agent, possible bool) {
+// link records which agent started a child, and by which call.
+func (h *hook) link(child, parent, callID string, link linkData) *Agent {
+	if link.Depth == 0 {
+		link.Depth = h.agent(parent).Depth + 1
+	}
+	return h.update(ledger.Event{Agent: child, Kind: kindLink, Name: parent, Ref: callID}, link)
+}
+
+// guessLink links an agent to the one dispatch that fits, and reports whether any does.
+// Children start out of order, so the first in line is no guide.
+func (h *hook) guessLink(a *Agent, task string) (_ *Agent, dispatched bool) {
 	if a.link.Depth > 0 {
 		return a, !a.Undispatched
 	}
-	open := h.candidates(a, task)
-	if task != "" && len(open) > 0 {
-		open = open[len(open)-1:]
-	} else if task != "" {
-		open = h.candidates(a, "")
-	}
-	if len(open) == 1 {
-		a = h.link(a.ID, open[0].Agent, open[0].Ref, linkData{Type: a.Type, Guessed: true})
-	}
-	return a, len(open) > 0
-}
-
-func (h *hook) children(a *Agent) (all []*Agent) {
-	for _, e := range h.events(ledger.EventFilter{Kinds: []string{linked}, Name: a.ID}) {
-		if child := h.agent(e.Agent); child.Parent == a.ID && child != a && !slices.Contains(all, child) {
-			all = append(all, child)
+	fitting := h.unlinkedDispatches(a, task)
+	if task != "" {
+		if len(fitting) > 0 {
+			fitting = fitting[len(fitting)-1:]
+		} else {
+			fitting = h.unlinkedDispatches(a, "")
 		}
 	}
-	return all
+	if len(fitting) == 1 {
+		a = h.link(a.ID, fitting[0].Agent, fitting[0].Ref, linkData{Type: a.Type, Guessed: true})
+	}
+	return a, len(fitting) > 0
 }
 
-// lineage returns the agent and those below it, whose evidence is its own. An auditor's is not, since its word replaces no check.
-func (h *hook) lineage(a *Agent) []string {
+// unlinkedDispatches returns those that may have started an agent: of one task, or of any for "".
+func (h *hook) unlinkedDispatches(a *Agent, task string) []ledger.Event {
+	const recent = 200
+	var open []ledger.Event
+	earlier := ledger.EventFilter{Kinds: []string{kindDispatch}, Name: task, Before: a.firstRow, Limit: recent}
+	for _, e := range h.events(earlier) {
+		if dataOf[dispatchData](e).Type == a.Type && h.lastOfCall(e.Ref, kindLink, kindDispatchFailed).Row == 0 {
+			open = append(open, e)
+		}
+	}
+	return open
+}
+
+func (h *hook) children(a *Agent) []*Agent {
+	var children []*Agent
+	for _, e := range h.events(ledger.EventFilter{Kinds: []string{kindLink}, Name: a.ID}) {
+		child := h.agent(e.Agent)
+		if child.Parent == a.ID && child != a && !slices.Contains(children, child) {
+			children = append(children, child)
+		}
+	}
+	return children
+}
+
+// team returns the ids of an agent and of those below it, whose evidence is its own.
+// An auditor's is not, since its word replaces no check.
+func (h *hook) team(a *Agent) []string {
 	ids := []string{a.ID}
 	for i := 0; i < len(ids); i++ {
 		for _, child := range h.children(h.agent(ids[i])) {
-			if child.Role != auditor && !slices.Contains(ids, child.ID) {
+			if child.Role != roleAuditor && !slices.Contains(ids, child.ID) {
 				ids = append(ids, child.ID)
 			}
 		}
@@ -102,18 +127,22 @@ func (h *hook) lineage(a *Agent) []string {
 	return ids
 }
 
-// isRunning also believes a stop's list of tasks, since a child may end without any event. That list leaves out the parked ones.
+// isRunning also believes a stop's list of tasks, since a child may end without any event.
 func (h *hook) isRunning(child *Agent) bool {
-	return child.State == Waiting || child.State == Running &&
-		(h.Background == nil || slices.ContainsFunc(h.Background, func(task struct{ ID, Status string }) bool { return task.ID == child.ID && task.Status == "running" }))
+	if child.State != Running {
+		return child.State == Waiting // the list leaves these out
+	}
+	return h.Background == nil || slices.Contains(h.Background, backgroundTask{child.ID, "running"})
 }
 
-// holder returns the latest agent that was given a task, or nil.
-func (h *hook) holder(task string, among []string) *Agent {
-	for _, e := range slices.Backward(h.events(ledger.EventFilter{Kinds: []string{dispatched}, Name: task, Agents: among})) {
+// holder returns the latest agent that was given a task by one of some parents, or by anyone for none. It may be nil.
+func (h *hook) holder(task string, parents []string) *Agent {
+	dispatches := h.events(ledger.EventFilter{Kinds: []string{kindDispatch}, Name: task, Agents: parents})
+	for _, e := range slices.Backward(dispatches) {
 		if dataOf[dispatchData](e).Task == nil {
-			continue
-		} else if link := h.last(ledger.EventFilter{Ref: e.Ref, Kinds: []string{linked}}); link.Row != 0 && h.agent(link.Agent).ref == e.Ref {
+			continue // a review
+		}
+		if link := h.lastOfCall(e.Ref, kindLink); link.Row != 0 && h.agent(link.Agent).callID == e.Ref {
 			return h.agent(link.Agent)
 		}
 	}

@@ -1,9 +1,7 @@
 package shell
 
 import (
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
 )
@@ -19,66 +17,36 @@ type View struct {
 	Numbered bool
 }
 
-var (
-	sedRange  = text.Pattern(`^(\d+)(?:,(\d+|\$))?p(?:;\d+q)?$`)
-	lineCount = text.Pattern(`^(?:-n ?|--lines[= ]|-)(\+?)(\d+)\b`)
-)
-
 // Views returns what the command shows of files. A search of a folder is one view, of that folder.
 func (c *Command) Views() []View {
 	if !c.Reads() || c.Dynamic {
 		return nil
 	}
-	var part View
-	var files []string
-	switch program := c.Program(); program {
-	case "cat", "nl":
-		files, part = c.operands("bvw"[:map[string]int{"nl": 3}[program]]), View{From: 1, Numbered: program == "nl" || c.has("-n", "-b")}
-		if c.has("-s") {
-			return nil
-		}
-	case "head", "tail":
-		if files, part = c.operands("nc"), c.end(); c.has("-c", "--bytes", "-f") {
-			return nil
-		}
-	case "sed":
-		if ranges := strings.Split(strings.Join(c.sedScripts(), ";"), ";"); len(ranges) > 1 && c.has("-n") && !slices.ContainsFunc(ranges, func(one string) bool { return !sedRange().MatchString(one) }) {
-			var views []View
-			for _, one := range ranges {
-				views = append(views, (&Command{Words: append([]string{"sed", "-n", one}, c.sedFiles()...), Dir: c.Dir, From: c.From}).Views()...)
-			}
-			return views
-		}
-		m := sedRange().FindStringSubmatch(strings.Join(c.sedScripts(), ";"))
-		if files = c.sedFiles(); m == nil || !c.has("-n") || len(files) > 1 {
-			part.Search = true
-		} else if part.From, _ = strconv.Atoi(m[1]); m[2] == "" {
-			part.To = part.From
-		} else {
-			part.To, _ = strconv.Atoi(m[2])
-		}
-		if part.Search && slices.ContainsFunc(c.sedScripts(), func(s string) bool { return strings.Contains(s, "s/") }) {
-			return nil // what it shows is not what the file says
-		}
-	case "grep", "egrep", "fgrep", "rg":
-		if c.has("-q", "-c", "-l", "-L", "--quiet", "--count", "--files", "--files-with-matches", "--replace") || program == "rg" && c.has("-r") {
-			return nil
-		} else if files = c.operands("efABCmgt"); !c.has("-e", "-f") && len(files) > 0 {
-			files = files[1:]
-		}
-		if part = (View{Search: true, Numbered: c.has("-n", "--line-number")}); len(files) == 0 && c.From == nil {
-			files = []string{"."}
-		}
-	default:
-		return nil
+	switch {
+	case c.is("cat") && !c.has("-s"):
+		return c.viewsOf(c.operands(""), View{From: 1, Numbered: c.has("-n", "-b")})
+	case c.is("nl") && !c.has("-s"):
+		return c.viewsOf(c.operands("bvw"), View{From: 1, Numbered: true})
+	case c.is("head", "tail") && !c.has("-c", "--bytes", "-f"):
+		return c.viewsOf(c.operands("nc"), c.headOrTail())
+	case c.is("sed"):
+		return c.sedViews()
+	case c.is("grep", "egrep", "fgrep", "rg"):
+		return c.searchViews()
 	}
-	if len(files) == 0 && c.From != nil {
-		return part.of(c.From.Views())
+	return nil
+}
+
+// viewsOf returns the same part of each of some files. Without any, it is a part of what a pipe brings.
+func (c *Command) viewsOf(files []string, part View) []View {
+	if len(files) == 0 && c.from != nil {
+		return part.filter(c.from.Views())
 	}
 	var views []View
 	for _, file := range files {
-		for _, part.Path = range c.files(file) {
-			if part.Path != "" {
+		for _, path := range c.files(file) {
+			if path != "" {
+				part.Path = path
 				views = append(views, part)
 			}
 		}
@@ -86,34 +54,59 @@ func (c *Command) Views() []View {
 	return views
 }
 
-func (c *Command) end() View {
-	count, from := 10, false
-	for i := range c.Words {
-		if m := lineCount().FindStringSubmatch(strings.Join(c.Words[i:min(i+2, len(c.Words))], " ")); m != nil {
-			count, _ = strconv.Atoi(m[2])
-			from = m[1] != ""
+func (c *Command) searchViews() []View {
+	showsNoLines := c.has("-q", "-c", "-l", "-L", "--quiet", "--count", "--files", "--files-with-matches")
+	replaces := c.has("--replace") || c.is("rg") && c.has("-r")
+	if showsNoLines || replaces {
+		return nil
+	}
+	files := c.operands("efABCmgt")
+	if !c.has("-e", "-f") && len(files) > 0 {
+		files = files[1:] // the first is the pattern
+	}
+	if len(files) == 0 && c.from == nil {
+		files = []string{"."}
+	}
+	return c.viewsOf(files, View{Search: true, Numbered: c.has("-n", "--line-number")})
+}
+
+// -5, -n 5 or --lines=5. With a plus, tail starts at that line.
+var lineCount = text.Pattern(`^(?:-n ?|--lines[= ]|-)(\+?)(\d+)\b`)
+
+func (c *Command) headOrTail() View {
+	count := 10
+	fromStart := false
+	for i, word := range c.Words {
+		if match := lineCount().FindStringSubmatch(word + " " + c.word(i+1)); match != nil {
+			count, _ = strconv.Atoi(match[2])
+			fromStart = match[1] == "+"
 			break
 		}
 	}
+	count = max(count, 1)
 	switch {
-	case c.Program() == "head":
-		return View{From: 1, To: max(count, 1)}
-	case from:
-		return View{From: max(count, 1)}
+	case c.is("head"):
+		return View{From: 1, To: count}
+	case fromStart:
+		return View{From: count}
 	}
-	return View{From: -max(count, 1)}
+	return View{From: -count}
 }
 
-// of returns what is left of a pipe's views after this filter.
-func (v View) of(sources []View) []View {
+// filter returns what is left of the views that a pipe brings, once this part is taken of them.
+func (v View) filter(sources []View) []View {
 	for i := range sources {
-		switch s := &sources[i]; {
-		case s.Search:
-			s.Numbered = s.Numbered && !v.Numbered
-		case len(sources) == 1 && !v.Search && s.From == 1 && s.To == 0:
-			s.From, s.To, s.Numbered = v.From, v.To, s.Numbered || v.Numbered
+		source := &sources[i]
+		isOneWholeFile := len(sources) == 1 && source.From == 1 && source.To == 0
+		switch {
+		case source.Search:
+			source.Numbered = source.Numbered && !v.Numbered
+		case isOneWholeFile && !v.Search:
+			source.From, source.To = v.From, v.To
+			source.Numbered = source.Numbered || v.Numbered
 		default:
-			s.Search, s.Numbered = true, false
+			source.Search = true
+			source.Numbered = false
 		}
 	}
 	return sources
