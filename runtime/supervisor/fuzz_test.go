@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -12,28 +13,35 @@ import (
 
 // A panic in a hook shows only as a fault, at which the gates are off.
 func FuzzNothingThatAnAgentWritesIsAFault(f *testing.F) {
+	const report = `{"task":"T1","status":"done","claims":[{"id":"C1","text":"a","quote":"two",` +
+		`"evidence":["file:s/a.go#L1-L2","cmd:grep -rn two .","claim:T0/C1","url:a","mcp:b"]}]}`
 	f.Add("cd s && grep -rn two . | head -3; sed -n 1,2p a.go", "./a.go:1:two\n./b-2-x\n",
-		"<conductor-report>```json\n"+`{"task":"T1","status":"done","claims":[{"id":"C1","text":"a","quote":"two","evidence":["file:s/a.go#L1-L2","cmd:grep -rn two .","claim:T0/C1","url:a","mcp:b"]}]}</conductor-report>`)
-	home, runs := f.TempDir(), 0
+		tagged("report", "```json\n"+report))
+	home := f.TempDir()
 	s := &Supervisor{Ledger: ledger.Open(home, nil), Home: home, Definitions: builtIn(f)}
 	f.Cleanup(func() { _ = s.Ledger.Close() })
+	runs := 0
 	f.Fuzz(func(t *testing.T, script, output, report string) {
-		if strings.ContainsAny(script, "*?") { // a wildcard would walk this machine's folders
+		if strings.ContainsAny(script, "*?") { // a wildcard would walk the real folders
 			return
 		}
 		runs++
 		began := time.Now()
-		send := func(event, members string) {
-			s.Hook(t.Context(), fmt.Appendf(nil, `{"hook_event_name":%q,"session_id":"r%d","cwd":"/nowhere",%s}`, event, runs, members))
+		send := func(event string, members ...fields) {
+			all := fields{"hook_event_name": event, "session_id": fmt.Sprint("r", runs), "cwd": "/nowhere"}
+			for _, more := range members {
+				maps.Copy(all, more)
+			}
+			s.Hook(t.Context(), value.Encode(all))
 		}
-		own := `"agent_id":"a","agent_type":"` + pluginPrefix + `worker"`
-		call := fmt.Sprintf(`%s,"tool_name":"Bash","tool_input":{"command":%s}`, own, value.Marshal(script))
-		send("PreToolUse", `"agent_type":"`+Orchestrator+`","tool_name":"Agent","tool_use_id":"c","tool_input":{"subagent_type":"`+pluginPrefix+`worker","prompt":`+
-			string(value.Marshal(`<conductor-task>{"id":"T1","criteria":["a"],"review":"skip"}</conductor-task>`))+"}")
-		send("SubagentStart", own)
-		send("PreToolUse", call)
-		send("PostToolUse", fmt.Sprintf(`%s,"tool_response":{"stdout":%s}`, call, value.Marshal(output)))
-		send("SubagentStop", own+`,"last_assistant_message":`+string(value.Marshal(report)))
+		dispatch := fields{"subagent_type": pluginPrefix + "worker", "prompt": unreviewedTask("T1")}
+		worker := fields{"agent_id": "a", "agent_type": pluginPrefix + "worker"}
+		call := fields{"tool_name": "Bash", "tool_input": fields{"command": script}}
+		send("PreToolUse", fields{"agent_type": Orchestrator, "tool_name": "Agent", "tool_input": dispatch})
+		send("SubagentStart", worker)
+		send("PreToolUse", worker, call)
+		send("PostToolUse", worker, call, fields{"tool_response": fields{"stdout": output}})
+		send("SubagentStop", worker, fields{"last_assistant_message": report})
 		if faults, err := Faults(home, began); faults != nil || err != nil {
 			t.Error(faults, err)
 		}
