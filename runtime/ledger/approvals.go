@@ -95,14 +95,11 @@ type Decision struct {
 	Proof string `json:"-"`
 }
 
-// Ask stores an approval as pending, and returns it with its id.
-func (l *Ledger) Ask(ctx context.Context, a Approval, lifetime time.Duration) (Approval, error) {
-	return l.AskShowing(ctx, a, a.Details(), lifetime)
-}
-
-// AskShowing is Ask with details that are kept only while the approval is pending.
+// AskShowing stores an approval as pending, and returns it with its id. What is shown is kept only while it is pending.
 func (l *Ledger) AskShowing(ctx context.Context, a Approval, shown Details, lifetime time.Duration) (Approval, error) {
-	a.ID, a.State, a.Time = newID(), Pending, time.Now()
+	a.ID = newID()
+	a.State = Pending
+	a.Time = time.Now()
 	a.Expires = a.Time.Add(lifetime)
 	keptSends, _ := json.Marshal(a.Sends) // strings always encode
 	shownSends, _ := json.Marshal(shown.Sends)
@@ -186,54 +183,64 @@ type ApprovalFilter struct {
 	Limit int
 }
 
+// A decision lasts as long again as its question could.
+const approvalExpiry = "a.expires_us + coalesce(d.time_us - a.time_us, 0)"
+
+const selectApprovals = "SELECT a.id, a.time_us, " + approvalExpiry + ", a.digest, a.user_id, a.user_name, a.tool, " +
+	"a.args, a.sends, a.admin, a.request_id, coalesce(d.time_us, 0), coalesce(d.granted, false), " +
+	"coalesce(d.decided_by, ''), coalesce(d.via, ''), coalesce(d.proof, ''), u.approval IS NOT NULL, p.args, p.sends " +
+	"FROM approvals AS a LEFT JOIN decisions AS d ON d.approval = a.id LEFT JOIN uses AS u ON u.approval = a.id " +
+	"LEFT JOIN pending_details AS p ON p.approval = a.id"
+
 // Approvals returns those that match, oldest first.
 func (l *Ledger) Approvals(ctx context.Context, f ApprovalFilter) ([]Approval, error) {
-	const expiry = "a.expires_us + coalesce(d.time_us - a.time_us, 0)"
-	var q query
 	now := time.Now()
-	for column, wanted := range map[string]string{"a.id": f.ID, "a.digest": f.Digest, "a.user_id": f.UserID} {
-		if wanted != "" {
-			q.where(column+" = ?", wanted)
-		}
-	}
+	var q query
+	q.whereEqual("a.id", f.ID)
+	q.whereEqual("a.digest", f.Digest)
+	q.whereEqual("a.user_id", f.UserID)
 	if f.Pending {
 		q.where("d.approval IS NULL AND a.expires_us > ?", now.UnixMicro())
 	} else if f.Open {
-		q.where("u.approval IS NULL AND "+expiry+" > ?", now.UnixMicro())
+		q.where("u.approval IS NULL AND "+approvalExpiry+" > ?", now.UnixMicro())
 	}
+	statement := selectApprovals + " WHERE " + q.String() + " ORDER BY a.time_us DESC, a.id LIMIT ?"
+	args := append(q.args, cmp.Or(f.Limit, math.MaxInt32))
 	all := []Approval{}
-	err := l.scan(ctx, func(rows *sql.Rows) error {
-		var a Approval
-		var d Decision
-		var at, expires, decided int64
-		var used bool
-		var sends []byte
-		var shownArgs, shownSends sql.NullString
-		err := rows.Scan(&a.ID, &at, &expires, &a.Digest, &a.UserID, &a.User, &a.Tool, &a.Args, &sends, &a.Admin,
-			&a.RequestID, &decided, &d.Granted, &d.By, &d.Via, &d.Proof, &used, &shownArgs, &shownSends)
-		if err != nil {
-			return err
+	err := l.scan(ctx, statement, args, func(rows *sql.Rows) error {
+		a, err := scanApproval(rows, now)
+		if err == nil {
+			all = append(all, a)
 		}
-		a.Time, a.Expires = time.UnixMicro(at).UTC(), time.UnixMicro(expires).UTC()
-		if decided > 0 {
-			d.Time = time.UnixMicro(decided).UTC()
-			a.Decision = &d
-		}
-		a.State = a.stateAt(now, used)
-		if a.State == Pending && shownArgs.Valid {
-			a.Args, sends = shownArgs.String, []byte(shownSends.String)
-		}
-		err = json.Unmarshal(sends, &a.Sends)
-		all = append(all, a)
 		return err
-	}, "SELECT a.id, a.time_us, "+expiry+", a.digest, a.user_id, a.user_name, a.tool, a.args, a.sends, a.admin, "+
-		"a.request_id, coalesce(d.time_us, 0), coalesce(d.granted, false), coalesce(d.decided_by, ''), "+
-		"coalesce(d.via, ''), coalesce(d.proof, ''), u.approval IS NOT NULL, p.args, p.sends "+
-		"FROM approvals AS a LEFT JOIN decisions AS d ON d.approval = a.id LEFT JOIN uses AS u ON u.approval = a.id "+
-		"LEFT JOIN pending_details AS p ON p.approval = a.id WHERE "+q.String()+
-		" ORDER BY a.time_us DESC, a.id LIMIT ?", append(q.args, cmp.Or(f.Limit, math.MaxInt32))...)
+	})
 	slices.Reverse(all)
 	return all, err
+}
+
+func scanApproval(rows *sql.Rows, now time.Time) (Approval, error) {
+	var a Approval
+	var d Decision
+	var at, expires, decided int64
+	var used bool
+	var sends []byte
+	var shownArgs, shownSends sql.NullString
+	err := rows.Scan(&a.ID, &at, &expires, &a.Digest, &a.UserID, &a.User, &a.Tool, &a.Args, &sends, &a.Admin,
+		&a.RequestID, &decided, &d.Granted, &d.By, &d.Via, &d.Proof, &used, &shownArgs, &shownSends)
+	if err != nil {
+		return a, err
+	}
+	a.Time, a.Expires = timeOf(at), timeOf(expires)
+	if decided > 0 {
+		d.Time = timeOf(decided)
+		a.Decision = &d
+	}
+	a.State = a.stateAt(now, used)
+	if a.State == Pending && shownArgs.Valid {
+		a.Args, sends = shownArgs.String, []byte(shownSends.String)
+	}
+	err = json.Unmarshal(sends, &a.Sends)
+	return a, err
 }
 
 func (a Approval) stateAt(now time.Time, used bool) ApprovalState {

@@ -43,10 +43,11 @@ type Call struct {
 	Approval string `json:"approvalId,omitempty"`
 }
 
-const callColumns = "call_key, time_us, request_id, user_name, provider, method, tool, args, status, duration_us, error, approval"
+const callColumns = "call_key, time_us, request_id, user_name, provider, method, tool, args, status, duration_us, " +
+	"error, approval"
 
-// commit is the calls that share a transaction.
-type commit struct {
+// callBatch is the calls that share a transaction.
+type callBatch struct {
 	calls []Call
 	done  chan struct{}
 	err   error
@@ -55,14 +56,14 @@ type commit struct {
 // Audit returns once the call is committed. Calls that arrive during a commit share the next.
 func (l *Ledger) Audit(c Call) error {
 	l.mu.Lock()
-	if l.next == nil {
-		l.next = &commit{done: make(chan struct{})}
+	if l.nextCalls == nil {
+		l.nextCalls = &callBatch{done: make(chan struct{})}
 		if !l.committing {
 			l.committing = true
 			go l.commitCalls()
 		}
 	}
-	own := l.next
+	own := l.nextCalls
 	own.calls = append(own.calls, c)
 	l.mu.Unlock()
 	<-own.done
@@ -73,15 +74,17 @@ func (l *Ledger) commitCalls() {
 	for {
 		runtime.Gosched() // calls that are ready to run can still join
 		l.mu.Lock()
-		batch := l.next
-		l.next, l.committing = nil, batch != nil
+		batch := l.nextCalls
+		l.nextCalls = nil
+		l.committing = batch != nil
 		l.mu.Unlock()
 		if batch == nil {
 			return
 		}
 		row := func(i int) []any {
 			c := &batch.calls[i]
-			return []any{c.Key, c.Time.UnixMicro(), c.RequestID, c.User, c.Provider, c.Method, c.Tool, c.Args, string(c.Status), c.Duration.Microseconds(), c.Error, c.Approval}
+			return []any{c.Key, c.Time.UnixMicro(), c.RequestID, c.User, c.Provider, c.Method, c.Tool, c.Args,
+				string(c.Status), c.Duration.Microseconds(), c.Error, c.Approval}
 		}
 		batch.err = l.insert("calls", callColumns, len(batch.calls), row)
 		for l.waitsForPruning(batch.err) {
@@ -109,14 +112,14 @@ type CallFilter struct {
 func (l *Ledger) Calls(ctx context.Context, f CallFilter) ([]Call, error) {
 	var q query
 	q.where("id > ?", f.After)
+	// The record from before a call was sent is left out once there is one from after.
 	q.where("(status <> 'unknown' OR error <> '' OR NOT EXISTS (SELECT 1 FROM calls AS later " +
 		"WHERE later.call_key = calls.call_key AND later.call_key <> '' " +
 		"AND (later.status <> 'unknown' OR later.error <> '')))")
-	for column, wanted := range map[string]string{"user_name": f.User, "provider": f.Provider, "request_id": f.RequestID, "status": string(f.Status)} {
-		if wanted != "" {
-			q.where(column+" = ?", wanted)
-		}
-	}
+	q.whereEqual("user_name", f.User)
+	q.whereEqual("provider", f.Provider)
+	q.whereEqual("request_id", f.RequestID)
+	q.whereEqual("status", string(f.Status))
 	if f.Tool != "" {
 		q.where("(tool = ? OR provider || '__' || tool = ?)", f.Tool, f.Tool)
 	}
@@ -124,8 +127,9 @@ func (l *Ledger) Calls(ctx context.Context, f CallFilter) ([]Call, error) {
 		q.where("id < ?", f.Before)
 	}
 	if f.Text != "" {
-		q.where(`lower(user_name || ' ' || provider || '__' || tool || ' ' || request_id || ' ' || args || ' ' || error) LIKE lower(?) ESCAPE '!'`,
-			"%"+strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(f.Text)+"%")
+		const searched = `user_name || ' ' || provider || '__' || tool || ' ' || request_id || ' ' || args || ' ' || error`
+		escaped := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(f.Text)
+		q.where("lower("+searched+") LIKE lower(?) ESCAPE '!'", "%"+escaped+"%")
 	}
 	if f.FailedOnly {
 		q.where("status <> 'success'")
@@ -137,8 +141,10 @@ func (l *Ledger) Calls(ctx context.Context, f CallFilter) ([]Call, error) {
 	err := l.latest(ctx, "calls", "id, "+callColumns, q, f.Limit, func(rows *sql.Rows) error {
 		var c Call
 		var at, took int64
-		err := rows.Scan(&c.Row, &c.Key, &at, &c.RequestID, &c.User, &c.Provider, &c.Method, &c.Tool, &c.Args, &c.Status, &took, &c.Error, &c.Approval)
-		c.Time, c.Duration = time.UnixMicro(at).UTC(), time.Duration(took)*time.Microsecond
+		err := rows.Scan(&c.Row, &c.Key, &at, &c.RequestID, &c.User, &c.Provider, &c.Method, &c.Tool, &c.Args,
+			&c.Status, &took, &c.Error, &c.Approval)
+		c.Time = timeOf(at)
+		c.Duration = durationOf(took)
 		calls = append(calls, c)
 		return err
 	})

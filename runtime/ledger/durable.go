@@ -15,7 +15,7 @@ type execute func(statement string, args ...any) (int64, error)
 // durably runs a transaction that is on the disk when it returns. Other commits do not wait for that.
 func (l *Ledger) durably(ctx context.Context, change func(execute) error) error {
 	// A commit that was interrupted would leave it open whether an approval is spent.
-	ctx, done := context.WithTimeout(context.WithoutCancel(ctx), 2*patience)
+	ctx, done := context.WithTimeout(context.WithoutCancel(ctx), 2*maxWait)
 	defer done()
 	err := l.withSettings(ctx, "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON", func(conn *sql.Conn) error {
 		tx, err := conn.BeginTx(ctx, nil)

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 )
 
@@ -52,32 +51,42 @@ type EventFilter struct {
 
 // Events returns those that match, oldest first.
 func (l *Ledger) Events(ctx context.Context, f EventFilter) ([]Event, error) {
+	q := f.query()
+	const format = "SELECT id, %s FROM events WHERE id IN " +
+		"(SELECT id FROM events WHERE %s ORDER BY id DESC LIMIT %d) ORDER BY id"
+	statement := fmt.Sprintf(format, eventColumns, q, cmp.Or(f.Limit, math.MaxInt32))
+	var events []Event
+	err := l.scan(ctx, statement, q.args, func(rows *sql.Rows) error {
+		var e Event
+		var at int64
+		err := rows.Scan(&e.Row, &at, &e.Run, &e.Agent, &e.Kind, &e.Name, &e.Ref, &e.Notable, (*[]byte)(&e.Data))
+		e.Time = timeOf(at)
+		events = append(events, e)
+		return err
+	})
+	return events, err
+}
+
+func (f EventFilter) query() query {
 	var q query
-	among := func(column string, wanted ...string) {
-		if len(wanted) > 0 && wanted[0] != "" {
-			q.where(column + " IN (?" + strings.Repeat(", ?", len(wanted)-1) + ")")
-			for _, one := range wanted {
-				q.args = append(q.args, one)
-			}
-		}
-	}
 	// A column in an expression is of no use to an index, which leaves the narrowest one to be chosen.
+	const unindexed = " || ''"
 	run, agent, kind := "run", "agent", "kind"
 	if len(f.Kinds) == 0 && f.Before > 0 {
-		run += " || ''"
+		run += unindexed
 	}
 	if f.Ref != "" {
-		q.where("ref <> ''")
-		kind += " || ''"
+		q.where("ref <> ''") // the index of refs has only these rows
+		kind += unindexed
 	}
 	if f.Name != "" || f.Ref != "" {
-		agent += " || ''"
+		agent += unindexed
 	}
-	among(run, f.Run)
-	among("name", f.Name)
-	among("ref", f.Ref)
-	among(agent, f.Agents...)
-	among(kind, f.Kinds...)
+	q.whereIn(run, f.Run)
+	q.whereIn("name", f.Name)
+	q.whereIn("ref", f.Ref)
+	q.whereIn(agent, f.Agents...)
+	q.whereIn(kind, f.Kinds...)
 	if f.Notable {
 		q.where("notable")
 	}
@@ -87,14 +96,5 @@ func (l *Ledger) Events(ctx context.Context, f EventFilter) ([]Event, error) {
 	if f.Before > 0 {
 		q.where("id < ?", f.Before)
 	}
-	var events []Event
-	err := l.scan(ctx, func(rows *sql.Rows) error {
-		var e Event
-		var at int64
-		err := rows.Scan(&e.Row, &at, &e.Run, &e.Agent, &e.Kind, &e.Name, &e.Ref, &e.Notable, (*[]byte)(&e.Data))
-		e.Time = time.UnixMicro(at).UTC()
-		events = append(events, e)
-		return err
-	}, fmt.Sprintf("SELECT id, %s FROM events WHERE id IN (SELECT id FROM events WHERE %s ORDER BY id DESC LIMIT %d) ORDER BY id", eventColumns, q, cmp.Or(f.Limit, math.MaxInt32)), q.args...)
-	return events, err
+	return q
 }

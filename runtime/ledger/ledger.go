@@ -1,8 +1,12 @@
-// Package ledger is the append-only record of what Conductor did. Many
-// processes can share one.
+// Package ledger is the append-only record of what Conductor did. It is a SQLite file or a PostgreSQL database, and
+// many processes can share one.
+//
+// Start at Open. Each kind of record has a file that writes and reads it: attempts.go, calls.go, approvals.go,
+// events.go and plans.go. They reach either store through query.go, and the tables are in migrations.go.
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -24,19 +28,23 @@ type Ledger struct {
 	warn    func(error)
 	address func() (string, error)
 
+	// opening guards db.
 	opening sync.Mutex
 	db      *sql.DB
 	files   atomic.Pointer[openFiles] // nil for a server
 
+	// writing lets one flush of attempts run at a time.
 	writing sync.Mutex
 	warned  bool
 
+	// mu guards the attempts and the calls that wait for their commit.
 	mu         sync.Mutex
 	pending    []Attempt
 	timer      *time.Timer
-	next       *commit
+	nextCalls  *callBatch
 	committing bool
 
+	// inserting guards SQLite's prepared statements.
 	inserting sync.Mutex
 	inserts   map[insertion]*sql.Stmt
 }
@@ -46,15 +54,17 @@ func Open(home string, warn func(error)) *Ledger {
 	return OpenAt(func() (string, error) { return "", nil }, home, warn)
 }
 
-// OpenAt is Open with the store on the PostgreSQL server at an address, unless that is "". The address is asked for once, at the first use.
+// OpenAt is Open with the store on the PostgreSQL server at an address, unless that is "".
+// The address is asked for once, at the first use.
 func OpenAt(address func() (string, error), home string, warn func(error)) *Ledger {
-	return &Ledger{home: home, warn: warn, inserts: map[insertion]*sql.Stmt{}, address: sync.OnceValues(func() (string, error) {
+	checked := func() (string, error) {
 		given, err := address()
 		if err == nil && given != "" {
 			err = CheckAddress(given)
 		}
 		return given, err
-	})}
+	}
+	return &Ledger{home: home, warn: warn, address: sync.OnceValues(checked), inserts: map[insertion]*sql.Stmt{}}
 }
 
 // Record queues an attempt, which is committed within about 50 ms, or by Close.
@@ -79,16 +89,15 @@ func (l *Ledger) flush() {
 	if l.timer != nil {
 		l.timer.Stop()
 	}
-	l.pending, l.timer = nil, nil
+	l.timer = nil
+	l.pending = nil
 	l.mu.Unlock()
 	if len(batch) == 0 {
 		return
 	}
 	err := l.insertAttempts(batch)
 	// The mirror is written even when the store fails, so that less is lost.
-	if mirrorErr := l.mirror(batch); err == nil {
-		err = mirrorErr
-	}
+	err = cmp.Or(err, l.mirror(batch))
 	if err != nil && !l.warned && l.warn != nil {
 		l.warned = true
 		l.warn(err)
@@ -105,11 +114,11 @@ func (l *Ledger) Check(ctx context.Context) error {
 		return l.Ready()
 	}
 	var verdict string
-	if err = db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err == nil && verdict != "ok" {
-		err = errors.New(verdict)
-	}
-	if err != nil {
+	if err := db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
 		return l.explain(err)
+	}
+	if verdict != "ok" {
+		return l.explain(errors.New(verdict))
 	}
 	return l.Ready()
 }

@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"fmt"
 	"strings"
 	"time"
@@ -22,8 +21,9 @@ type Plan struct {
 
 // KeepPlan stores a plan and returns its id.
 func (l *Ledger) KeepPlan(ctx context.Context, p Plan) (string, error) {
+	const insert = "INSERT INTO plans (id, time_us, name, goal, definition) VALUES (?, ?, ?, ?, ?)"
 	id := newID()
-	if _, err := l.exec(ctx, "INSERT INTO plans (id, time_us, name, goal, definition) VALUES (?, ?, ?, ?, ?)", id, time.Now().UnixMicro(), p.Name, p.Goal, string(p.Definition)); err != nil {
+	if _, err := l.exec(ctx, insert, id, time.Now().UnixMicro(), p.Name, p.Goal, string(p.Definition)); err != nil {
 		return "", err
 	}
 	return id, nil
@@ -33,11 +33,13 @@ func newID() string { return strings.ToLower(rand.Text()[:10]) }
 
 // Plan returns the plan of that id.
 func (l *Ledger) Plan(ctx context.Context, id string) (Plan, error) {
-	p, at := Plan{ID: id}, int64(0)
-	err := l.scan(ctx, func(rows *sql.Rows) error { return rows.Scan(&at, &p.Name, &p.Goal, &p.Definition) }, "SELECT time_us, name, goal, definition FROM plans WHERE id = ?", id)
-	if err == nil && at == 0 {
+	const statement = "SELECT time_us, name, goal, definition FROM plans WHERE id = ?"
+	p := Plan{ID: id}
+	var at int64
+	found, err := l.scanOne(ctx, statement, []any{id}, &at, &p.Name, &p.Goal, &p.Definition)
+	if err == nil && !found {
 		return p, fmt.Errorf("no plan has the id %q; a successful `conductor plan` gives one as plan.id", id)
 	}
-	p.Time = time.UnixMicro(at).UTC()
+	p.Time = timeOf(at)
 	return p, err
 }

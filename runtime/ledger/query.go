@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -15,7 +16,38 @@ type query struct {
 }
 
 func (q *query) where(condition string, args ...any) {
-	q.conditions, q.args = append(q.conditions, condition), append(q.args, args...)
+	q.conditions = append(q.conditions, condition)
+	q.args = append(q.args, args...)
+}
+
+// whereEqual adds no condition for an empty value.
+func (q *query) whereEqual(column, wanted string) {
+	if wanted != "" {
+		q.where(column+" = ?", wanted)
+	}
+}
+
+// whereIn adds no condition for no values, or for an empty first one.
+func (q *query) whereIn(column string, wanted ...string) {
+	if len(wanted) == 0 || wanted[0] == "" {
+		return
+	}
+	q.where(column + " IN " + placeholders(len(wanted)))
+	for _, one := range wanted {
+		q.args = append(q.args, one)
+	}
+}
+
+func (q query) String() string { return strings.Join(append(q.conditions, "true"), " AND ") }
+
+// placeholders returns such as (?, ?, ?).
+func placeholders(count int) string { return "(?" + strings.Repeat(", ?", count-1) + ")" }
+
+// Times and durations are stored in microseconds.
+func timeOf(microseconds int64) time.Time { return time.UnixMicro(microseconds).UTC() }
+
+func durationOf(microseconds int64) time.Duration {
+	return time.Duration(microseconds) * time.Microsecond
 }
 
 // storable keeps one caller's text from failing a commit that others share: PostgreSQL takes no NUL, and only UTF-8.
@@ -41,7 +73,7 @@ func (l *Ledger) exec(ctx context.Context, statement string, args ...any) (int64
 	if err != nil {
 		return 0, err
 	}
-	ctx, done := context.WithTimeout(ctx, 2*patience)
+	ctx, done := context.WithTimeout(ctx, 2*maxWait)
 	defer done()
 	result, err := db.ExecContext(ctx, l.inDialect(statement), storable(args)...)
 	if err != nil {
@@ -50,7 +82,8 @@ func (l *Ledger) exec(ctx context.Context, statement string, args ...any) (int64
 	return result.RowsAffected()
 }
 
-func (l *Ledger) scan(ctx context.Context, visit func(*sql.Rows) error, statement string, args ...any) error {
+// scan visits each row that a statement returns.
+func (l *Ledger) scan(ctx context.Context, statement string, args []any, visit func(*sql.Rows) error) error {
 	db, err := l.open()
 	if err != nil {
 		return err
@@ -68,16 +101,25 @@ func (l *Ledger) scan(ctx context.Context, visit func(*sql.Rows) error, statemen
 	return l.explain(rows.Err())
 }
 
+// scanOne reads the row of a statement that returns one at most, and reports whether it did.
+func (l *Ledger) scanOne(ctx context.Context, statement string, args []any, into ...any) (found bool, err error) {
+	err = l.scan(ctx, statement, args, func(rows *sql.Rows) error {
+		found = true
+		return rows.Scan(into...)
+	})
+	return found, err
+}
+
 // latest visits the last rows that match, or all for a limit of 0, oldest first.
-func (l *Ledger) latest(ctx context.Context, table, columns string, q query, limit int, visit func(*sql.Rows) error) error {
+func (l *Ledger) latest(
+	ctx context.Context, table, columns string, q query, limit int, visit func(*sql.Rows) error,
+) error {
 	chosen := "SELECT * FROM " + table + " WHERE " + q.String()
 	if limit > 0 {
 		chosen += fmt.Sprintf(" ORDER BY id DESC LIMIT %d", limit)
 	}
-	return l.scan(ctx, visit, "SELECT "+columns+" FROM ("+chosen+") AS chosen ORDER BY id", q.args...)
+	return l.scan(ctx, "SELECT "+columns+" FROM ("+chosen+") AS chosen ORDER BY id", q.args, visit)
 }
-
-func (q query) String() string { return strings.Join(append(q.conditions, "true"), " AND ") }
 
 // insert adds count rows in one transaction.
 func (l *Ledger) insert(table, columns string, count int, row func(i int) []any) error {

@@ -28,10 +28,13 @@ func NewRate(count, trials int) Rate {
 		return Rate{High: 1}
 	}
 	const z = 1.959964
-	n, p := float64(trials), float64(count)/float64(trials)
-	centre, spread := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
+	n := float64(trials)
+	p := float64(count) / n
+	centre := p + z*z/(2*n)
+	spread := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
+	scale := 1 + z*z/n
 	round := func(x float64) float64 { return math.Abs(math.Round(x*1e4) / 1e4) }
-	return Rate{count, round(p), round((centre - spread) / (1 + z*z/n)), round((centre + spread) / (1 + z*z/n))}
+	return Rate{count, round(p), round((centre - spread) / scale), round((centre + spread) / scale)}
 }
 
 // Score is the record of one command on one model.
@@ -57,44 +60,35 @@ type RuleCount struct {
 	Count int    `json:"count"`
 }
 
-// tally gathers the attempts of one call, and then the calls of one score.
-type tally struct {
-	model              string
-	tries              int
-	runs, errors       int
-	firstTries, passes int
-	cost               float64
-	unpriced           bool
-	latency            time.Duration
-	latencies          []time.Duration
-	failed             map[string]int
-}
-
 // Scores sums the calls that match up, by command and model. The filter's limit is for each command. Refused inputs,
 // cancelled or unapproved calls and answers that were made elsewhere are left out.
 func (l *Ledger) Scores(ctx context.Context, f Filter) ([]Score, error) {
-	calls, totals := map[string]*tally{}, map[[2]string]*tally{}
+	type key struct{ command, model string }
+	unfinished := map[string]*callTally{}
+	totals := map[key]*scoreTally{}
 	err := l.eachByCommand(ctx, f, func(a Attempt) {
-		call := calls[a.Call]
+		call := unfinished[a.Call]
 		if call == nil {
-			call = &tally{failed: map[string]int{}}
-			calls[a.Call] = call
+			call = &callTally{}
+			unfinished[a.Call] = call
 		}
-		if call.note(a); !a.Final {
+		call.add(a)
+		if !a.Final {
 			return
 		}
-		if delete(calls, a.Call); a.Given || slices.Contains([]string{"invalid_input", "cancelled", "pending", "denied"}, a.Code) {
+		delete(unfinished, a.Call)
+		if a.Given || slices.Contains([]string{"invalid_input", "cancelled", "pending", "denied"}, a.Code) {
 			return
 		}
-		key := [2]string{a.Command, call.model}
-		if totals[key] == nil {
-			totals[key] = &tally{failed: map[string]int{}}
+		k := key{a.Command, call.model}
+		if totals[k] == nil {
+			totals[k] = &scoreTally{failed: map[string]int{}}
 		}
-		totals[key].add(call, a)
+		totals[k].add(call, a)
 	})
 	scores := []Score{}
-	for key, t := range totals {
-		scores = append(scores, t.score(key[0], key[1]))
+	for k, total := range totals {
+		scores = append(scores, total.score(k.command, k.model))
 	}
 	slices.SortFunc(scores, func(a, b Score) int {
 		return cmp.Or(strings.Compare(a.Command, b.Command), strings.Compare(a.Model, b.Model))
@@ -102,46 +96,89 @@ func (l *Ledger) Scores(ctx context.Context, f Filter) ([]Score, error) {
 	return scores, err
 }
 
-func (t *tally) note(a Attempt) {
-	t.model, t.tries, t.latency = cmp.Or(t.model, a.Model), t.tries+1, t.latency+a.Latency
-	if t.unpriced = t.unpriced || a.CostUSD == nil; !t.unpriced {
-		t.cost += *a.CostUSD
+// callTally sums the attempts of one call.
+type callTally struct {
+	model    string
+	attempts int
+	latency  time.Duration
+	cost     float64
+	unpriced bool
+	failed   []string
+}
+
+func (t *callTally) add(a Attempt) {
+	if t.model == "" {
+		t.model = a.Model
 	}
-	for _, rule := range a.Failed {
-		t.failed[rule]++
+	t.attempts++
+	t.latency += a.Latency
+	t.failed = append(t.failed, a.Failed...)
+	if a.CostUSD == nil {
+		t.unpriced = true
+	} else {
+		t.cost += *a.CostUSD
 	}
 }
 
-func (t *tally) add(call *tally, last Attempt) {
+// scoreTally sums the calls of one score.
+type scoreTally struct {
+	runs, errors       int
+	firstTries, passes int
+	cost               float64
+	unpriced           bool
+	latencies          []time.Duration
+	failed             map[string]int
+}
+
+func (t *scoreTally) add(call *callTally, last Attempt) {
 	if !last.OK && last.Code != "rejected" {
 		t.errors++
 		return
 	}
+	t.runs++
 	if last.OK {
-		if t.passes++; call.tries == 1 {
-			t.firstTries++
-		}
+		t.passes++
 	}
-	t.runs, t.cost, t.unpriced, t.latencies = t.runs+1, t.cost+call.cost, t.unpriced || call.unpriced, append(t.latencies, call.latency)
-	for rule, n := range call.failed {
-		t.failed[rule] += n
+	if last.OK && call.attempts == 1 {
+		t.firstTries++
+	}
+	t.cost += call.cost
+	t.unpriced = t.unpriced || call.unpriced
+	t.latencies = append(t.latencies, call.latency)
+	for _, rule := range call.failed {
+		t.failed[rule]++
 	}
 }
 
-func (t *tally) score(command, model string) Score {
-	s := Score{Command: command, Model: model, Runs: t.runs, Errors: t.errors, FirstTry: NewRate(t.firstTries, t.runs), Final: NewRate(t.passes, t.runs), Failing: []RuleCount{}}
-	if t.runs > 0 {
-		slices.Sort(t.latencies)
-		if s.MedianMs = (Attempt{Latency: t.latencies[t.runs/2]}).LatencyMs(); !t.unpriced {
-			s.CostUSD = new(math.Round(t.cost/float64(t.runs)*1e9) / 1e9)
-		}
+func (t *scoreTally) score(command, model string) Score {
+	s := Score{
+		Command:  command,
+		Model:    model,
+		Runs:     t.runs,
+		Errors:   t.errors,
+		FirstTry: NewRate(t.firstTries, t.runs),
+		Final:    NewRate(t.passes, t.runs),
+		Failing:  t.mostFailed(),
 	}
-	const most = 3
-	rules := slices.SortedFunc(maps.Keys(t.failed), func(a, b string) int { return cmp.Or(t.failed[b]-t.failed[a], strings.Compare(a, b)) })
-	for _, rule := range rules[:min(len(rules), most)] {
-		s.Failing = append(s.Failing, RuleCount{rule, t.failed[rule]})
+	if t.runs == 0 {
+		return s
+	}
+	slices.Sort(t.latencies)
+	s.MedianMs = milliseconds(t.latencies[t.runs/2])
+	if !t.unpriced {
+		s.CostUSD = new(math.Round(t.cost/float64(t.runs)*1e9) / 1e9)
 	}
 	return s
+}
+
+func (t *scoreTally) mostFailed() []RuleCount {
+	const most = 3
+	counts := []RuleCount{}
+	for rule, count := range t.failed {
+		counts = append(counts, RuleCount{rule, count})
+	}
+	slices.SortFunc(counts, func(a, b RuleCount) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Rule, b.Rule)) })
+	return counts[:min(len(counts), most)]
 }
 
 // Outcome is how one call ended.
@@ -152,22 +189,25 @@ type Outcome struct {
 
 // Outcomes returns the latest verdicts on the calls of the commands, the newest first: at most limit of each.
 func (l *Ledger) Outcomes(ctx context.Context, commands []string, limit int) ([]Outcome, error) {
+	const statement = "SELECT id, ok FROM attempts WHERE command = ? AND final AND NOT given " +
+		"AND code IN ('', 'rejected') ORDER BY id DESC LIMIT ?"
 	l.flush()
-	byID := map[int64]Outcome{}
+	byRow := map[int64]Outcome{}
 	for _, command := range commands {
-		if err := l.scan(ctx, func(rows *sql.Rows) error {
-			var id int64
+		err := l.scan(ctx, statement, []any{command, limit}, func(rows *sql.Rows) error {
+			var row int64
 			var ok bool
-			err := rows.Scan(&id, &ok)
-			byID[id] = Outcome{command, ok}
+			err := rows.Scan(&row, &ok)
+			byRow[row] = Outcome{command, ok}
 			return err
-		}, "SELECT id, ok FROM attempts WHERE command = ? AND final AND NOT given AND code IN ('', 'rejected') ORDER BY id DESC LIMIT ?", command, limit); err != nil {
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
 	var outcomes []Outcome
-	for _, id := range slices.Backward(slices.Sorted(maps.Keys(byID))) {
-		outcomes = append(outcomes, byID[id])
+	for _, row := range slices.Backward(slices.Sorted(maps.Keys(byRow))) {
+		outcomes = append(outcomes, byRow[row])
 	}
 	return outcomes, nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -21,12 +22,12 @@ func openSQLite(path string) (*sql.DB, error) {
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	}
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
-		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()), "synchronous(NORMAL)", "secure_delete(ON)",
-		},
+	settings := url.Values{
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", maxWait.Milliseconds()), "synchronous(NORMAL)", "secure_delete(ON)"},
 		"_txlock": {"immediate"},
-	}.Encode()}
+	}
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	source := url.URL{Scheme: "file", Path: rooted, RawQuery: settings.Encode()}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {
 		return nil, err
@@ -39,8 +40,11 @@ func openSQLite(path string) (*sql.DB, error) {
 
 func migrateSQLite(ctx context.Context, db *sql.DB) error {
 	var version int
-	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil || version == len(migrations) {
+	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 		return err
+	}
+	if version == len(migrations) {
+		return nil
 	}
 	steps, err := stepsFrom(version)
 	if err != nil {
@@ -63,48 +67,64 @@ func migrateSQLite(ctx context.Context, db *sql.DB) error {
 // One statement adds this many rows at most. Up to that it needs no transaction, which would cost as much again.
 const rowsAtOnce = 32
 
+// insertion names a prepared statement.
 type insertion struct {
 	table string
 	rows  int
 }
 
-func (l *Ledger) insertSQLite(db *sql.DB, table, columns string, count int, row func(i int) []any) (err error) {
+func (l *Ledger) insertSQLite(db *sql.DB, table, columns string, count int, row func(i int) []any) error {
 	// SQLite makes a second writer sleep, so this process's own take turns here.
 	l.inserting.Lock()
 	defer l.inserting.Unlock()
-	var tx *sql.Tx
-	if count == 0 || count > rowsAtOnce {
-		if tx, err = db.Begin(); err != nil {
+	if count > 0 && count <= rowsAtOnce {
+		statement, err := l.prepareInsert(db, insertion{table, count}, columns)
+		if err != nil {
 			return err
 		}
-		defer func() { _ = tx.Rollback() }()
+		return insertRows(statement, 0, count, row)
 	}
-	width := strings.Count(columns, ",") + 1
-	args := make([]any, 0, width*min(count, rowsAtOnce))
+	// Without any row, the transaction still shows that the store can be written.
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
 	for from := 0; from < count; from += rowsAtOnce {
-		part := insertion{table, min(count-from, rowsAtOnce)}
-		statement := l.inserts[part]
-		if statement == nil {
-			values := ", (?" + strings.Repeat(", ?", width-1) + ")"
-			if statement, err = db.Prepare("INSERT INTO " + table + " (" + columns + ") VALUES" + strings.Repeat(values, part.rows)[1:]); err != nil {
-				return err
-			}
-			l.inserts[part] = statement
-		}
-		if args = args[:0]; tx != nil {
-			statement = tx.Stmt(statement)
-		}
-		for i := range part.rows {
-			args = append(args, row(from+i)...)
-		}
-		if _, err := statement.Exec(args...); err != nil {
+		rows := min(count-from, rowsAtOnce)
+		statement, err := l.prepareInsert(db, insertion{table, rows}, columns)
+		if err != nil {
 			return err
 		}
-	}
-	if tx == nil {
-		return nil
+		if err := insertRows(tx.Stmt(statement), from, rows, row); err != nil {
+			return err
+		}
 	}
 	return tx.Commit()
+}
+
+func (l *Ledger) prepareInsert(db *sql.DB, kind insertion, columns string) (*sql.Stmt, error) {
+	if statement := l.inserts[kind]; statement != nil {
+		return statement, nil
+	}
+	oneRow := placeholders(strings.Count(columns, ",") + 1)
+	values := oneRow + strings.Repeat(", "+oneRow, kind.rows-1)
+	statement, err := db.Prepare("INSERT INTO " + kind.table + " (" + columns + ") VALUES " + values)
+	if err != nil {
+		return nil, err
+	}
+	l.inserts[kind] = statement
+	return statement, nil
+}
+
+func insertRows(statement *sql.Stmt, from, count int, row func(i int) []any) error {
+	args := row(from)
+	args = slices.Grow(args, len(args)*(count-1))
+	for i := 1; i < count; i++ {
+		args = append(args, row(from+i)...)
+	}
+	_, err := statement.Exec(args...)
+	return err
 }
 
 // sqliteCode returns 0 for an error that is not SQLite's.
@@ -118,22 +138,21 @@ func sqliteCode(err error) int {
 
 func sqliteAdvice(err error) string {
 	code := sqliteCode(err)
-	next := "set CONDUCTOR_HOME to a folder that you can write"
 	switch {
 	case errors.Is(err, errNewer):
-		next = "upgrade conductor, or set CONDUCTOR_HOME to another folder"
+		return "upgrade conductor, or set CONDUCTOR_HOME to another folder"
 	case errors.Is(err, errMoved):
-		next = "start this program again, which then uses the file that is there, or a new one"
+		return "start this program again, which then uses the file that is there, or a new one"
 	case errors.Is(err, errLogInUse):
-		next = "end the program that reads it, and try again"
+		return "end the program that reads it, and try again"
 	case code == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
-		next = "it is damaged; move it aside, and a new one is started"
+		return "it is damaged; move it aside, and a new one is started"
 	case code == sqlite3.SQLITE_BUSY, errors.Is(err, context.DeadlineExceeded):
-		next = "another program holds it locked; end that program"
+		return "another program holds it locked; end that program"
 	case code == sqlite3.SQLITE_FULL, errors.Is(err, syscall.ENOSPC):
-		next = "free some disk space"
+		return "free some disk space"
 	case code == sqlite3.SQLITE_IOERR: // as when the log's index cannot grow
-		next = "free some disk space, or check the disk"
+		return "free some disk space, or check the disk"
 	}
-	return next
+	return "set CONDUCTOR_HOME to a folder that you can write"
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// How long to wait for another process, or for the server.
-const patience = 10 * time.Second
+// maxWait is how long to wait for another process, or for the server.
+const maxWait = 10 * time.Second
 
 // Path returns the file of the store, or its server's address without a password.
 func (l *Ledger) Path() string {
@@ -74,7 +74,7 @@ func (l *Ledger) locked(f func() error) error {
 	if err := os.MkdirAll(l.home, 0o700); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), maxWait)
 	defer cancel()
 	lock := flock.New(filepath.Join(l.home, "ledger.lock"))
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {

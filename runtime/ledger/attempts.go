@@ -14,10 +14,10 @@ type Attempt struct {
 	Time time.Time `json:"ts"`
 	// Call is shared by the attempts of one call.
 	Call string `json:"call"`
-	// Command is what was called, and Via the rung that was tried.
+	// Command is what was called, and Via the command or the fallback that was tried.
 	Command string `json:"command"`
 	Via     string `json:"via"`
-	// Number counts within the rung. It is 0 when the input was refused.
+	// Number counts the attempts of one Via. It is 0 when the input was refused.
 	Number int      `json:"attempt"`
 	Model  string   `json:"model,omitempty"`
 	OK     bool     `json:"ok"`
@@ -34,9 +34,12 @@ type Attempt struct {
 }
 
 // LatencyMs returns the latency in milliseconds, to the microsecond.
-func (a Attempt) LatencyMs() float64 { return float64(a.Latency.Microseconds()) / 1000 }
+func (a Attempt) LatencyMs() float64 { return milliseconds(a.Latency) }
 
-const attemptColumns = "time_us, call_id, command, via, number, model, ok, code, failed, final, cached, given, depth, cost_usd, latency_us"
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+const attemptColumns = "time_us, call_id, command, via, number, model, ok, code, failed, final, cached, given, " +
+	"depth, cost_usd, latency_us"
 
 func (l *Ledger) insertAttempts(attempts []Attempt) error {
 	return l.insert("attempts", attemptColumns, len(attempts), func(i int) []any {
@@ -60,15 +63,14 @@ type Filter struct {
 // Attempts returns the stored attempts that match, oldest first.
 func (l *Ledger) Attempts(ctx context.Context, f Filter) ([]Attempt, error) {
 	var attempts []Attempt
-	err := l.each(ctx, f, func(a Attempt) { attempts = append(attempts, a) })
+	err := l.eachAttempt(ctx, f, func(a Attempt) { attempts = append(attempts, a) })
 	return attempts, err
 }
 
-func (l *Ledger) each(ctx context.Context, f Filter, visit func(Attempt)) error {
+func (l *Ledger) eachAttempt(ctx context.Context, f Filter, visit func(Attempt)) error {
 	var q query
-	if q.where("id > ?", f.After); f.Command != "" {
-		q.where("command = ?", f.Command)
-	}
+	q.where("id > ?", f.After)
+	q.whereEqual("command", f.Command)
 	if !f.Since.IsZero() {
 		q.where("time_us >= ?", f.Since.UnixMicro())
 	}
@@ -84,26 +86,27 @@ func (l *Ledger) each(ctx context.Context, f Filter, visit func(Attempt)) error 
 			return err
 		}
 		err := json.Unmarshal(failed, &a.Failed)
-		a.Time, a.Latency = time.UnixMicro(at).UTC(), time.Duration(latency)*time.Microsecond
+		a.Time = timeOf(at)
+		a.Latency = durationOf(latency)
 		visit(a)
 		return err
 	})
 }
 
-func (l *Ledger) eachByCommand(ctx context.Context, f Filter, visit func(Attempt)) (err error) {
+// eachByCommand is eachAttempt with a limit that is for each command.
+func (l *Ledger) eachByCommand(ctx context.Context, f Filter, visit func(Attempt)) error {
 	if f.Command != "" || f.Limit == 0 {
-		return l.each(ctx, f, visit)
+		return l.eachAttempt(ctx, f, visit)
 	}
 	// Each step goes by the index to the next name, past all the rows of this one.
-	for found := true; found && err == nil; {
-		found = false
-		err = l.scan(ctx, func(rows *sql.Rows) error {
-			found = true
-			return rows.Scan(&f.Command)
-		}, "SELECT command FROM attempts WHERE command > ? ORDER BY command LIMIT 1", f.Command)
-		if found && err == nil {
-			err = l.each(ctx, f, visit)
+	const nextCommand = "SELECT command FROM attempts WHERE command > ? ORDER BY command LIMIT 1"
+	for {
+		found, err := l.scanOne(ctx, nextCommand, []any{f.Command}, &f.Command)
+		if err != nil || !found {
+			return err
+		}
+		if err := l.eachAttempt(ctx, f, visit); err != nil {
+			return err
 		}
 	}
-	return err
 }
