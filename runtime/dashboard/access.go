@@ -7,21 +7,30 @@ import (
 	"strings"
 )
 
-// guard lets a page load nothing but its own script and styles, and keeps out a site whose name was made to lead here.
+// contentPolicy lets a page load nothing but its own script and styles.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+
+// guard sets the headers that protect a page, and keeps out a site whose name was made to lead here.
 func (s *server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
-		h.Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
+		h.Set("Content-Security-Policy", contentPolicy)
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
-		if host := (&url.URL{Host: r.Host}).Hostname(); s.Base == "" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		if s.Base == "" && !namesLoopback(r) {
 			http.Error(w, "the dashboard answers only at 127.0.0.1 or localhost", http.StatusForbidden)
 			return
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, 64<<10)
 		next.ServeHTTP(w, r)
 	})
+}
+
+func namesLoopback(r *http.Request) bool {
+	host := (&url.URL{Host: r.Host}).Hostname()
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
 // cookieName has the port in it, since browsers share cookies between the ports of a host.
@@ -37,13 +46,24 @@ func (s *server) signedIn(serve func(visit, http.ResponseWriter)) http.HandlerFu
 		if cookie, err := r.Cookie(cookieName(r)); err == nil && secret == "" {
 			secret, _ = url.QueryUnescape(cookie.Value)
 		}
-		if viewer := s.viewer(r, secret); viewer != nil {
-			serve(visit{s, r, viewer}, w)
-		} else {
-			s.render(w, http.StatusUnauthorized, "sign-in", page{Title: "Sign in", Data: false})
+		viewer := s.viewer(r, secret)
+		if viewer == nil {
+			s.askToSignIn(w, false)
+			return
 		}
+		serve(visit{s, r, viewer}, w)
 	}
 }
+
+func (s *server) askToSignIn(w http.ResponseWriter, afterWrongSecret bool) {
+	s.render(w, http.StatusUnauthorized, "sign-in", page{Title: "Sign in", Data: afterWrongSecret})
+}
+
+func (s *server) signIn(w http.ResponseWriter, r *http.Request) {
+	s.admit(w, r, strings.TrimSpace(r.PostFormValue("key")))
+}
+
+func (s *server) signOut(w http.ResponseWriter, r *http.Request) { s.remember(w, r, "") }
 
 func (s *server) viewer(r *http.Request, secret string) *Viewer {
 	if secret == "" {
@@ -54,17 +74,22 @@ func (s *server) viewer(r *http.Request, secret string) *Viewer {
 
 func (s *server) admit(w http.ResponseWriter, r *http.Request, secret string) {
 	if s.viewer(r, secret) == nil {
-		s.render(w, http.StatusUnauthorized, "sign-in", page{Title: "Sign in", Data: true})
+		s.askToSignIn(w, true)
 		return
 	}
 	s.remember(w, r, secret)
 }
 
-// remember keeps the secret itself, so that any replica knows it and a revoked one fails at once. An empty one signs out.
+// remember keeps the secret itself, so that any replica knows it and a revoked one fails at once.
+// An empty one signs out.
 func (s *server) remember(w http.ResponseWriter, r *http.Request, secret string) {
 	cookie := &http.Cookie{
-		Name: cookieName(r), Value: url.QueryEscape(secret), Path: s.Base + "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https:"),
+		Name:     cookieName(r),
+		Value:    url.QueryEscape(secret),
+		Path:     s.Base + "/",
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https:"),
 	}
 	if secret == "" {
 		cookie.MaxAge = -1

@@ -20,6 +20,7 @@ type bar struct {
 	ledger.Score
 	Rule  ledger.RuleCount
 	Share float64
+	size  float64
 }
 
 type commandsView struct {
@@ -28,36 +29,54 @@ type commandsView struct {
 	Contracts      []contract
 }
 
-func (v visit) readCommands(name string) (view commandsView, err error) {
+// readCommands reads one command, or all for "".
+func (v visit) readCommands(name string) (commandsView, error) {
 	const mostRules = 10
-	for _, rt := range v.Runtimes() {
-		for _, c := range rt.Commands() {
-			if (name == "" || name == c.Name) && !slices.ContainsFunc(view.Contracts, func(other contract) bool { return other.Name == c.Name }) {
-				view.Contracts = append(view.Contracts, contract{c, rt.Determinism(c.Name), rt.ModelCalls(c.Name)})
-			}
-		}
-	}
-	view.Scores, err = v.Ledger.Scores(v.Context(), ledger.Filter{Command: name, Limit: ledger.RecentAttempts})
+	scores, err := v.Ledger.Scores(v.Context(), ledger.Filter{Command: name, Limit: ledger.RecentAttempts})
 	// The least reliable come first, since they are what to look at.
-	slices.SortStableFunc(view.Scores, func(a, b ledger.Score) int {
+	slices.SortStableFunc(scores, func(a, b ledger.Score) int {
 		return cmp.Or(cmp.Compare(a.Final.Rate, b.Final.Rate), cmp.Compare(a.FirstTry.Rate, b.FirstTry.Rate))
 	})
-	for _, s := range view.Scores {
+	var costs, failing []bar
+	for _, s := range scores {
 		if s.CostUSD != nil && *s.CostUSD > 0 {
-			view.Costs = append(view.Costs, bar{Score: s, Share: *s.CostUSD})
+			costs = append(costs, bar{Score: s, size: *s.CostUSD})
 		}
 		for _, rule := range s.Failing {
-			view.Failing = append(view.Failing, bar{s, rule, float64(rule.Count)})
+			failing = append(failing, bar{Score: s, Rule: rule, size: float64(rule.Count)})
 		}
 	}
-	for _, bars := range [][]bar{view.Costs, view.Failing} {
-		slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(b.Share, a.Share) })
-		for i := range slices.Backward(bars) {
-			bars[i].Share /= bars[0].Share
+	return commandsView{
+		Scores:    scores,
+		Costs:     chart(costs),
+		Failing:   chart(failing)[:min(len(failing), mostRules)],
+		Contracts: v.contracts(name),
+	}, err
+}
+
+// chart puts the longest bar first, and gives each its share of that.
+func chart(bars []bar) []bar {
+	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(b.size, a.size) })
+	for i := range bars {
+		bars[i].Share = bars[i].size / bars[0].size
+	}
+	return bars
+}
+
+// contracts has each name once, as the first runtime that serves it has it.
+func (v visit) contracts(name string) []contract {
+	var contracts []contract
+	listed := map[string]bool{}
+	for _, rt := range v.Runtimes() {
+		for _, c := range rt.Commands() {
+			if listed[c.Name] || name != "" && name != c.Name {
+				continue
+			}
+			listed[c.Name] = true
+			contracts = append(contracts, contract{c, rt.Determinism(c.Name), rt.ModelCalls(c.Name)})
 		}
 	}
-	view.Failing = view.Failing[:min(len(view.Failing), mostRules)]
-	return view, err
+	return contracts
 }
 
 func (v visit) commands() (string, any, error) {

@@ -1,4 +1,7 @@
 // Package dashboard shows the ledger as web pages: runs, the inbox, commands and the gateway's audit.
+//
+// Start at New, and at routes, which gives each address its template in pages/ and the function that loads its data.
+// access.go decides who may see them.
 package dashboard
 
 import (
@@ -8,7 +11,7 @@ import (
 	"errors"
 	"html/template"
 	"net/http"
-	"strings"
+	"strconv"
 	"sync"
 	"time"
 
@@ -20,7 +23,8 @@ import (
 // Options is what a dashboard shows, and to whom.
 type Options struct {
 	Ledger *ledger.Ledger
-	// Base is the path that it is served under, such as /ui. With one, people sign in with a key; without, by a link, and on loopback only.
+	// Base is the path that it is served under, such as /ui. With one, people sign in with a key.
+	// Without, they sign in by a link, and on loopback only.
 	Base string
 	// SignIn returns who a secret stands for, or nil.
 	SignIn func(r *http.Request, secret string) *Viewer
@@ -59,6 +63,12 @@ type visit struct {
 	viewer *Viewer
 }
 
+// before returns the row from which a page of a list goes back, or 0 for the latest.
+func (v visit) before() int64 {
+	row, _ := strconv.ParseInt(v.FormValue("before"), 10, 64)
+	return row
+}
+
 // page is what a template is given.
 type page struct {
 	Title, Section, Viewer string
@@ -69,6 +79,23 @@ type page struct {
 
 var errNotFound = errors.New("nothing is recorded at this address")
 
+// route is a page. Its section is the one that the menu marks.
+type route struct {
+	path, section, template string
+	load                    func(visit) (title string, data any, err error)
+}
+
+var routes = []route{
+	{"/{$}", "runs", "runs", visit.runs},
+	{"/runs/{run}", "runs", "run", visit.run},
+	{"/runs/{run}/agents/{agent}", "runs", "agent", visit.agent},
+	{"/inbox", "inbox", "inbox", visit.inbox},
+	{"/approvals/{id}", "inbox", "approval", visit.approval},
+	{"/commands", "commands", "commands", visit.commands},
+	{"/commands/{name}", "commands", "command", visit.command},
+	{"/gateway", "gateway", "gateway", visit.gateway},
+}
+
 // New returns the dashboard's handler.
 func New(o Options) http.Handler {
 	s := &server{Options: o}
@@ -77,27 +104,24 @@ func New(o Options) http.Handler {
 	})
 	mux := http.NewServeMux()
 	mux.Handle("GET "+o.Base+"/assets/", http.StripPrefix(o.Base, http.FileServerFS(embedded)))
-	mux.HandleFunc("POST "+o.Base+"/sign-in", func(w http.ResponseWriter, r *http.Request) { s.admit(w, r, strings.TrimSpace(r.PostFormValue("key"))) })
-	mux.HandleFunc("POST "+o.Base+"/sign-out", func(w http.ResponseWriter, r *http.Request) { s.remember(w, r, "") })
+	mux.HandleFunc("POST "+o.Base+"/sign-in", s.signIn)
+	mux.HandleFunc("POST "+o.Base+"/sign-out", s.signOut)
 	mux.HandleFunc("POST "+o.Base+"/approvals/{id}/{verb}", s.signedIn(visit.decide))
-	for path, p := range map[string]struct {
-		section, template string
-		load              func(visit) (title string, data any, err error)
-	}{
-		"/{$}": {"runs", "runs", visit.runs}, "/runs/{run}": {"runs", "run", visit.run}, "/runs/{run}/agents/{agent}": {"runs", "agent", visit.agent},
-		"/inbox": {"inbox", "inbox", visit.inbox}, "/commands": {"commands", "commands", visit.commands}, "/commands/{name}": {"commands", "command", visit.command},
-		"/approvals/{id}": {"inbox", "approval", visit.approval}, "/gateway": {"gateway", "gateway", visit.gateway},
-		"/": {"", "", func(visit) (string, any, error) { return "", nil, errNotFound }},
-	} {
-		mux.HandleFunc("GET "+o.Base+path, s.signedIn(func(v visit, w http.ResponseWriter) {
-			if title, data, err := p.load(v); err != nil {
-				v.fail(w, err)
-			} else {
-				v.render(w, http.StatusOK, p.template, page{title, p.section, v.viewer.Name, v.waiting(), data})
-			}
-		}))
+	for _, r := range routes {
+		mux.HandleFunc("GET "+o.Base+r.path, s.signedIn(r.serve))
 	}
+	mux.HandleFunc("GET "+o.Base+"/", s.signedIn(func(v visit, w http.ResponseWriter) { v.fail(w, errNotFound) }))
 	return s.guard(http.NewCrossOriginProtection().Handler(mux))
+}
+
+func (r route) serve(v visit, w http.ResponseWriter) {
+	title, data, err := r.load(v)
+	if err != nil {
+		v.fail(w, err)
+		return
+	}
+	shown := page{Title: title, Section: r.section, Viewer: v.viewer.Name, Waiting: v.waiting(), Data: data}
+	v.render(w, http.StatusOK, r.template, shown)
 }
 
 func (v visit) fail(w http.ResponseWriter, err error) {

@@ -16,9 +16,11 @@ type inboxView struct {
 
 func (v visit) readInbox() (in inboxView, err error) {
 	const most = 100
-	if in.Approvals, err = v.Ledger.Approvals(v.Context(), ledger.ApprovalFilter{Pending: true, Limit: most}); err == nil {
-		in.Questions, in.Unverified, err = supervisor.Inbox(v.Context(), v.Ledger)
+	in.Approvals, err = v.Ledger.Approvals(v.Context(), ledger.ApprovalFilter{Pending: true, Limit: most})
+	if err != nil {
+		return in, err
 	}
+	in.Questions, in.Unverified, err = supervisor.Inbox(v.Context(), v.Ledger)
 	return in, err
 }
 
@@ -30,9 +32,10 @@ func (v visit) waiting() int {
 func (v visit) inbox() (string, any, error) {
 	const recent = 20
 	in, err := v.readInbox()
-	if err == nil {
-		in.Decided, err = v.Ledger.Approvals(v.Context(), ledger.ApprovalFilter{Limit: recent})
+	if err != nil {
+		return "", nil, err
 	}
+	in.Decided, err = v.Ledger.Approvals(v.Context(), ledger.ApprovalFilter{Limit: recent})
 	in.Decided = slices.DeleteFunc(in.Decided, func(a ledger.Approval) bool { return a.Decision == nil })
 	slices.Reverse(in.Decided)
 	return "Inbox", in, err
@@ -42,20 +45,24 @@ func (v visit) approval() (string, any, error) {
 	found, err := v.Ledger.Approvals(v.Context(), ledger.ApprovalFilter{ID: v.PathValue("id")})
 	if err != nil {
 		return "", nil, err
-	} else if len(found) == 0 {
+	}
+	if len(found) == 0 {
 		return "", nil, errNotFound
 	}
 	return "Approval", found[0], nil
 }
 
 func (v visit) decide(w http.ResponseWriter) {
-	verb := v.PathValue("verb")
+	id, verb := v.PathValue("id"), v.PathValue("verb")
 	if verb != "approve" && verb != "deny" {
 		v.fail(w, errNotFound)
-	} else if err := v.viewer.Decide(v.Context(), v.PathValue("id"), verb == "approve"); err != nil {
-		v.render(w, http.StatusConflict, "error", page{Title: "Not decided", Section: "inbox", Viewer: v.viewer.Name, Data: err.Error()})
-	} else {
-		// Not to the inbox, where the next call's button would now be under the pointer.
-		http.Redirect(w, v.Request, v.Base+"/approvals/"+url.PathEscape(v.PathValue("id")), http.StatusSeeOther)
+		return
 	}
+	if err := v.viewer.Decide(v.Context(), id, verb == "approve"); err != nil {
+		refusal := page{Title: "Not decided", Section: "inbox", Viewer: v.viewer.Name, Data: err.Error()}
+		v.render(w, http.StatusConflict, "error", refusal)
+		return
+	}
+	// Not to the inbox, where the next call's button would now be under the pointer.
+	http.Redirect(w, v.Request, v.Base+"/approvals/"+url.PathEscape(id), http.StatusSeeOther)
 }

@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/conductor/conductor/runtime/supervisor"
@@ -20,7 +19,7 @@ type runView struct {
 	Tasks                      []taskView
 }
 
-// agentRow is a line of the timeline. From and Length are shares of the run.
+// agentRow is a line of the timeline. From, Length and the Marks of its refusals are shares of the run.
 type agentRow struct {
 	*supervisor.Agent
 	From, Length float64
@@ -33,46 +32,82 @@ type taskView struct {
 	Traces []supervisor.Trace
 }
 
+type agentView struct {
+	taskView
+	Run   *supervisor.Run
+	Steps []supervisor.Step
+	// Older is the row before which there may be more steps, or 0.
+	Older int64
+}
+
 func viewOf(r *supervisor.Run) runView {
-	v, last := runView{Run: r, Claims: map[string]int{}}, r.Started
+	v := runView{Run: r, Claims: map[string]int{}}
+	moments := []time.Time{r.Started, r.Ended}
 	for a := range r.Agents() {
-		if a != r.Main && a.State.Live() {
-			v.Active, last = v.Active+1, time.Now()
-		}
-		last = slices.MaxFunc([]time.Time{last, a.Ended, r.Ended}, time.Time.Compare)
+		v.count(a)
+		moments = append(moments, a.Ended)
 	}
-	v.Took = last.Sub(r.Started)
-	share := func(t time.Time) float64 {
-		return min(1, max(0, t.Sub(r.Started).Seconds()/max(v.Took.Seconds(), 0.001)))
+	if v.Active > 0 {
+		moments = append(moments, time.Now())
 	}
+	end := slices.MaxFunc(moments, time.Time.Compare)
+	v.Took = end.Sub(r.Started)
 	for a := range r.Agents() {
-		const thinnest = 0.006
-		end := cmp.Or(a.Ended, last)
-		row := agentRow{Agent: a, From: min(share(a.Started), 1-thinnest), Length: max(share(end)-share(a.Started), thinnest), Took: max(0, end.Sub(a.Started))}
-		for _, refusal := range a.Refusals {
-			row.Marks = append(row.Marks, share(refusal.Time))
-		}
-		if v.Rows, v.Refusals = append(v.Rows, row), v.Refusals+len(a.Refusals); a.Label == supervisor.Unverified {
-			v.Doubtful++
-		}
-		for _, c := range cmp.Or(a.Report, &supervisor.Report{}).Claims {
+		v.Rows = append(v.Rows, v.rowOf(a, cmp.Or(a.Ended, end)))
+	}
+	return v
+}
+
+func (v *runView) count(a *supervisor.Agent) {
+	v.Refusals += len(a.Refusals)
+	if a != v.Main && a.State.Live() {
+		v.Active++
+	}
+	if a.Label == supervisor.Unverified {
+		v.Doubtful++
+	}
+	if a.Report != nil {
+		for _, c := range a.Report.Claims {
 			v.Claims[string(c.Label)]++
 		}
 	}
-	return v
+}
+
+func (v *runView) rowOf(a *supervisor.Agent, end time.Time) agentRow {
+	const thinnest = 0.006
+	row := agentRow{
+		Agent:  a,
+		From:   min(v.share(a.Started), 1-thinnest),
+		Length: max(v.share(end)-v.share(a.Started), thinnest),
+		Took:   max(0, end.Sub(a.Started)),
+	}
+	for _, refusal := range a.Refusals {
+		row.Marks = append(row.Marks, v.share(refusal.Time))
+	}
+	return row
+}
+
+// share returns how far into the run a time is, from 0 to 1.
+func (v *runView) share(t time.Time) float64 {
+	whole := max(v.Took, time.Millisecond)
+	return min(1, max(0, t.Sub(v.Started).Seconds()/whole.Seconds()))
 }
 
 func (v visit) runs() (string, any, error) {
 	const recent = 20
 	ids, err := supervisor.RunIDs(v.Context(), v.Ledger, recent)
-	var runs []runView
-	for i := 0; i < len(ids) && err == nil; i++ {
-		var r *supervisor.Run
-		if r, err = supervisor.Load(v.Context(), v.Ledger, ids[i]); err == nil {
-			runs = append(runs, viewOf(r))
-		}
+	if err != nil {
+		return "", nil, err
 	}
-	return "Runs", runs, err
+	var runs []runView
+	for _, id := range ids {
+		r, err := supervisor.Load(v.Context(), v.Ledger, id)
+		if err != nil {
+			return "", nil, err
+		}
+		runs = append(runs, viewOf(r))
+	}
+	return "Runs", runs, nil
 }
 
 func (v visit) run() (string, any, error) {
@@ -83,12 +118,14 @@ func (v visit) run() (string, any, error) {
 	}
 	view := viewOf(r)
 	for a := range r.Agents() {
-		if a.Task != nil && len(view.Tasks) < mostTasks {
-			traces, err := r.Traces(v.Context(), v.Ledger, a)
-			if view.Tasks = append(view.Tasks, taskView{a, traces}); err != nil {
-				return "", nil, err
-			}
+		if a.Task == nil || len(view.Tasks) == mostTasks {
+			continue
 		}
+		traces, err := r.Traces(v.Context(), v.Ledger, a)
+		if err != nil {
+			return "", nil, err
+		}
+		view.Tasks = append(view.Tasks, taskView{a, traces})
 	}
 	return "Run " + cut(8, r.ID), view, nil
 }
@@ -99,21 +136,18 @@ func (v visit) agent() (string, any, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	view := struct {
-		taskView
-		Run   *supervisor.Run
-		Steps []supervisor.Step
-		Older int64
-	}{taskView: taskView{Agent: r.Agent(v.PathValue("agent"))}, Run: r}
-	if view.Agent == nil {
+	a := r.Agent(v.PathValue("agent"))
+	if a == nil {
 		return "", nil, errNotFound
 	}
-	before, _ := strconv.ParseInt(v.FormValue("before"), 10, 64)
-	if view.Traces, err = r.Traces(v.Context(), v.Ledger, view.Agent); err == nil {
-		view.Steps, err = r.Steps(v.Context(), v.Ledger, view.ID, before, perPage)
+	traces, err := r.Traces(v.Context(), v.Ledger, a)
+	if err != nil {
+		return "", nil, err
 	}
-	if len(view.Steps) == perPage {
-		view.Older = view.Steps[0].Row
+	steps, err := r.Steps(v.Context(), v.Ledger, a.ID, v.before(), perPage)
+	view := agentView{taskView: taskView{a, traces}, Run: r, Steps: steps}
+	if len(steps) == perPage {
+		view.Older = steps[0].Row
 	}
-	return view.Name(), view, err
+	return a.Name(), view, err
 }

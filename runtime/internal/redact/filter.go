@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -24,6 +23,7 @@ import (
 // Filter takes known credentials out of replies, however they are escaped, and changes nothing else.
 type Filter struct{ needles []needle }
 
+// needle is one form of a credential to look for.
 type needle struct {
 	// anchor is the longest part that no encoder escapes. Where it is absent, the pattern need not run.
 	anchor  []byte
@@ -45,9 +45,8 @@ func NewFilter(secrets ...string) Filter {
 			forms = append(forms, inBase64(secret)...)
 		}
 	}
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	var f Filter
-	for _, form := range slices.Compact(forms) {
+	for _, form := range longestFirst(forms) {
 		n := needle{pattern: sync.OnceValue(func() *regexp.Regexp { return anyEscaping(form) })}
 		for part := range strings.FieldsFuncSeq(form, func(r rune) bool { return !isPlain(r) }) {
 			if len(part) > len(n.anchor) {
@@ -119,7 +118,9 @@ func (f Filter) inText(t []byte) []byte {
 		done := 0
 		for _, at := range n.pattern().FindAllIndex(t, -1) {
 			if !n.alone || standsAlone(t[:at[0]], t[at[1]:]) {
-				out, done = append(append(out, t[done:at[0]]...), Mask...), at[1]
+				out = append(out, t[done:at[0]]...)
+				out = append(out, Mask...)
+				done = at[1]
 			}
 		}
 		if out != nil {
@@ -136,7 +137,11 @@ func standsAlone(before, after []byte) bool {
 	next, _ := utf8.DecodeRune(after)
 	inDecimal := next == '.' && len(after) > 1 && isDigit(rune(after[1])) ||
 		last == '.' && len(before) > 1 && isDigit(rune(before[len(before)-2]))
-	return !inDecimal && !isAlphanumeric(next) && (!isAlphanumeric(last) || endsInEscape().Match(before[max(0, len(before)-3):]))
+	if inDecimal || isAlphanumeric(next) {
+		return false
+	}
+	const longestEscape = len("%3A")
+	return !isAlphanumeric(last) || endsInEscape().Match(before[max(0, len(before)-longestEscape):])
 }
 
 // suspects is the quick test, which nearly all replies pass.
@@ -168,7 +173,9 @@ func (f Filter) JSON(data json.RawMessage) json.RawMessage {
 	}
 	dec := newDecoder(data)
 	var out []byte
-	done, key, inKeys := 0, "", f.WithoutWords()
+	var key string
+	done := 0
+	inKeys := f.WithoutWords()
 	for {
 		if kind := dec.PeekKind(); kind != '"' && kind != '0' {
 			if _, err := dec.ReadToken(); err != nil {
@@ -176,15 +183,17 @@ func (f Filter) JSON(data json.RawMessage) json.RawMessage {
 			}
 			continue
 		}
-		within, count := dec.StackIndex(dec.StackDepth())
+		container, count := dec.StackIndex(dec.StackDepth())
+		isKey := container == '{' && count%2 == 0
 		raw, err := dec.ReadValue()
 		if err != nil {
 			break
 		}
 		var masked []byte
 		switch {
-		case within == '{' && count%2 == 0:
-			key, masked = value.Unquote(raw), inKeys.inValue(raw)
+		case isKey:
+			key = value.Unquote(raw)
+			masked = inKeys.inValue(raw)
 		case key == "blob" || key == "data":
 			masked = f.inBlob(raw)
 		default:
@@ -192,7 +201,9 @@ func (f Filter) JSON(data json.RawMessage) json.RawMessage {
 		}
 		if masked != nil {
 			end := int(dec.InputOffset())
-			out, done = append(append(out, data[done:end-len(raw)]...), masked...), end
+			out = append(out, data[done:end-len(raw)]...)
+			out = append(out, masked...)
+			done = end
 		}
 	}
 	if out == nil {
@@ -226,7 +237,10 @@ func (f Filter) inValue(raw []byte) []byte {
 // inBlob is inValue for the bytes of a resource or an image, which are in base64.
 func (f Filter) inBlob(raw []byte) []byte {
 	content, err := base64.StdEncoding.DecodeString(value.Unquote(raw))
-	if masked := f.inText(content); err == nil && !bytes.Equal(masked, content) {
+	if err != nil {
+		return f.inValue(raw)
+	}
+	if masked := f.inText(content); !bytes.Equal(masked, content) {
 		return value.Marshal(base64.StdEncoding.EncodeToString(masked))
 	}
 	return f.inValue(raw)

@@ -72,7 +72,8 @@ func TestWhichSettingsAreCredentials(t *testing.T) {
 
 func TestALiteralWebhookIsASecret(t *testing.T) {
 	const token = "q7Hx2mP9vLk3q7Hx2mP9vLk3"
-	if got := InSetting("", "https://example.com/0b5c3d7e-1f2a-4b6c-8d9e-0a1b2c3d4e5f/"+token); !slices.Equal(got, []string{token}) {
+	got := InSetting("", "https://example.com/0b5c3d7e-1f2a-4b6c-8d9e-0a1b2c3d4e5f/"+token)
+	if !slices.Equal(got, []string{token}) {
 		t.Error(got)
 	}
 }

@@ -8,26 +8,19 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text"
 )
 
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
 var (
-	secretWords   = wordSet("auth oauth authorization authentication bearer cookie jwt psk otp totp cvv cvc mnemonic passcode")
+	secretWords = text.SetOf("auth oauth authorization authentication bearer cookie jwt psk otp totp " +
+		"cvv cvc mnemonic passcode")
 	secretEndings = strings.Fields("token secret authkey accesskey secretkey")
 	secretParts   = strings.Fields("password passwd passphrase apikey privatekey credential")
 	// These count only at the end of a name, since pass_rate is none.
-	shortPasswords = wordSet("pass pwd pw pin")
+	shortPasswords = text.SetOf("pass pwd pw pin")
 	// The words before "tokens" and "key" that make a secret of them.
-	secretTokens = wordSet("access refresh api session id")
-	secretKeys   = wordSet("api private access encryption decryption signing ssh subscription master license licence " +
+	secretTokens = text.SetOf("access refresh api session id")
+	secretKeys   = text.SetOf("api private access encryption decryption signing ssh subscription master license licence " +
 		"client app application account hmac session shared service admin deploy consumer crypto aes rsa gpg pgp tls")
 	// The words before "key" that make an ordinary value of it.
-	ordinaryKeys = wordSet("public publishable primary foreign partition sort range row cache idempotency routing " +
+	ordinaryKeys = text.SetOf("public publishable primary foreign partition sort range row cache idempotency routing " +
 		"object issue project space")
 )
 
@@ -84,7 +77,8 @@ func namesCredential(name string) bool {
 		strings.HasSuffix(last, "key") && last != "key"
 }
 
-var aboutSecrets = wordSet("mode type method scheme header url uri endpoint issuer audience scope provider sock policy")
+var aboutSecrets = text.SetOf("mode type method scheme header url uri endpoint issuer audience " +
+	"scope provider sock policy")
 
 // isCredential also takes a name such as SECRET_KEY_BASE, if the value could be one.
 func isCredential(name, value string) bool {
@@ -100,11 +94,12 @@ func isCredential(name, value string) bool {
 	return looksRandom(value) || len(value) >= shortestLikely && !aboutSecrets[last] && !ordinaryEndings[last]
 }
 
-var passwordEndings = wordSet("password passwd passphrase pwd apikey api_key private_key secret_key access_key " +
+var passwordEndings = text.SetOf("password passwd passphrase pwd apikey api_key private_key secret_key access_key " +
 	"client_secret access_token refresh_token auth_token api_token")
 
 // Before "password", these make the name of a setting.
-var switchVerbs = wordSet("require requires reset use has allow enable disable skip check expire rotate show hide")
+var switchVerbs = text.SetOf("require requires reset use has allow enable disable skip check " +
+	"expire rotate show hide")
 
 // namesPassword is true of the few names whose values prove who calls, and say nothing of what is done.
 func namesPassword(name string) bool {
@@ -115,7 +110,7 @@ func namesPassword(name string) bool {
 	return passwordEndings[last] || passwordEndings[previous+"_"+last]
 }
 
-var ordinaryEndings = wordSet("id name host hostname domain region zone user username email team tenant org " +
+var ordinaryEndings = text.SetOf("id name host hostname domain region zone user username email team tenant org " +
 	"organization project account workspace bucket model version sha commit branch path dir folder file")
 
 func namesOrdinaryValue(name string) bool {
@@ -125,28 +120,34 @@ func namesOrdinaryValue(name string) bool {
 
 // looksRandom reports whether a value is more like a generated key than like a name that someone chose.
 func looksRandom(value string) bool {
-	const shortestMixed, longRun, manySwitches = 10, 16, 6
+	const shortestMixed, longRun, manyChanges = 10, 16, 6
 	if len(value) < shortestMixed || strings.ContainsFunc(value, unicode.IsSpace) {
 		return false
 	}
-	switches := 0
+	allChanges := 0
 	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isAlphanumeric(r) }) {
-		own := 0
-		for i := 1; i < len(run); i++ {
-			if isDigit(rune(run[i])) != isDigit(rune(run[i-1])) {
-				own++
-			}
-		}
+		changes := digitChanges(run)
 		mixedCase := strings.ContainsFunc(run, unicode.IsUpper) && strings.ContainsFunc(run, unicode.IsLower)
-		if own == 0 && len(run) >= longRun && 4*capitalsWithin(run) > len(run) && mixedCase {
+		manyCapitals := mixedCase && 4*capitalsWithin(run) > len(run)
+		if len(run) >= longRun && (changes > 0 || manyCapitals) {
 			return true
 		}
-		if own > 0 && len(run) >= longRun || own > 1 && mixedCase && len(run) >= shortestMixed {
+		if len(run) >= shortestMixed && changes > 1 && mixedCase {
 			return true
 		}
-		switches += own
+		allChanges += changes
 	}
-	return switches >= manySwitches
+	return allChanges >= manyChanges
+}
+
+// digitChanges counts the places where a digit meets a letter.
+func digitChanges(run string) (n int) {
+	for i := 1; i < len(run); i++ {
+		if isDigit(rune(run[i])) != isDigit(rune(run[i-1])) {
+			n++
+		}
+	}
+	return n
 }
 
 // capitalsWithin counts the capitals of a run, of which a name in camel case has few.

@@ -1,4 +1,7 @@
 // Package redact keeps secrets out of what is stored, logged and answered.
+//
+// Start at Secrets, in redact.go, which masks known secrets and likely ones in what is stored or shown. Filter takes
+// only known credentials out of a provider's replies, and InSetting finds those in a config.
 package redact
 
 import (
@@ -54,10 +57,16 @@ func (s Secrets) With(more ...string) Secrets {
 			values = append(values, quoted[1:len(quoted)-1])
 		}
 	}
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	return Secrets{slices.Compact(values), s.keys}
+	return Secrets{longestFirst(values), s.keys}
 }
 
+// longestFirst sorts secrets so that one is masked before any that is a part of it, and drops the repeats.
+func longestFirst(secrets []string) []string {
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(secrets)
+}
+
+// keyShapes matches the keys of well-known services, and JSON web tokens.
 const keyShapes = `\b(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|glpat-|xox[abprs]-|AIza)[\w-]{16,}|` +
 	`cnd_[a-z2-7]{26}|\bAKIA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`
 
@@ -66,6 +75,7 @@ var (
 	// Looking for these first is many times faster than the pattern.
 	shapeStarts = strings.Fields("-----BEGIN sk- k_live_ k_test_ gho_ ghp_ ghs_ ghu_ ghr_ github_pat_ glpat- xox " +
 		"AIza cnd_ AKIA eyJ")
+	// A secret after what introduces it: a scheme of authentication, or the user in a URL.
 	introduced = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
 	// A name with its sign, as in token=, "token": and --token.
 	assigned      = text.Pattern(`([\w-]+)\\?["']? ?[=:] *|--([\w-]+) +`)
@@ -75,6 +85,7 @@ var (
 		`\\?["']?value\\?["']? ?[=:] *(` + someValue + `)`)
 )
 
+// someValue matches a value in escaped, double or single quotes, or a bare one.
 const someValue = `(?:\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|(?:(?i:token|bearer|basic|apikey) +)?[^\s"'&,;\\]+)`
 
 // logins are the ways of programs, SQL, XML and webhooks to take a password, which follows each pattern's one group.
@@ -158,13 +169,13 @@ func (s Secrets) maskGuessed(t string) string {
 		t = shapes().ReplaceAllString(t, Mask)
 	}
 	if strings.Contains(t, "earer ") || strings.Contains(t, "Basic ") || strings.Contains(t, "://") {
-		t = introduced().ReplaceAllString(t, "${1}${3}"+Mask+"${4}")
+		t = maskIntroduced(t)
 	}
 	t = maskLogins(t)
 	if !strings.ContainsAny(t, "=:") && !strings.Contains(t, "--") {
 		return t
 	}
-	if strings.Contains(t, "alue") {
+	if strings.Contains(t, "alue") { // value or Value
 		t = paired().ReplaceAllStringFunc(t, maskPair)
 	}
 	return replaceAssigned(t, func(name, given string) string {
@@ -175,6 +186,8 @@ func (s Secrets) maskGuessed(t string) string {
 		return ""
 	})
 }
+
+func maskIntroduced(t string) string { return introduced().ReplaceAllString(t, "${1}${3}"+Mask+"${4}") }
 
 func maskPair(pair string) string {
 	parts := paired().FindStringSubmatch(pair)
@@ -193,7 +206,7 @@ func replaceAssigned(t string, replace func(name, given string) string) string {
 			return out.String() + t
 		}
 		out.WriteString(t[:at[1]])
-		name := t[max(at[2], at[4]):max(at[3], at[5])]
+		name := t[max(at[2], at[4]):max(at[3], at[5])] // of the two groups, the one that did not match is at -1
 		t = t[at[1]:]
 		if !IsSecretName(name) && !namesCredential(name) {
 			continue

@@ -17,7 +17,8 @@ var (
 	// A password with a sign such as # in it is no part of a valid URL, but many programs take it.
 	unescapedLogin = text.Pattern(`://([^/:@]*):(.+)@`)
 	hostName       = text.Pattern(`^(?:[\w.+-]+@)?[a-z0-9.-]+\.[a-z]{2,}(?::\d+)?$`)
-	switches       = wordSet("true false none null bearer basic token oauth oauth2 enabled disabled required optional")
+	switches       = text.SetOf("true false none null bearer basic token oauth oauth2 " +
+		"enabled disabled required optional")
 )
 
 // InSetting returns the credentials in a header, a variable, an address or a program's arguments.
@@ -48,15 +49,19 @@ func InSetting(name, value string) []string {
 // If neither name tells, its looks do.
 func InVariable(name, key, value string) []string {
 	found := InSetting(name, value)
-	switch u, err := url.Parse(value); {
-	case err == nil && u.Host != "":
+	if u, err := url.Parse(value); err == nil && u.Host != "" {
 		for segment := range strings.SplitSeq(u.Path, "/") {
 			if len(segment) >= shortestInPath && looksRandom(segment) {
 				found = append(found, segment)
 			}
 		}
-	case namesOrdinaryValue(name):
-	case isCredential(key, value), !namesOrdinaryValue(key) && looksRandom(value) && !hostName().MatchString(value):
+		return found
+	}
+	if namesOrdinaryValue(name) {
+		return found
+	}
+	looksSecret := !namesOrdinaryValue(key) && looksRandom(value) && !hostName().MatchString(value)
+	if isCredential(key, value) || looksSecret {
 		found = append(found, formsOf(value)...)
 	}
 	return found
