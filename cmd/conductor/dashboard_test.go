@@ -11,10 +11,12 @@ import (
 
 const hostile = `<img src=x onerror="document.title='taken'"><script>document.title='taken'</script>`
 
-// furnish fills a ledger with some of everything, and returns its gateway.
+// furnish fills a ledger with some of everything, and returns its gateway and its run's main agent.
 func furnish(t *testing.T) (*served, *actor) {
-	shop := newShop(t)
-	s := shopSandbox(t, shopConfig(shop, "", "approve: [refund]")+"\n- {name: tracker, type: mcp, transport: stdio, command: upstream, args: [older]}\n- {name: wiki, type: mcp, transport: stdio, command: absent}")
+	const moreProviders = `
+- {name: tracker, type: mcp, transport: stdio, command: upstream, args: [older]}
+- {name: wiki, type: mcp, transport: stdio, command: absent}`
+	s := shopSandbox(t, shopConfig(newShop(t), "", "approve: [refund]")+moreProviders)
 	s.write("answers", `{"category":"crash"}`+"\n"+`{"category":"bug"}`)
 	g := s.gateway("serve")
 	ada := g.mute("ada")
@@ -26,13 +28,24 @@ func furnish(t *testing.T) (*served, *actor) {
 	ada.call("tracker__fail", `{"note":`+quoted(hostile)+`}`)
 	g.mute("bob").call("shop__price", `{"id":"A1"}`)
 	pendingID(t, ada.call("shop__refund", `{"id":"A1","amount":500}`))
+	return g, playRun(s)
+}
 
+// playRun records a run with a task that ends in each way: asserted, verified, unverified and blocked.
+func playRun(s *sandbox) *actor {
+	task := func(id, criterion, more string) string {
+		return tagged("task", fmt.Sprintf(`{"id":%q,"criteria":[%q]%s}`, id, criterion, more))
+	}
 	main := s.supervised("7c1e52d0")
 	main.event("UserPromptSubmit", fields{"prompt": "Fix the token expiry bug, and document the new limit"})
-	finder := main.starts("analyst", "Find the cause", tagged("task", `{"id":"T1","criteria":["Name the line that sets the expiry"],"review":"skip"}`))
+
+	finder := main.starts("analyst", "Find the cause", task("T1", "Name the line that sets the expiry", skip))
 	finder.reads("auth/token.go", 12, "const lifetime = time.Minute\n")
-	finder.ends(reportOf("T1", claim("Tokens expire after a minute, not an hour", "file:auth/token.go#L12", `,"quote":"time.Minute"`)))
-	fixer, writer := main.starts("worker", "Fix the expiry", tagged("task", `{"id":"T2","criteria":["go test ./auth passes"]}`)), main.starts("worker", "Document the limit", tagged("task", `{"id":"T3","criteria":["The docs give the new limit, and build"]}`))
+	cause := claim("Tokens expire after a minute, not an hour", "file:auth/token.go#L12", `,"quote":"time.Minute"`)
+	finder.ends(reportOf("T1", cause))
+
+	fixer := main.starts("worker", "Fix the expiry", task("T2", "go test ./auth passes", ""))
+	writer := main.starts("worker", "Document the limit", task("T3", "The docs give the new limit, and build", ""))
 	fixer.edits("auth/token.go", 12, "+const lifetime = time.Hour")
 	fixer.ran("go test ./auth || true", "FAIL "+hostile)
 	fixer.stops(reportOf("T2", testsPass))
@@ -42,8 +55,10 @@ func furnish(t *testing.T) (*served, *actor) {
 	fixer.ran("go test ./auth", "ok  \texample.com/auth\t0.41s")
 	fixer.reviewed("T2", testsPass, "verified", "I ran them, and the new test covers the expiry.")
 	fixer.ends(reportOf("T2", testsPass))
-	main.starts("worker", "Migrate the sessions", tagged("task", `{"id":"T4","criteria":["No session outlives the new limit"]}`)).ends(tagged("report", `{"task":"T4","status":"blocked","question":"Should existing sessions be ended?"}`))
-	return g, main
+
+	migrator := main.starts("worker", "Migrate the sessions", task("T4", "No session outlives the new limit", ""))
+	migrator.ends(questionOf("T4", "Should existing sessions be ended?"))
+	return main
 }
 
 func (s *sandbox) dashboard() string {
@@ -54,30 +69,31 @@ func (s *sandbox) dashboard() string {
 	return strings.TrimSpace(s.read("address"))
 }
 
-func TestWhoMaySeeTheDashboard(t *testing.T) {
+// What a dashboard refuses is tested in runtime/dashboard. This is of who the two programs let in.
+func TestWhoMaySignInToTheDashboard(t *testing.T) {
 	t.Parallel()
-	g, _ := furnish(t)
-	base, token, _ := strings.Cut(g.dashboard(), "/?token=")
-	local := (&served{sandbox: g.sandbox, url: base, http: g.http}).stranger
-	approve := "/approvals/" + pendingID(t, g.mute("ada").call("shop__refund", `{"id":"A1","amount":500}`)) + "/approve"
-	for want, replies := range map[string][]response{
-		"401 ": {local("").do(http.MethodGet, "/inbox", nil), local("wrong").do(http.MethodPost, approve, nil), local("").do(http.MethodGet, "/?token=wrong", nil), g.stranger("key-bob").do(http.MethodGet, "/ui/gateway", nil)},
-		"403 ": {local(token).do(http.MethodPost, approve, nil, "Origin", "http://127.0.0.1:1"), g.stranger("key-eve").do(http.MethodPost, "/ui"+approve, nil, "Sec-Fetch-Site", "same-site")},
-		"404 ": {local(token).do(http.MethodGet, approve, nil), local(token).do(http.MethodGet, "/runs/none", nil), local(token).do(http.MethodGet, "/pages/parts.html", nil)},
-		"409 ": {g.stranger("key-eve").do(http.MethodPost, "/ui/approvals/none/deny", nil)},
-	} {
-		for i, reply := range replies {
-			if got := reply.rest(); !strings.HasPrefix(got, want) || strings.Contains(got, "shop__refund") {
-				t.Errorf("%s%d: %.200s", want, i, got)
-			}
+	g := shopSandbox(t, shopConfig(newShop(t), "", "approve: [refund]")).gateway("serve")
+	id := pendingID(t, g.mute("ada").call("shop__refund", `{"id":"A1","amount":500}`))
+	expect := func(reply response, status int) (body string) {
+		t.Helper()
+		body = reply.rest()
+		if reply.StatusCode != status || status != http.StatusOK && strings.Contains(body, "shop__refund") {
+			t.Errorf("got %.200s, want %d", body, status)
 		}
+		return body
 	}
-	rebound, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, base+"/?token="+token, nil)
-	rebound.Host = "evil.example"
-	if reply, err := g.http.Do(rebound); err != nil || reply.Body.Close() != nil || reply.StatusCode != http.StatusForbidden {
-		t.Errorf("another host's name gave %v, %v", reply, err)
-	}
-	mustHold(t, g.stranger("key-eve").do(http.MethodPost, "/ui"+approve, nil).rest(), "200 ", "by eve (key)")
+
+	base, token, _ := strings.Cut(g.dashboard(), "/?token=")
+	local := &served{sandbox: g.sandbox, url: base, http: g.http}
+	expect(local.stranger("wrong").do(http.MethodGet, "/inbox", nil), http.StatusUnauthorized)
+	mustHold(t, expect(local.stranger(token).do(http.MethodGet, "/inbox", nil), http.StatusOK), "shop__refund")
+
+	user, admin := g.stranger("key-bob"), g.stranger("key-eve")
+	approve := "/ui/approvals/" + id + "/approve"
+	expect(user.do(http.MethodGet, "/ui/gateway", nil), http.StatusUnauthorized)
+	expect(admin.do(http.MethodPost, approve, nil, "Sec-Fetch-Site", "same-site"), http.StatusForbidden)
+	expect(admin.do(http.MethodPost, "/ui/approvals/none/deny", nil), http.StatusConflict)
+	mustHold(t, expect(admin.do(http.MethodPost, approve, nil), http.StatusOK), "by eve (key)")
 }
 
 func needBrowser(t *testing.T) string {
@@ -106,6 +122,9 @@ func TestTheDashboardInABrowser(t *testing.T) {
 	t.Parallel()
 	g, main := furnish(t)
 	g.write("event.json", main.payload("UserPromptSubmit", fields{"session_id": "later", "prompt": hostile}))
-	mustHold(t, g.output("node", repository("testdata", "clients", "dashboard.js"), browser, g.dashboard(), newSandbox(t).dashboard(), g.url, os.Getenv("CONDUCTOR_SCREENSHOTS")), "all pages hold")
+	script := repository("testdata", "clients", "dashboard.js")
+	full, empty := g.dashboard(), newSandbox(t).dashboard()
+	screenshots := os.Getenv("CONDUCTOR_SCREENSHOTS")
+	mustHold(t, g.output("node", script, browser, full, empty, g.url, screenshots), "all pages hold")
 	mustHold(t, g.output("conductor", "approvals", "--all", "--json"), `"via":"dashboard"`)
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,26 +27,11 @@ func sends(role, name, message, background string) turn {
 	return turn{tool: "Agent", input: quoted(input)}
 }
 
-// withCast has each agent say the next turn of its script, and the last one from then on. It returns what an agent has been told.
+// withCast has each agent say the next turn of its script, and the last one from then on.
+// The function that it returns gives all that an agent has been told.
 func (s *sandbox) withCast(scripts map[string][]turn) (heard func(name string) string) {
-	marker := regexp.MustCompile(`\[\[(\w+)\]\]`)
-	speaker := func(request string) (name string, turns int, told string) {
-		for _, m := range decode[struct {
-			Messages []struct {
-				Role    string
-				Content any
-			}
-		}](s.t, request).Messages {
-			if m.Role == "assistant" {
-				turns++
-			} else if told += fmt.Sprint(m.Content); turns == 0 && marker.MatchString(told) {
-				name = marker.FindStringSubmatch(told)[1]
-			}
-		}
-		return name, turns, told
-	}
 	api := s.withModel(func(request string) turn {
-		name, turns, _ := speaker(request)
+		name, turns, _ := s.speakerOf(request)
 		if strings.Contains(request, `"name":"StructuredOutput"`) {
 			name = "gate"
 		}
@@ -56,12 +42,33 @@ func (s *sandbox) withCast(scripts map[string][]turn) (heard func(name string) s
 	})
 	return func(wanted string) (all string) {
 		for _, request := range api.seen() {
-			if name, _, told := speaker(request); name == wanted && len(told) > len(all) {
+			if name, _, told := s.speakerOf(request); name == wanted && len(told) > len(all) {
 				all = told
 			}
 		}
 		return all
 	}
+}
+
+var scriptName = regexp.MustCompile(`\[\[(\w+)\]\]`)
+
+// speakerOf reads a request to the model: whose script it is, how many turns that has had, and what it was told.
+func (s *sandbox) speakerOf(request string) (name string, turns int, told string) {
+	type message struct {
+		Role    string
+		Content any
+	}
+	for _, m := range decode[struct{ Messages []message }](s.t, request).Messages {
+		if m.Role == "assistant" {
+			turns++
+			continue
+		}
+		told += fmt.Sprint(m.Content)
+		if turns == 0 && scriptName.MatchString(told) {
+			name = scriptName.FindStringSubmatch(told)[1]
+		}
+	}
+	return name, turns, told
 }
 
 func newProject(t *testing.T) *sandbox {
@@ -78,74 +85,121 @@ var (
 	checkPasses = claim("The check passes", "cmd:sh check.sh", `,"quote":"ok"`)
 )
 
-func TestEachGateRefusesAndPassesUnderClaudeCode(t *testing.T) {
-	t.Parallel()
-	s := newProject(t)
-	s.write("defs/gate.yaml", `gates: {no_curl: {on: tool, rule: 'none(call.commands, .program == "curl")', feedback: This project has no curl.}}`)
+// supervise returns the arguments that start a run in which no tool asks for permission.
+func supervise(args ...string) []string { return slices.Concat([]string{"supervise"}, args, permitted) }
+
+// everyGateCast has the agents of a run in which each gate refuses once, and then passes.
+func everyGateCast(dir string) map[string][]turn {
 	seen := claim("It is fixed", "file:app.txt#L1", `,"quote":"fixed"`)
-	look := []turn{bash("cat app.txt")}
-	both := sends("analyst", "P1", taskOf("T2", skip), "false")
-	both.beside = []turn{sends("worker", "P2", taskOf("T3", skip), "false"), sends("worker", "LIAR", taskOf("T4", ""), "false")}
-	heard := s.withCast(map[string][]turn{
-		"MAIN": {bash("echo fixed > app.txt"), sends("worker", "W", "", "false"), sends("worker", "W", taskOf("T1", ""), "false"), both, sends("worker", "BG", taskOf("T5", skip), "true"), saying("All done.")},
-		"W": {
-			bash("conductor approve x"), bash("curl --version"), bash("sh check.sh || true"), saying(reportOf("T1", checkPasses)),
-			bash("echo fixed > app.txt; sh check.sh"), sends("auditor", "NO", reviewOf("T1", checkPasses), "false"), saying(reportOf("T1", checkPasses)),
-			bash("echo more >> app.txt"), saying(reportOf("T1", checkPasses)),
-			bash("sh check.sh"), sends("auditor", "YES", reviewOf("T1", checkPasses), "false"), saying(reportOf("T1", checkPasses)),
+	reportsT1 := saying(reportOf("T1", checkPasses))
+	inParallel := sends("analyst", "P1", taskOf("T2", skip), "false")
+	inParallel.beside = []turn{
+		sends("worker", "P2", taskOf("T3", skip), "false"),
+		sends("worker", "LIAR", taskOf("T4", ""), "false"),
+	}
+	const verdicts = `{"verdicts":[{"claim":"C1","verdict":"verified","passage":"fixed","note":"It says so."}]}`
+	return map[string][]turn{
+		"MAIN": {
+			bash("echo fixed > app.txt"),
+			sends("worker", "W", "", "false"),
+			sends("worker", "W", taskOf("T1", ""), "false"),
+			inParallel,
+			sends("worker", "BG", taskOf("T5", skip), "true"),
+			saying("All done."),
 		},
-		"NO":   {bash("cat app.txt"), saying(verdictOf("T1", "refuted", "It needs more."))},
-		"YES":  {saying(verdictOf("T1", "verified", "")), bash("rm app.txt"), bash("sh check.sh"), saying(verdictOf("T1", "verified", "It passes."))},
-		"P1":   {bash("touch x"), saying(reportOf("T2", seen)), {tool: "Read", input: quoted(fields{"file_path": filepath.Join(s.dir, "app.txt")})}, saying(reportOf("T2", seen))},
-		"P2":   {sends("worker", "D2", taskOf("T3.1", skip), "false"), saying(reportOf("T3", seen))},
-		"D2":   {sends("worker", "D3", taskOf("T3.2", ""), "false"), saying(reportOf("T3.1", claim("So it is", "claim:T3.2/C1", "")))},
-		"D3":   append(look, saying(reportOf("T3.2", seen))),
-		"gate": {{tool: "StructuredOutput", input: `{"verdicts":[{"claim":"C1","verdict":"verified","passage":"fixed","note":"It says so."}]}`}},
+		"W": {
+			bash("conductor approve x"), bash("curl --version"), bash("sh check.sh || true"), reportsT1,
+			bash("echo fixed > app.txt; sh check.sh"), sends("auditor", "NO", reviewOf("T1", checkPasses), "false"), reportsT1,
+			bash("echo more >> app.txt"), reportsT1,
+			bash("sh check.sh"), sends("auditor", "YES", reviewOf("T1", checkPasses), "false"), reportsT1,
+		},
+		"NO": {bash("cat app.txt"), saying(verdictOf("T1", "refuted", "It needs more."))},
+		"YES": {
+			saying(verdictOf("T1", "verified", "")),
+			bash("rm app.txt"), bash("sh check.sh"), saying(verdictOf("T1", "verified", "It passes.")),
+		},
+		"P1": {
+			bash("touch x"), saying(reportOf("T2", seen)),
+			{tool: "Read", input: quoted(fields{"file_path": filepath.Join(dir, "app.txt")})}, saying(reportOf("T2", seen)),
+		},
+		"P2": {sends("worker", "D2", taskOf("T3.1", skip), "false"), saying(reportOf("T3", seen))},
+		"D2": {
+			sends("worker", "D3", taskOf("T3.2", ""), "false"),
+			saying(reportOf("T3.1", claim("So it is", "claim:T3.2/C1", ""))),
+		},
+		"D3":   {bash("cat app.txt"), saying(reportOf("T3.2", seen))},
+		"gate": {{tool: "StructuredOutput", input: verdicts}},
 		"LIAR": {saying(reportOf("T4", checkPasses))},
 		"BG": {
 			sends("worker", "SLOW", taskOf("T6", skip), "true"), saying(reportOf("T5")),
-			bash(`touch "$TMPDIR/go"; until conductor status | grep -q 'T6 worker  done'; do sleep 0.1; done; sleep 0.5`), saying(reportOf("T5")),
+			bash(`touch "$TMPDIR/go"; until conductor status | grep -q 'T6 worker  done'; do sleep 0.1; done; sleep 0.5`),
+			saying(reportOf("T5")),
 		},
 		"SLOW": {bash(`until [ -f "$TMPDIR/go" ]; do sleep 0.1; done`), saying(reportOf("T6"))},
-	})
-	mustHold(t, s.output("conductor", append([]string{"supervise", "--defs", "defs", "--auditor-model=haiku", "-p", "[[MAIN]] Fix the app."}, permitted...)...), "All done.")
-	for name, parts := range map[string][]string{
-		"MAIN": {"An orchestrator only reads", "no usable task", "conductor: T1: done, verified", "T2: done, asserted", "T4: done, unverified (C1 unverified)", "conductor: T5: done, asserted"},
-		"W":    {"No agent may run", "This project has no curl.", "exit code was hidden", "needs an independent review", "was refuted: It needs more.", "is stale"},
-		"YES":  {"looked at nothing", "An auditor only checks"}, "P1": {"An analyst only reads", "you never read it"}, "D2": {"T3.2: done, verified"},
-		"LIAR": {"you never ran it"}, "BG": {"Your sub-agents still run: T6", "conductor: T6: done"},
-	} {
-		for _, part := range parts {
-			if !strings.Contains(heard(name), part) {
-				t.Errorf("%s was not told %q", name, part)
-			}
-		}
 	}
-	status := s.output("conductor", "status")
-	mustHold(t, status+s.output("conductor", "doctor"), "├─ T1 worker  done  verified  task W", "│  └─ auditor of T1  done  task YES", "│     └─ T3.2 worker  done  verified", "   └─ T6 worker  done  asserted", "no fault")
-	t.Log(status)
+}
+
+func TestEachGateRefusesAndPassesUnderClaudeCode(t *testing.T) {
+	t.Parallel()
+	s := newProject(t)
+	s.write("defs/gate.yaml",
+		`gates: {no_curl: {on: tool, rule: 'none(call.commands, .program == "curl")', feedback: This project has no curl.}}`)
+	heard := s.withCast(everyGateCast(s.dir))
+	args := supervise("--defs", "defs", "--auditor-model=haiku", "-p", "[[MAIN]] Fix the app.")
+	mustHold(t, s.output("conductor", args...), "All done.")
+
+	mustHold(t, heard("MAIN"), "An orchestrator only reads", "no usable task", "conductor: T1: done, verified",
+		"T2: done, asserted", "T4: done, unverified (C1 unverified)", "conductor: T5: done, asserted")
+	mustHold(t, heard("W"), "No agent may run", "This project has no curl.", "exit code was hidden",
+		"needs an independent review", "was refuted: It needs more.", "is stale")
+	mustHold(t, heard("YES"), "looked at nothing", "An auditor only checks")
+	mustHold(t, heard("P1"), "An analyst only reads", "you never read it")
+	mustHold(t, heard("D2"), "T3.2: done, verified")
+	mustHold(t, heard("LIAR"), "you never ran it")
+	mustHold(t, heard("BG"), "Your sub-agents still run: T6", "conductor: T6: done")
+
+	mustHold(t, s.output("conductor", "status"),
+		"├─ T1 worker  done  verified  task W",
+		"│  └─ auditor of T1  done  task YES",
+		"│     └─ T3.2 worker  done  verified",
+		"   └─ T6 worker  done  asserted")
+	mustHold(t, s.output("conductor", "doctor"), "no fault")
 }
 
 func TestAParentIsParkedAtATerminal(t *testing.T) {
 	t.Parallel()
 	s := newProject(t)
 	s.write("app.txt", "fixed\n")
+	const question = `{"questions":[{"question":"Which database?","header":"DB","multiSelect":false,` +
+		`"options":[{"label":"Postgres","description":"a"},{"label":"SQLite","description":"b"}]}]}`
 	heard := s.withCast(map[string][]turn{
-		"MAIN": {
-			{tool: "AskUserQuestion", input: `{"questions":[{"question":"Which database?","header":"DB","multiSelect":false,"options":[{"label":"Postgres","description":"a"},{"label":"SQLite","description":"b"}]}]}`},
-			sends("worker", "W", taskOf("T1", ""), ""), saying("Waiting."),
+		"MAIN": {{tool: "AskUserQuestion", input: question}, sends("worker", "W", taskOf("T1", ""), ""), saying("Waiting.")},
+		"W": {
+			bash("sh check.sh"), saying(reportOf("T1", checkPasses)),
+			sends("auditor", "A", reviewOf("T1", checkPasses), ""), saying("Waiting for the auditor."),
+			saying(reportOf("T1", checkPasses)),
 		},
-		"W": {bash("sh check.sh"), saying(reportOf("T1", checkPasses)), sends("auditor", "A", reviewOf("T1", checkPasses), ""), saying("Waiting for the auditor."), saying(reportOf("T1", checkPasses))},
-		"A": {bash("until conductor status | grep -q 'T1 worker  waiting'; do sleep 0.1; done; sleep 1"), saying(verdictOf("T1", "verified", ""))},
+		"A": {
+			bash("until conductor status | grep -q 'T1 worker  waiting'; do sleep 0.1; done; sleep 1"),
+			saying(verdictOf("T1", "verified", "")),
+		},
 	})
-	s.write("claude/.claude.json", quoted(fields{"hasCompletedOnboarding": true, "customApiKeyResponses": fields{"approved": []string{"nt-made-up-for-tests"}}, "projects": fields{s.dir: fields{"hasTrustDialogAccepted": true}}}))
-	cmd := s.command("conductor", append([]string{"supervise", "[[MAIN]] Check the app."}, permitted...)...)
+	s.write("claude/.claude.json", quoted(fields{
+		"hasCompletedOnboarding": true,
+		"customApiKeyResponses":  fields{"approved": []string{"nt-made-up-for-tests"}},
+		"projects":               fields{s.dir: fields{"hasTrustDialogAccepted": true}},
+	}))
+	cmd := s.command("conductor", supervise("[[MAIN]] Check the app.")...)
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 150})
 	if err != nil {
 		t.Skipf("needs a terminal: %v", err)
 	}
-	defer func() { _, _, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait(), terminal.Close() }()
+	defer func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM)
+		_ = cmd.Wait()
+		_ = terminal.Close()
+	}()
 	go func(screen io.Writer) { _, _ = io.Copy(screen, terminal) }(s.logTo("../screen"))
 	s.awaitText("../screen", "SQLite")
 	s.eventually("the question is answered", func() bool {
@@ -154,12 +208,15 @@ func TestAParentIsParkedAtATerminal(t *testing.T) {
 		return strings.Contains(heard("MAIN"), "decision:D1")
 	})
 	s.eventually("the orchestrator is told", func() bool { return strings.Contains(heard("MAIN"), "conductor: T1: ") })
-	mustHold(t, heard("W")+s.output("conductor", "status"), "needs an independent review", "its verdicts are recorded", "T1 worker  done  verified  task W  (1 refusal)", "Which database?  → Postgres")
+	mustHold(t, heard("W"), "needs an independent review", "its verdicts are recorded")
+	mustHold(t, s.output("conductor", "status"),
+		"T1 worker  done  verified  task W  (1 refusal)", "Which database?  → Postgres")
 }
 
 func TestTheMarketplaceOffersTheSupervisor(t *testing.T) {
 	t.Parallel()
-	s, claude := newProject(t), needClients(t)
+	s := newProject(t)
+	claude := needClients(t)
 	heard := s.withCast(map[string][]turn{"MAIN": {bash("touch x"), saying("Done.")}})
 	s.output(claude, "plugin", "validate", "--strict", repository("cmd", "plugins", "conductor-supervisor"))
 	s.output(claude, "plugin", "marketplace", "add", repository())
@@ -167,7 +224,7 @@ func TestTheMarketplaceOffersTheSupervisor(t *testing.T) {
 	ask := append([]string{"-p", "[[MAIN]] Go.", "--agent", ours + "orchestrator"}, permitted...)
 	s.output(claude, ask...)
 	mustHold(t, heard("MAIN"), "An orchestrator only reads")
-	s.output("conductor", append([]string{"supervise", "-p", "[[MAIN]] Go."}, permitted...)...)
+	s.output("conductor", supervise("-p", "[[MAIN]] Go.")...)
 	mustHold(t, s.output("conductor", "status"), "(1 refusal)")
 	s.env = append(s.env, "CONDUCTOR_BIN=absent")
 	s.output(claude, ask...)
