@@ -10,7 +10,14 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text"
 )
 
-var clockTime = text.Pattern(`(?i)^(\d\d?)(?:(:|\.| ?h ?)(\d\d))?(?::\d\d)? ?(?:([ap])\.? ?m\b|(uhr|uur|h|heures?|horas?)\b|(時|时|点|시))?`)
+// The groups of a time of day.
+const (
+	hourAndMinute = `(\d\d?)(?:(:|\.| ?h ?)(\d\d))?(?::\d\d)?`
+	halfOfDay     = `([ap])\.? ?m\b`
+	hourWord      = `((?:uhr|uur|h|heures?|horas?)\b|時|时|点|시)`
+)
+
+var clockTime = text.Pattern(`(?i)^` + hourAndMinute + ` ?(?:` + halfOfDay + `|` + hourWord + `)?`)
 
 // clock reads a time of day, whose hour is the same on either clock.
 func (r *numberReader) clock(n *Number, run digitRun) {
@@ -19,29 +26,34 @@ func (r *numberReader) clock(n *Number, run digitRun) {
 		return
 	}
 	m := clockTime().FindStringSubmatch(ahead(r.s, run.spans[0].Start))
-	if m == nil || m[4]+m[5]+m[6] == "" && (m[2] == "" || m[2] == ".") {
+	if m == nil {
 		return
 	}
-	hour, _ := strconv.Atoi(m[1])
-	minute, _ := strconv.Atoi(m[3])
+	hourText, separator, minuteText, half, word := m[1], m[2], m[3], strings.ToLower(m[4]), m[5]
+	if half == "" && word == "" && (separator == "" || separator == ".") {
+		return
+	}
+	hour, _ := strconv.Atoi(hourText)
+	minute, _ := strconv.Atoi(minuteText)
 	if hour > 24 || minute > 59 {
 		return
 	}
-	other := hour
-	switch half := strings.ToLower(m[4]); {
+	hourOfDay, onOtherClock := hour, hour
+	switch {
 	case half != "":
-		other = hour%12 + map[string]int{"p": 12}[half]
-		n.Clock = fmt.Sprintf("%02d:%02d", other, minute)
+		hourOfDay = hour % 12
+		if half == "p" {
+			hourOfDay += 12
+		}
+		onOtherClock = hourOfDay
 	case hour > 12:
-		other = hour - 12
-		fallthrough
-	default:
-		n.Clock = fmt.Sprintf("%02d:%02d", hour, minute)
+		onOtherClock = hour - 12
 	}
-	n.Definite = m[4] != "" || hour > 12
-	n.Readings = slices.Compact([]string{strconv.Itoa(hour), strconv.Itoa(other)})
-	if m[3] != "" {
-		n.End = run.spans[0].Start + len(m[1]+m[2]+m[3])
+	n.Clock = fmt.Sprintf("%02d:%02d", hourOfDay, minute)
+	n.Definite = half != "" || hour > 12
+	n.Readings = slices.Compact([]string{strconv.Itoa(hour), strconv.Itoa(onOtherClock)})
+	if minuteText != "" {
+		n.End = run.spans[0].Start + len(hourText) + len(separator) + len(minuteText)
 	}
 	if minute > 0 {
 		n.Parts = []string{strconv.Itoa(minute)}

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -13,23 +14,43 @@ import (
 // atom is a word or a number that may be part of a date.
 type atom struct {
 	text.Span
-	// kind is n for one or two digits, Y for four, 8 for eight, x for others, o for
-	// a day in words, M for a month's name, and y, m or d for a number with its CJK sign.
 	kind  byte
 	value int
-	// link is what joins it to the atom before: one of "/.-,' ", or r for a word or sign of a range.
+	// link is what joins it to the atom before: one of "/.-,' ", or rangeLink.
 	link   byte
 	spaced bool
-	shy    bool // of a month
-	padded bool // written with two digits
+	// ambiguous marks a month's name that may be an ordinary word, and padded a number of two digits.
+	ambiguous, padded bool
 }
 
+// The kinds of atom. They are letters so that a row of them reads as a shape, such as "nnY" for 03/04/2025.
+const (
+	shortNumber = 'n' // one or two digits
+	fullYear    = 'Y' // four digits
+	compactDate = '8' // eight digits
+	otherNumber = 'x'
+	spelledDay  = 'o'
+	monthName   = 'M'
+	// A number with its Chinese, Japanese or Korean sign.
+	signedYear  = 'y'
+	signedMonth = 'm'
+	signedDay   = 'd'
+)
+
+// rangeLink stands for a word or a sign of a range, such as "to".
+const rangeLink = 'r'
+
 var (
-	fillers     = text.SetOf("of the de del di den dem le day ngày năm г года году р року r roku st nd rd th er re e ter ten º ª o го е ый t")
-	rangeWords  = text.SetOf("to and or through thru until till bis und zum au et al y a até tot en по до и")
-	cjkSigns    = map[rune]byte{'年': 'y', '년': 'y', '月': 'm', '월': 'm', '日': 'd', '일': 'd', '号': 'd', '號': 'd'}
+	fillers = text.SetOf(`of the de del di den dem le day ngày năm г года году р року r roku st nd rd th er re e
+		ter ten º ª o го е ый t`)
+	rangeWords = text.SetOf("to and or through thru until till bis und zum au et al y a até tot en по до и")
+	cjkSigns   = map[rune]byte{
+		'年': signedYear, '년': signedYear,
+		'月': signedMonth, '월': signedMonth,
+		'日': signedDay, '일': signedDay, '号': signedDay, '號': signedDay,
+	}
 	eraOffsets  = map[string]int{"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
-	kindsBySize = map[int]byte{1: 'n', 2: 'n', 4: 'Y', 8: '8'}
+	kindsBySize = map[int]byte{1: shortNumber, 2: shortNumber, 4: fullYear, 8: compactDate}
 )
 
 // atomReader cuts a text into chains: atoms with nothing between them that a date could not hold.
@@ -73,20 +94,27 @@ func (r *atomReader) cut() {
 	if len(r.chain) > 0 {
 		r.yield(r.chain)
 	}
-	r.chain, r.link, r.spaced = r.chain[:0], 0, false
+	r.chain = r.chain[:0]
+	r.link, r.spaced = 0, false
 }
 
 func (r *atomReader) add(a atom) {
-	if a.link, a.spaced = r.link, r.spaced; a.link == 0 {
-		a.link = ' '
-	}
-	r.chain, r.at, r.link, r.spaced = append(r.chain, a), a.End, 0, false
+	a.link, a.spaced = cmp.Or(r.link, ' '), r.spaced
+	r.chain = append(r.chain, a)
+	r.at = a.End
+	r.link, r.spaced = 0, false
+}
+
+// touchesChain reports whether the last atom ends right at i.
+func (r *atomReader) touchesChain(i int) bool {
+	return len(r.chain) > 0 && r.chain[len(r.chain)-1].End == i
 }
 
 // gap reads the signs up to the next word.
 func (r *atomReader) gap(to int) {
 	signs := r.s[r.at:to]
-	if r.at = to; len(r.chain) == 0 {
+	r.at = to
+	if len(r.chain) == 0 {
 		return
 	}
 	if len(signs) > 8 || strings.Count(signs, "\n") > 1 {
@@ -94,7 +122,8 @@ func (r *atomReader) gap(to int) {
 		return
 	}
 	for _, c := range signs {
-		switch c = text.Narrow(c); {
+		c = text.Narrow(c)
+		switch {
 		case unicode.IsSpace(c):
 			r.spaced = true
 		case text.Invisible(c) || c == '°':
@@ -107,24 +136,30 @@ func (r *atomReader) gap(to int) {
 		case c == '،' || c == '、':
 			r.link = ','
 		case c == '~' || c == '〜' || c == '&':
-			r.link = 'r'
+			r.link = rangeLink
 		default:
 			r.cut()
 		}
 	}
 }
 
+// vietnameseMonth stands before a month's number.
+const vietnameseMonth = "tháng "
+
 func (r *atomReader) digits(span text.Span) {
 	digits := text.ASCIIDigits(span.Of(r.s))
 	a := atom{Span: span, kind: kindsBySize[len(digits)], padded: len(digits) == 2}
 	a.value, _ = strconv.Atoi(digits)
 	before := text.RuneBefore(r.s, span.Start)
-	if a.kind == 0 || before == ':' && unicode.IsDigit(text.RuneBefore(r.s, span.Start-1)) || a.kind == 'n' && text.RuneAt(r.s, span.End) == ':' && unicode.IsDigit(text.RuneAt(r.s, span.End+1)) ||
-		text.IsASCIILetter(before) && (len(r.chain) == 0 || r.chain[len(r.chain)-1].End != span.Start) {
-		a.kind = 'x'
+	isMinute := before == ':' && unicode.IsDigit(text.RuneBefore(r.s, span.Start-1))
+	isHour := a.kind == shortNumber && text.RuneAt(r.s, span.End) == ':' && unicode.IsDigit(text.RuneAt(r.s, span.End+1))
+	inCode := text.IsASCIILetter(before) && !r.touchesChain(span.Start)
+	if a.kind == 0 || isMinute || isHour || inCode {
+		a.kind = otherNumber
 	}
-	if a.kind == 'n' && strings.HasSuffix(strings.ToLower(r.s[max(0, span.Start-len("tháng ")):span.Start]), "tháng ") {
-		a.kind = 'M'
+	lead := r.s[max(0, span.Start-len(vietnameseMonth)):span.Start]
+	if a.kind == shortNumber && strings.HasSuffix(strings.ToLower(lead), vietnameseMonth) {
+		a.kind = monthName
 	}
 	r.add(r.signed(a))
 }
@@ -136,9 +171,12 @@ func (r *atomReader) signed(a atom) atom {
 	if cjkSigns[sign] == 0 {
 		return a
 	}
-	a.kind, a.End = cjkSigns[sign], at+len(string(sign))
-	if era := max(0, a.Start-len("令和")); a.kind == 'y' && eraOffsets[r.s[era:a.Start]] != 0 {
-		a.Start, a.value = era, a.value+eraOffsets[r.s[era:a.Start]]
+	a.kind = cjkSigns[sign]
+	a.End = at + len(string(sign))
+	era := max(0, a.Start-len("令和"))
+	if offset := eraOffsets[r.s[era:a.Start]]; a.kind == signedYear && offset != 0 {
+		a.Start = era
+		a.value += offset
 	}
 	return a
 }
@@ -147,20 +185,23 @@ func (r *atomReader) numerals(span text.Span) {
 	for r.at < span.End {
 		rest := r.s[r.at:span.End]
 		if size := rangeSign(rest); size > 0 {
-			r.at, r.link = r.at+size, 'r'
+			r.at += size
+			r.link = rangeLink
 			continue
 		}
 		a := atom{Span: text.Span{Start: r.at, End: r.at + len(string(text.RuneAt(rest, 0)))}}
 		if isHanNumeral(text.RuneAt(rest, 0)) {
 			value, end := readNumerals(r.s[:span.End], r.at, nil)
 			n, _ := value.Int64()
-			a.value, a.End = int(n), max(end, a.End)
+			a.value = int(n)
+			a.End = max(end, a.End)
 			a = r.signed(a)
 		} else if strings.HasPrefix(rest, "元年") { // the first of an era
 			a.value = 1
 			a = r.signed(a)
 		}
-		if r.at = a.End; a.kind == 0 {
+		r.at = a.End
+		if a.kind == 0 {
 			r.cut()
 		} else {
 			r.add(a)
@@ -183,31 +224,41 @@ func (r *atomReader) word(word string, span text.Span) {
 	if !named {
 		m.number = Month(word)
 	}
-	glued := len(r.chain) > 0 && r.chain[len(r.chain)-1].End == span.Start
+	written := span.Of(r.s)
+	glued := r.touchesChain(span.Start)
+	// Apart from a number, these three are words of their own.
+	isFiller := fillers[word] && (glued || word != "e" && word != "ten" && word != "o")
 	switch {
 	case m.number != 0:
-		verb := (word == "may" || word == "march" || word == "mar") && word == span.Of(r.s)
-		r.add(atom{Span: span, kind: 'M', value: m.number, shy: m.shy || verb})
+		verb := written == "may" || written == "march" || written == "mar"
+		r.add(atom{Span: span, kind: monthName, value: m.number, ambiguous: m.ambiguous || verb})
 	case word == "t" && glued: // a time follows
 		r.cut()
-	case fillers[word] && (glued || word != "e" && word != "ten" && word != "o"), word == "tháng", span.Of(r.s) == "º", span.Of(r.s) == "ª":
+	case isFiller, word == "tháng", written == "º", written == "ª":
 		if glued {
 			r.chain[len(r.chain)-1].End = span.End
 		} else if r.link == '-' { // 5-го
 			r.link = 0
 		}
 	case rangeWords[word] || word == "e":
-		r.link = 'r'
+		r.link = rangeLink
 	default:
-		n, ok := r.speller.read(r.s, word, span)
-		if !ok {
-			r.cut()
-			return
-		}
-		a := atom{Span: n.Span, kind: 'o'}
-		if a.value, _ = strconv.Atoi(n.Readings[0]); a.value > 31 {
-			a.kind = map[bool]byte{true: 'Y', false: 'x'}[a.value > 1000 && a.value < 3000]
-		}
-		r.add(a)
+		r.spelledNumber(word, span)
 	}
+}
+
+func (r *atomReader) spelledNumber(word string, span text.Span) {
+	n, ok := r.speller.read(r.s, word, span)
+	if !ok {
+		r.cut()
+		return
+	}
+	a := atom{Span: n.Span, kind: otherNumber}
+	a.value, _ = strconv.Atoi(n.Readings[0])
+	if a.value <= 31 {
+		a.kind = spelledDay
+	} else if a.value > 1000 && a.value < 3000 {
+		a.kind = fullYear
+	}
+	r.add(a)
 }

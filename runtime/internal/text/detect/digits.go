@@ -25,7 +25,8 @@ const (
 )
 
 func markOf(r rune) byte {
-	switch r = text.Narrow(r); r {
+	r = text.Narrow(r)
+	switch r {
 	case '.', ',', ' ':
 		return byte(r)
 	case '٫':
@@ -38,23 +39,35 @@ func markOf(r rune) byte {
 
 func readDigits(s string, i int) digitRun {
 	run := digitRun{end: i}
-	for mark := byte(0); len(run.groups) < maxGroups; {
+	var mark byte
+	for len(run.groups) < maxGroups {
 		end := text.Skip(s, i, unicode.IsDigit)
 		group := text.ASCIIDigits(s[i:end])
-		if group == "" || (mark == ' ' || mark == '\'') && (len(group) != 3 || len(run.groups[0]) > 3 || strings.ContainsAny(run.marks, ".,")) {
+		if !run.takes(mark, group) {
 			break
 		}
 		if mark != 0 {
 			run.marks += string(mark)
 		}
-		run.groups, run.spans, run.end = append(run.groups, group), append(run.spans, text.Span{Start: i, End: end}), end
-		r := text.RuneAt(s, end)
-		if mark = markOf(r); mark == 0 {
+		run.groups = append(run.groups, group)
+		run.spans = append(run.spans, text.Span{Start: i, End: end})
+		run.end = end
+		next := text.RuneAt(s, end)
+		mark = markOf(next)
+		if mark == 0 {
 			break
 		}
-		i = end + len(string(r))
+		i = end + len(string(next))
 	}
 	return run
+}
+
+// takes reports whether a group can go on the run after a mark. A space or an apostrophe parts only thousands.
+func (run *digitRun) takes(mark byte, group string) bool {
+	if mark == ' ' || mark == '\'' {
+		return len(group) == 3 && len(run.groups[0]) <= 3 && !strings.ContainsAny(run.marks, ".,")
+	}
+	return group != ""
 }
 
 // first returns the run of the first n groups.
@@ -69,8 +82,11 @@ func (run digitRun) readings() []*apd.Decimal {
 	if grouped(run.groups, run.marks) {
 		whole = parseDecimal(strings.Join(run.groups, ""))
 	}
-	if last > 0 && strings.ContainsAny(run.marks[last-1:], ".,") && !strings.Contains(run.marks[:last-1], run.marks[last-1:]) && grouped(run.groups[:last], run.marks[:last-1]) {
-		decimal = parseDecimal(strings.Join(run.groups[:last], "") + "." + run.groups[last])
+	if last > 0 {
+		earlier, point := run.marks[:last-1], run.marks[last-1:]
+		if strings.ContainsAny(point, ".,") && !strings.Contains(earlier, point) && grouped(run.groups[:last], earlier) {
+			decimal = parseDecimal(strings.Join(run.groups[:last], "") + "." + run.groups[last])
+		}
 	}
 	all := []*apd.Decimal{whole, decimal}
 	if run.marks == "." {
@@ -84,10 +100,13 @@ func grouped(groups []string, marks string) bool {
 	if marks == "" {
 		return true
 	}
-	middle := groups[1 : len(groups)-1]
+	first, middle, last := groups[0], groups[1:len(groups)-1], groups[len(groups)-1]
+	oneMark := strings.Count(marks, marks[:1]) == len(marks)
+	if !oneMark || len(first) > 3 || first[0] == '0' || len(last) != 3 {
+		return false
+	}
 	sized := func(n int) bool { return !slices.ContainsFunc(middle, func(g string) bool { return len(g) != n }) }
-	return strings.Count(marks, marks[:1]) == len(marks) && len(groups[0]) <= 3 && groups[0][0] != '0' &&
-		len(groups[len(groups)-1]) == 3 && (sized(3) || marks[0] == ',' && sized(2) && len(groups[0]) <= 2)
+	return sized(3) || marks[0] == ',' && sized(2) && len(first) <= 2
 }
 
 func parseDecimal(digits string) *apd.Decimal {
@@ -101,7 +120,8 @@ func parseDecimal(digits string) *apd.Decimal {
 // Canonical spells a number as the readings of a Number are spelled.
 func Canonical(d *apd.Decimal) string {
 	var reduced apd.Decimal
-	if reduced.Reduce(d); reduced.IsZero() {
+	reduced.Reduce(d)
+	if reduced.IsZero() {
 		return "0"
 	}
 	return reduced.Text('f')

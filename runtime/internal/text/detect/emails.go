@@ -24,13 +24,14 @@ func Emails(s string) []text.Span {
 		at = sign + utf8.RuneLen(text.RuneAt(s, sign))
 		start, end := localStart(s, floor, sign), domainEnd(s, at)
 		floor = at
-		if start < sign && end > at && !inAddress(s, start, end) {
+		if start < sign && end > at && !isLogin(s, start, end) {
 			found = append(found, text.Span{Start: start, End: end})
 			floor, at = end, end
 		}
 	}
 }
 
+// localStart returns where the part before the @ at sign begins, no earlier than floor.
 func localStart(s string, floor, sign int) int {
 	unspaced := text.Unspaced(text.RuneBefore(s, sign))
 	start := text.SkipBack(s, floor, sign, func(r rune) bool {
@@ -40,10 +41,12 @@ func localStart(s string, floor, sign int) int {
 		return strings.ContainsRune("._%+-'’&", text.Narrow(r)) || joins(r)
 	})
 	// A bounce address holds another, as in list+ana=example.com@, where a query has only key=.
-	if tag := text.SkipBack(s, floor, max(floor, start-1), isTagRune); text.RuneBefore(s, start) == '=' && strings.Contains(s[tag:start], "+") {
+	tag := text.SkipBack(s, floor, max(floor, start-1), isTagRune)
+	if text.RuneBefore(s, start) == '=' && strings.Contains(s[tag:start], "+") {
 		start = tag
 	}
-	if stars := text.SkipBack(s, floor, start, func(r rune) bool { return r == '*' || r == '•' }); stars < start && text.IsASCIILetter(text.RuneBefore(s, stars)) {
+	stars := text.SkipBack(s, floor, start, func(r rune) bool { return r == '*' || r == '•' })
+	if stars < start && text.IsASCIILetter(text.RuneBefore(s, stars)) {
 		return sign // it is masked, as in j***n@
 	}
 	if i := strings.LastIndex(s[start:sign], ".."); i >= 0 {
@@ -63,45 +66,53 @@ func isTagRune(r rune) bool {
 
 // domainEnd returns the end of the domain name at start, or start if there is none.
 func domainEnd(s string, start int) int {
-	var labels []text.Span
-	for at := start; ; {
-		unspaced := text.Unspaced(text.RuneAt(s, at))
-		if unspaced && len(labels) > 1 {
-			break // ana@example.com.次は
-		}
-		end := text.Skip(s, at, func(r rune) bool {
-			return text.Narrow(r) == '-' || r == '_' || joins(r) || text.IsWordRune(r) && text.Unspaced(r) == unspaced
-		})
-		// In the last label these belong to the sentence or its markup.
-		if last := text.Narrow(text.RuneAt(s, end)) != '.' || !text.IsWordRune(text.RuneAt(s, end+1)); last && !text.HasPrefixFold(s[at:], "xn--") {
-			label, _, _ := strings.Cut(s[at:end], "--")
-			label, _, _ = strings.Cut(label, "_")
-			end = at + len(label)
-		}
-		end = text.SkipBack(s, at, end, func(r rune) bool { return !text.IsWordRune(r) })
-		if end == at {
-			break
-		}
-		labels = append(labels, text.Span{Start: at, End: end})
-		if text.Narrow(text.RuneAt(s, end)) != '.' {
-			break
-		}
-		at = end + utf8.RuneLen(text.RuneAt(s, end))
-	}
-	for ; len(labels) > 1; labels = labels[:len(labels)-1] {
-		last := labels[len(labels)-1]
-		if !text.HasPrefixFold(last.Of(s), "xn--") {
-			last.End = text.Skip(s[:last.End], last.Start, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsMark(r) || joins(r) })
+	// Labels at the end may be the sentence's, so they are dropped until one can be a top-level domain.
+	for labels := labelsAt(s, start); len(labels) > 1; labels = labels[:len(labels)-1] {
+		last, before := labels[len(labels)-1], labels[len(labels)-2]
+		if !isPunycode(last.Of(s)) {
+			last.End = text.Skip(s[:last.End], last.Start, func(r rune) bool { return isLetterOrMark(r) || joins(r) })
 		}
 		top := last.Of(s)
 		if fileEndings[strings.ToLower(top)] {
 			break
 		}
-		if utf8.RuneCountInString(top) > 1 && !startsSentence(labels[len(labels)-2].Of(s), top, len(labels)) && knownIfUnspaced(top) {
+		if utf8.RuneCountInString(top) > 1 && !startsSentence(before.Of(s), top, len(labels)) && knownIfUnspaced(top) {
 			return last.End
 		}
 	}
 	return start
+}
+
+func isPunycode(label string) bool { return text.HasPrefixFold(label, "xn--") }
+
+// labelsAt returns the words with points between them from at on.
+func labelsAt(s string, at int) []text.Span {
+	var labels []text.Span
+	for {
+		unspaced := text.Unspaced(text.RuneAt(s, at))
+		if unspaced && len(labels) > 1 {
+			return labels // ana@example.com.次は
+		}
+		end := text.Skip(s, at, func(r rune) bool {
+			return text.Narrow(r) == '-' || r == '_' || joins(r) || text.IsWordRune(r) && text.Unspaced(r) == unspaced
+		})
+		isLast := text.Narrow(text.RuneAt(s, end)) != '.' || !text.IsWordRune(text.RuneAt(s, end+1))
+		if isLast && !isPunycode(s[at:]) { // then these belong to the sentence or its markup
+			label, _, _ := strings.Cut(s[at:end], "--")
+			label, _, _ = strings.Cut(label, "_")
+			end = at + len(label)
+		}
+		end = text.SkipBack(s, at, end, notWordRune)
+		if end == at {
+			return labels
+		}
+		labels = append(labels, text.Span{Start: at, End: end})
+		next := text.RuneAt(s, end)
+		if text.Narrow(next) != '.' {
+			return labels
+		}
+		at = end + utf8.RuneLen(next)
+	}
 }
 
 // startsSentence spots a missing space, as in "ana@example.com.Thanks".
@@ -117,11 +128,14 @@ func knownIfUnspaced(top string) bool {
 	return !text.Unspaced(text.RuneAt(top, 0)) || unspacedDomains[top]
 }
 
-// inAddress reports whether the match is the login in a URL, a git remote or a social handle.
-func inAddress(s string, start, end int) bool {
+// isLogin reports whether the match is the login in a URL, a git remote or a social handle.
+func isLogin(s string, start, end int) bool {
 	const longestLogin = 256
-	before := s[text.SkipBack(s, max(0, start-longestLogin), start, func(r rune) bool { return r != '/' && !unicode.IsSpace(r) && r != ',' && r != '"' }):start]
-	login := strings.HasSuffix(s[:start-len(before)], "://") && (before == "" || strings.Count(before, ":") == 1 && strings.HasSuffix(before, ":"))
+	inLogin := func(r rune) bool { return r != '/' && !unicode.IsSpace(r) && r != ',' && r != '"' }
+	from := text.SkipBack(s, max(0, start-longestLogin), start, inLogin)
+	user := s[from:start]
+	isPassword := strings.Count(user, ":") == 1 && strings.HasSuffix(user, ":")
+	login := strings.HasSuffix(s[:from], "://") && (user == "" || isPassword)
 	remote := strings.HasPrefix(s[start:], "git@") && text.RuneAt(s, end) == ':'
 	handle := text.RuneBefore(s, start) == '@' && !text.IsWordRune(text.RuneBefore(s, start-1))
 	return login || remote || handle

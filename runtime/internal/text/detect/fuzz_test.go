@@ -9,7 +9,8 @@ import (
 )
 
 func FuzzWhatIsFoundLiesInTheText(f *testing.F) {
-	f.Add("Dr. Ruiz paid $1,250.50 (twenty-one items) on 5 March 2025 at 3pm. Call +1 (202) 555-0100 x12, or see <https://example.com/a_(b)>.")
+	f.Add("Dr. Ruiz paid $1,250.50 (twenty-one items) on 5 March 2025 at 3pm. " +
+		"Call +1 (202) 555-0100 x12, or see <https://example.com/a_(b)>.")
 	f.Add("2025年3月5日に三千円。kai at example dot com, {{name}} %s 1.250,50 € le 1er mars, 03/04/25, ３４")
 	f.Fuzz(func(t *testing.T, s string) {
 		if !utf8.ValidString(s) {

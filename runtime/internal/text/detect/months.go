@@ -40,14 +40,17 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text"
 )
 
-// month is a month's name. A shy one is an abbreviation that may be an ordinary word, such as "set" or "ago".
+// month is a month's name. An ambiguous one is an abbreviation that may be an ordinary word, such as "set" or "ago".
 type month struct {
-	number int
-	shy    bool
+	number    int
+	ambiguous bool
 }
 
 var months = sync.OnceValue(func() map[string]month {
-	all := map[string]month{"sept": {number: 9}, "jänner": {number: 1}, "maerz": {number: 3}, "mrz": {number: 3}, "setiembre": {number: 9}, "अक्टूबर": {number: 10}}
+	all := map[string]month{
+		"sept": {number: 9}, "jänner": {number: 1}, "maerz": {number: 3}, "mrz": {number: 3},
+		"setiembre": {number: 9}, "अक्टूबर": {number: 10},
+	}
 	add := func(name string, m month) {
 		name = strings.TrimRight(text.Fold(name), ".॰")
 		unaccented := strings.Map(func(r rune) rune {
@@ -63,14 +66,16 @@ var months = sync.OnceValue(func() map[string]month {
 		}
 	}
 	calendars := []locales.Translator{
-		en.New(), fr.New(), de.New(), es.New(), pt.New(), it.New(), nl.New(), ru.New(), uk.New(), pl.New(), cs.New(), sk.New(), bg.New(), ro.New(), hu.New(),
-		sv.New(), da.New(), nb.New(), fi.New(), el.New(), tr.New(), id.New(), ar.New(), ar_SY.New(), fa.New(), he.New(), hi.New(), bn.New(), th.New(),
+		en.New(), fr.New(), de.New(), es.New(), pt.New(), it.New(), nl.New(), ru.New(), uk.New(), pl.New(), cs.New(),
+		sk.New(), bg.New(), ro.New(), hu.New(), sv.New(), da.New(), nb.New(), fi.New(), el.New(), tr.New(), id.New(),
+		ar.New(), ar_SY.New(), fa.New(), he.New(), hi.New(), bn.New(), th.New(),
 	}
 	for _, c := range calendars {
 		for i, name := range c.MonthsWide() {
 			add(name, month{number: i + 1})
 			// CLDR has the form that goes with a day; Russian uses others alone.
-			if stem := strings.TrimRight(name, "ая"); c.Locale() == "ru" {
+			if c.Locale() == "ru" {
+				stem := strings.TrimRight(name, "ая")
 				for _, ending := range []string{"е", "ь", ""} {
 					add(strings.Replace(stem+ending, "ме", "мае", 1), month{number: i + 1})
 				}
@@ -91,7 +96,7 @@ func Month(word string) int {
 	if !ok { // Hebrew writes "in" on to the name
 		m = months()[strings.TrimPrefix(word, "ב")]
 	}
-	if m.shy {
+	if m.ambiguous {
 		return 0
 	}
 	return m.number

@@ -1,5 +1,3 @@
-// Package detect finds typed values in prose: addresses, numbers, dates, phone
-// numbers, names and sentences. Each takes time in proportion to its input.
 package detect
 
 import (
@@ -43,8 +41,10 @@ type numberReader struct {
 // Numbers finds the numbers in s, in digits of any script and in words. It
 // also reports whether it knows the number words of the text's language.
 func Numbers(s string, profile *lang.Profile) (found []Number, knowsWords bool) {
-	r, sp := &numberReader{s: s}, newSpeller(profile)
-	done, han := 0, false
+	r := &numberReader{s: s}
+	sp := newSpeller(profile)
+	done := 0
+	han := false
 	for run, span := range text.Runs(s) {
 		switch first := text.RuneAt(s, span.Start); {
 		case span.End <= done:
@@ -57,7 +57,8 @@ func Numbers(s string, profile *lang.Profile) (found []Number, knowsWords bool) 
 			r.found = append(r.found, Number{Span: span, Readings: []string{fractions[first]}, Weak: true})
 		default:
 			if n, ok := sp.read(s, run, span); ok {
-				r.found, done = append(r.found, n), n.End
+				r.found = append(r.found, n)
+				done = n.End
 			}
 		}
 	}
@@ -83,7 +84,8 @@ func (r *numberReader) numerals(from, to int) int {
 		// One sign alone is as often part of a word, as in 一部, "some".
 		written := r.s[from:end]
 		counted := strings.ContainsAny(written, "二三四五六七八九两") && strings.ContainsAny(written, "十百千万萬億亿")
-		r.found = append(r.found, Number{Span: text.Span{Start: from, End: end}, Readings: []string{Canonical(value)}, Spelled: true, Weak: !counted})
+		span := text.Span{Start: from, End: end}
+		r.found = append(r.found, Number{Span: span, Readings: []string{Canonical(value)}, Spelled: true, Weak: !counted})
 		from = end
 	}
 	return to
@@ -92,7 +94,7 @@ func (r *numberReader) numerals(from, to int) int {
 // digits reads the number whose first digit is at start, and returns its end.
 func (r *numberReader) digits(start int) int {
 	s := r.s
-	prefix := s[text.SkipBack(s, max(0, start-4), start, func(c rune) bool { return text.IsWordRune(c) && !text.Unspaced(c) }):start]
+	prefix := s[text.SkipBack(s, max(0, start-4), start, isSpacedWordRune):start]
 	run := readDigits(s, start)
 	values := run.readings()
 	// What is no number as a whole is a list, such as 1.5,2.5, or else a version.
@@ -106,10 +108,13 @@ func (r *numberReader) digits(start int) int {
 		r.found = append(r.found, n)
 		return n.End
 	}
-	if before := text.RuneBefore(s, start-1); text.RuneBefore(s, start) == '.' && run.marks == "" && (before == 0 || before == ' ' || before == '-' || isCurrencySign(before)) {
-		n.Start, values = start-1, []*apd.Decimal{parseDecimal("0." + run.groups[0][:min(len(run.groups[0]), maxDigits-2)])}
+	if run.marks == "" && followsBarePoint(s, start) {
+		n.Start--
+		values = []*apd.Decimal{parseDecimal("0." + head(run.groups[0], maxDigits-len("0.")))}
 	}
-	r.pointDecimal = r.pointDecimal || strings.HasSuffix(run.marks, ".") && len(values) == 1 && len(run.groups[len(run.groups)-1]) != 3
+	if strings.HasSuffix(run.marks, ".") && len(values) == 1 && len(run.groups[len(run.groups)-1]) != 3 {
+		r.pointDecimal = true
+	}
 	if strings.ContainsRune("$£¥₹￥", text.RuneBefore(s, start)) && run.marks == "," {
 		values = values[:1]
 	}
@@ -132,18 +137,35 @@ func (r *numberReader) digits(start int) int {
 	return n.End
 }
 
+// followsBarePoint spots the digits of .5, which has no zero before its point.
+func followsBarePoint(s string, start int) bool {
+	if text.RuneBefore(s, start) != '.' {
+		return false
+	}
+	before := text.RuneBefore(s, start-1)
+	return before == 0 || before == ' ' || before == '-' || isCurrencySign(before)
+}
+
 // inCode spots digits inside a code such as AB12 or 3f2a. Arabic and Hebrew write short words on to a number.
 func inCode(s, prefix string, end int) bool {
-	unit := text.Skip(s[:min(len(s), end+8)], end, text.IsASCIILetter)
-	return len(prefix) > 1 && text.IsASCII(prefix) && !isCurrencyCode(prefix) && !strings.HasSuffix(prefix, "x") && !strings.HasSuffix(prefix, "T") ||
-		unit > end && text.IsDigit(text.RuneAt(s, unit)) && (unit > end+1 || !strings.ContainsRune("xhTm", rune(s[end])))
+	// As in 3x4 and 2025-03-05T14, these letters stand between two numbers.
+	joinsNumbers := strings.HasSuffix(prefix, "x") || strings.HasSuffix(prefix, "T")
+	if len(prefix) > 1 && text.IsASCII(prefix) && !isCurrencyCode(prefix) && !joinsNumbers {
+		return true
+	}
+	lettersEnd := text.Skip(head(s, end+8), end, text.IsASCIILetter)
+	if lettersEnd == end || !text.IsDigit(text.RuneAt(s, lettersEnd)) {
+		return false
+	}
+	return lettersEnd > end+1 || !strings.ContainsRune("xhTm", rune(s[end]))
 }
 
 func isCurrencySign(r rune) bool { return unicode.Is(unicode.Sc, r) }
 
 func isCurrencyCode(word string) bool {
 	_, err := currency.ParseISO(word)
-	return err == nil && word == strings.ToUpper(word) || slices.Contains([]string{"Rs", "Rp", "RM", "kr", "Fr", "FY"}, word)
+	isISO := err == nil && word == strings.ToUpper(word)
+	return isISO || slices.Contains([]string{"Rs", "Rp", "RM", "kr", "Fr", "FY"}, word)
 }
 
 var (
@@ -151,8 +173,6 @@ var (
 	rangeOnward  = text.Pattern(`^ ?(?:-|–|to|and|or|à|et|bis|und|a|y) ?[$€£]?\d[\d.,]* (\pL+)`)
 	letterScales = map[string]int32{"k": 3, "m": 6, "mm": 6, "b": 9}
 )
-
-func ahead(s string, i int) string { return s[i:min(len(s), i+32)] }
 
 func shifted(values []*apd.Decimal, power int32) []*apd.Decimal {
 	out := make([]*apd.Decimal, len(values))
@@ -165,9 +185,10 @@ func shifted(values []*apd.Decimal, power int32) []*apd.Decimal {
 
 // scaled applies what follows the digits: an exponent, a fraction, a word such as million, or a per cent sign.
 func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
-	s, next := r.s, text.RuneAt(r.s, n.End)
+	s := r.s
+	next := text.RuneAt(s, n.End)
 	switch {
-	case next|0x20 == 'e' && exponent().MatchString(ahead(s, n.End)):
+	case (next == 'e' || next == 'E') && exponent().MatchString(ahead(s, n.End)):
 		m := exponent().FindStringSubmatch(ahead(s, n.End))
 		power, _ := strconv.Atoi(m[1])
 		n.End += len(m[0])
@@ -190,38 +211,77 @@ func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
 		n.End = end
 		return shifted(values, power)
 	}
-	if scaleWords()[word] == 0 && (next == ' ' || text.IsDash(next)) && strings.ContainsAny(ahead(s, n.End), "0123456789") && (rangeWords[word] || word == "à" || strings.ContainsAny(ahead(s, n.End)[:min(len(s)-n.End, 4)], "-–")) {
-		if m := rangeOnward().FindStringSubmatch(ahead(s, n.End)); m != nil && scaleWords()[text.Fold(m[1])] != 0 { // 3 to 5 million
-			return append(values, shifted(values, scaleWords()[text.Fold(m[1])])...)
+	if scaleWords()[word] == 0 {
+		if power := scaleOfRange(ahead(s, n.End), word); power != 0 {
+			return append(values, shifted(values, power)...)
 		}
 	}
-	for last := int32(0); scaleWords()[word] > last; word, _, end = nextWord(s, end) {
-		last, n.End = scaleWords()[word], end
+	for last := int32(0); scaleWords()[word] > last; { // as in "3 thousand million"
+		last = scaleWords()[word]
 		values = shifted(values, last)
+		n.End = end
+		word, _, end = nextWord(s, end)
 	}
 	return values
 }
 
+// scaleOfRange returns the power that the 3 of "3 to 5 million" may share, or 0.
+// Rest follows the 3, and starts with word.
+func scaleOfRange(rest, word string) int32 {
+	next := text.RuneAt(rest, 0)
+	if next != ' ' && !text.IsDash(next) || !strings.ContainsAny(rest, "0123456789") {
+		return 0
+	}
+	if !rangeWords[word] && word != "à" && !strings.ContainsAny(head(rest, 4), "-–") {
+		return 0
+	}
+	m := rangeOnward().FindStringSubmatch(rest)
+	if m == nil {
+		return 0
+	}
+	return scaleWords()[text.Fold(m[1])]
+}
+
 // signed tells a minus sign from a hyphen, and reads an accountant's brackets both ways.
 func (r *numberReader) signed(n *Number, values []*apd.Decimal) []*apd.Decimal {
-	at := text.SkipBack(r.s, max(0, n.Start-3), n.Start, isCurrencySign)
-	sign := text.RuneBefore(r.s, at)
-	before := text.RuneBefore(r.s, at-utf8.RuneLen(sign))
-	minus := strings.ContainsRune("-−–－", sign) && !text.IsDash(before) && !strings.ContainsRune("%).°", before) &&
-		(!text.IsWordRune(before) || text.Unspaced(before) && !afterCount(r.s, at-utf8.RuneLen(sign)) || sign == '−' && !unicode.IsDigit(before))
-	if !minus && (sign != '(' || text.RuneAt(r.s, n.End) != ')' || values[0].Exponent >= 0 && at == n.Start && !strings.Contains(n.Of(r.s), ",")) {
+	start := text.SkipBack(r.s, max(0, n.Start-3), n.Start, isCurrencySign)
+	sign := text.RuneBefore(r.s, start)
+	if sign == '(' && text.RuneAt(r.s, n.End) == ')' {
+		isAmount := values[0].Exponent < 0 || start != n.Start || strings.Contains(n.Of(r.s), ",")
+		if isAmount {
+			return append(values, negated(values)...)
+		}
+	}
+	at := start - utf8.RuneLen(sign)
+	if !strings.ContainsRune("-−–－", sign) || !mayBeMinus(r.s, at, sign) {
 		return values
 	}
-	negative := shifted(values, 0)
-	for _, v := range negative {
-		v.Neg(v)
-	}
 	// At the start of a line it may be a bullet, and after a number the dash of a range.
-	if minus && before != '\n' && (before != ' ' || !unicode.IsDigit(text.RuneBefore(r.s, at-utf8.RuneLen(sign)-1))) {
-		n.Start = at - utf8.RuneLen(sign)
-		return negative
+	before := text.RuneBefore(r.s, at)
+	if before == '\n' || before == ' ' && unicode.IsDigit(text.RuneBefore(r.s, at-1)) {
+		return append(values, negated(values)...)
 	}
-	return append(values, negative...)
+	n.Start = at
+	return negated(values)
+}
+
+// mayBeMinus goes by what stands before the dash at a place.
+func mayBeMinus(s string, at int, dash rune) bool {
+	before := text.RuneBefore(s, at)
+	if text.IsDash(before) || strings.ContainsRune("%).°", before) {
+		return false
+	}
+	return !text.IsWordRune(before) ||
+		text.Unspaced(before) && !afterCount(s, at) ||
+		dash == '−' && !unicode.IsDigit(before)
+}
+
+func negated(values []*apd.Decimal) []*apd.Decimal {
+	out := make([]*apd.Decimal, len(values))
+	for i, v := range values {
+		out[i] = new(apd.Decimal).Neg(v)
+	}
+	return out
 }
 
 // afterCount reports whether a number and its unit end at i, as before the dash of 3日-5日.
@@ -239,14 +299,18 @@ func (r *numberReader) idiom(n *Number) {
 		n.Readings = append(n.Readings, rest[2:4])
 	case strings.HasPrefix(rest, "24/7"), strings.HasSuffix(r.s[:n.End], "24/7"):
 		n.Weak = true
-	case (next == '/' || next == ' ') && strings.Contains(rest[:min(len(rest), 7)], "/"):
+	case (next == '/' || next == ' ') && strings.Contains(head(rest, 7), "/"):
 		if m := fraction().FindStringSubmatch(rest); m != nil && m[2] < m[3] {
 			whole, _ := strconv.Atoi(m[1])
-			n.Readings = append(n.Readings, Canonical(apd.New(int64(1000*whole+1000*int(m[2][0]-'0')/int(m[3][0]-'0')), -3)))
+			numerator, _ := strconv.Atoi(m[2])
+			denominator, _ := strconv.Atoi(m[3])
+			thousandths := 1000*whole + 1000*numerator/denominator
+			n.Readings = append(n.Readings, Canonical(apd.New(int64(thousandths), -3)))
 		}
 	}
 }
 
+// spacedParts returns the numbers that a run is if its spaces part them.
 func spacedParts(run digitRun) []string {
 	if !strings.HasPrefix(run.marks, " ") || strings.HasSuffix(run.marks, ",") {
 		return nil

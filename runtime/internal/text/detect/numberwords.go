@@ -20,15 +20,15 @@ import (
 var numberWordList string
 
 type numberWord struct {
-	value      int64
-	loose, shy bool
+	value            int64
+	loose, ambiguous bool
 }
 
 var numberWords = sync.OnceValue(func() map[string]map[string]numberWord {
 	all := map[string]map[string]numberWord{}
 	for line := range strings.Lines(numberWordList) {
-		head, words, _ := strings.Cut(line, ":")
-		code, loose := strings.CutSuffix(head, " loose")
+		heading, words, _ := strings.Cut(line, ":")
+		code, loose := strings.CutSuffix(heading, " loose")
 		if all[code] == nil {
 			all[code] = map[string]numberWord{}
 		}
@@ -38,8 +38,8 @@ var numberWords = sync.OnceValue(func() map[string]map[string]numberWord {
 				value = n
 				continue
 			}
-			word, shy := strings.CutSuffix(word, "?")
-			all[code][word] = numberWord{value, loose, shy}
+			word, ambiguous := strings.CutSuffix(word, "?")
+			all[code][word] = numberWord{value, loose, ambiguous}
 		}
 	}
 	return all
@@ -49,11 +49,16 @@ var numberWords = sync.OnceValue(func() map[string]map[string]numberWord {
 var scaleWords = sync.OnceValue(func() map[string]int32 {
 	all := map[string]int32{}
 	for power, words := range map[int32]string{
-		3:  "thousand mille mil mila tausend tsd duizend тысяча тысячи тысяч тысячу тыс тисяч тисячі tys tysięcy tysiące ribu nghìn ألف الف آلاف हज़ार हजार",
-		5:  "lakh lakhs लाख",
-		6:  "million millions mn mln mio millionen millón millones milhão milhões milione milioni miljoen miljoner millioner miljoonaa milion miliona miliony milionów milionů milyon juta triệu миллион миллиона миллионов млн мільйона мільйони мільйонів مليون ملايين میلیون מיליון मिलियन εκατομμύρια",
-		7:  "crore crores करोड़",
-		9:  "billion bn milliard milliards milliarde milliarden mrd mld miliardo miliardi miljard miljarder miliard miliarda miliardów bilhão bilhões milyar miliar tỷ миллиард миллиарда миллиардов млрд مليار میلیارد מיליארד अरब",
+		3: `thousand mille mil mila tausend tsd duizend тысяча тысячи тысяч тысячу тыс тисяч тисячі tys
+			tysięcy tysiące ribu nghìn ألف الف آلاف हज़ार हजार`,
+		5: "lakh lakhs लाख",
+		6: `million millions mn mln mio millionen millón millones milhão milhões milione milioni miljoen
+			miljoner millioner miljoonaa milion miliona miliony milionów milionů milyon juta triệu миллион миллиона
+			миллионов млн мільйона мільйони мільйонів مليون ملايين میلیون מיליון मिलियन εκατομμύρια`,
+		7: "crore crores करोड़",
+		9: `billion bn milliard milliards milliarde milliarden mrd mld miliardo miliardi miljard miljarder
+			miliard miliarda miliardów bilhão bilhões milyar miliar tỷ миллиард миллиарда миллиардов млрд مليار میلیارد
+			מיליארד अरब`,
 		12: "trillion tn billionen billón billones trilhão trilhões biljoen триллион триллиона триллионов трлн",
 	} {
 		for word := range strings.FieldsSeq(text.Fold(words)) {
@@ -90,7 +95,7 @@ func newSpeller(profile *lang.Profile) *speller {
 		sp.sure = sp.sure || evident && profile.Shows(code) && fullyKnown[code]
 		sp.compounds = sp.compounds || (evident || profile.Silent()) && compounding[code]
 		for word, n := range numberWords()[code] {
-			if _, taken := sp.words[word]; (evident || !n.shy) && (!taken || evident) {
+			if _, taken := sp.words[word]; (evident || !n.ambiguous) && (!taken || evident) {
 				sp.words[word] = n
 			}
 		}
@@ -109,6 +114,8 @@ func (t tally) value() int64 { return t.total + t.group }
 
 // add returns false if n cannot go on the number, as "two" cannot on "one".
 func (t *tally) add(n int64, glued bool) bool {
+	isTens := n >= 10 && n < 100 && n%10 == 0
+	afterUnit := t.last > 0 && t.last < 10 && t.group%100 == t.last
 	switch {
 	case t.words == 0 || t.group == 0 && t.total > 0 && n > 0:
 		t.group = n
@@ -116,11 +123,11 @@ func (t *tally) add(n int64, glued bool) bool {
 		t.group *= 100
 	case n == 20 && t.last == 4 && t.group%100 == 4: // quatre-vingts
 		t.group += 76
-	case n > 0 && n < 100 && t.group >= 100 && t.group%100 == 0,
-		n > 0 && n < 10 && t.last >= 20 && t.last < 100 && t.group%10 == 0,
-		n > 6 && n < 10 && t.last == 10 && glued, // dix-sept
-		n >= 10 && n < 20 && (t.group%100 == 60 || t.group%100 == 80),
-		n >= 10 && n < 100 && n%10 == 0 && t.last > 0 && t.last < 10 && t.group%100 == t.last && glued: // dreizehn, einundzwanzig
+	case n > 0 && n < 100 && t.group >= 100 && t.group%100 == 0, // hundred and five
+		n > 0 && n < 10 && t.last >= 20 && t.last < 100 && t.group%10 == 0, // twenty-one
+		n > 6 && n < 10 && t.last == 10 && glued,                           // dix-sept
+		n >= 10 && n < 20 && (t.group%100 == 60 || t.group%100 == 80),      // soixante-douze
+		isTens && afterUnit && glued:                                       // dreizehn, einundzwanzig
 		t.group += n
 	default:
 		return false
@@ -143,7 +150,8 @@ func (t *tally) scale(power int32) bool {
 	default:
 		t.total += max(t.group, 1) * factor
 	}
-	t.group, t.last, t.power = 0, 0, power
+	t.group, t.last = 0, 0
+	t.power = power
 	t.words++
 	return true
 }
@@ -163,9 +171,10 @@ func (sp *speller) take(t *tally, word string, glued bool) (ok, loose bool) {
 	whole := *t
 	for rest := strings.ReplaceAll(word, "ë", "e"); rest != ""; {
 		size := sp.takePart(&whole, rest, whole.words > t.words)
-		if rest = rest[size:]; size == 0 {
+		if size == 0 {
 			return false, false
 		}
+		rest = rest[size:]
 	}
 	*t = whole
 	return true, false
@@ -175,12 +184,25 @@ func (sp *speller) take(t *tally, word string, glued bool) (ok, loose bool) {
 func (sp *speller) takePart(t *tally, rest string, inside bool) int {
 	for size := min(len(rest), 12); size >= 2; size-- {
 		part := rest[:size]
-		if n, known := sp.words[part]; known && !n.loose && t.add(n.value, inside) ||
-			scaleWords()[part] == 3 && size > 3 && t.scale(3) || inside && size < len(rest) && (part == "und" || part == "en") {
+		isJoiner := inside && size < len(rest) && (part == "und" || part == "en")
+		taken := sp.addPart(t, part, inside)
+		if taken || isJoiner {
 			return size
 		}
 	}
 	return 0
+}
+
+// addPart adds a part of a compound, and reports whether it is a number that can go on t.
+func (sp *speller) addPart(t *tally, part string, inside bool) bool {
+	added := false
+	if n, known := sp.words[part]; known && !n.loose {
+		added = t.add(n.value, inside)
+	}
+	if !added && len(part) > 3 && scaleWords()[part] == 3 {
+		added = t.scale(3)
+	}
+	return added
 }
 
 // read returns the number that is spelled from the word at span on.
@@ -191,9 +213,11 @@ func (sp *speller) read(s, word string, span text.Span) (n Number, ok bool) {
 		return roman(s, span)
 	}
 	bareScale := t.power != 0 && t.words == 1
-	for joined, at := false, span.End; !loose; {
+	joined := false
+	for at := span.End; !loose; {
 		next, glued, end := nextWord(s, at)
-		if at = end; joiners[next] && !joined && (t.group >= 20 || t.total > 0) {
+		at = end
+		if joiners[next] && !joined && (t.group >= 20 || t.total > 0) {
 			joined = true
 			continue
 		}
@@ -201,21 +225,25 @@ func (sp *speller) read(s, word string, span text.Span) (n Number, ok bool) {
 		if !more {
 			break
 		}
-		span.End, loose, joined = end, last, false
+		span.End = end
+		loose = last
+		joined = false
 	}
 	// "One" and "two" are too often not counts, and "millions" is no figure.
-	vague := t.value() < 3 || bareScale && t.words == 1 || t.words == 1 && sp.words[word].shy
-	return Number{Span: span, Readings: []string{strconv.FormatInt(t.value(), 10)}, Spelled: true, Weak: loose || vague}, true
+	vague := t.value() < 3 || bareScale && t.words == 1 || t.words == 1 && sp.words[word].ambiguous
+	reading := strconv.FormatInt(t.value(), 10)
+	return Number{Span: span, Readings: []string{reading}, Spelled: true, Weak: loose || vague}, true
 }
 
 // nextWord returns the folded word after one space or hyphen at i, or "".
 func nextWord(s string, i int) (word string, hyphen bool, end int) {
 	r := text.RuneAt(s, i)
-	if hyphen = text.IsDash(r); hyphen || unicode.IsSpace(r) {
+	hyphen = text.IsDash(r)
+	if hyphen || unicode.IsSpace(r) {
 		i += len(string(r))
 	}
 	const longest = 64
-	end = text.Skip(s[:min(len(s), i+longest)], i, func(r rune) bool { return (unicode.IsLetter(r) || unicode.IsMark(r)) && !text.Unspaced(r) })
+	end = text.Skip(head(s, i+longest), i, func(r rune) bool { return isLetterOrMark(r) && !text.Unspaced(r) })
 	return text.Fold(s[i:end]), hyphen, end
 }
 

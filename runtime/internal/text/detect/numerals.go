@@ -10,9 +10,14 @@ import (
 )
 
 var (
-	hanDigits = map[rune]int64{'〇': 0, '零': 0, '一': 1, '二': 2, '两': 2, '兩': 2, '三': 3, '四': 4, '五': 5, '六': 6, '七': 7, '八': 8, '九': 9}
+	hanDigits = map[rune]int64{
+		'〇': 0, '零': 0, '一': 1, '二': 2, '两': 2, '兩': 2, '三': 3, '四': 4, '五': 5, '六': 6, '七': 7, '八': 8, '九': 9,
+	}
 	// The powers of ten. The Korean ones count only after a digit, being common syllables.
-	hanUnits = map[rune]int32{'十': 1, '百': 2, '千': 3, '万': 4, '萬': 4, '億': 8, '亿': 8, '兆': 12, '십': 1, '백': 2, '천': 3, '만': 4, '억': 8, '조': 12}
+	hanUnits = map[rune]int32{
+		'十': 1, '百': 2, '千': 3, '万': 4, '萬': 4, '億': 8, '亿': 8, '兆': 12,
+		'십': 1, '백': 2, '천': 3, '만': 4, '억': 8, '조': 12,
+	}
 )
 
 func isHanNumeral(r rune) bool {
@@ -32,6 +37,7 @@ func unitAt(s string, i int) int32 {
 
 // readNumerals reads 三十四, 二〇二五 or 1億2000万 from i on. lead is the value of any digits just before i.
 func readNumerals(s string, i int, lead *apd.Decimal) (value *apd.Decimal, end int) {
+	// A section is what stands before a unit of ten thousand or more. Digits are pending until their unit comes.
 	var total, section, digits apd.Decimal
 	pending := lead != nil
 	if pending {
@@ -50,14 +56,16 @@ func readNumerals(s string, i int, lead *apd.Decimal) (value *apd.Decimal, end i
 			}
 			section.Exponent += power
 			add(&total, &section)
-			section, digits, pending = apd.Decimal{}, apd.Decimal{}, false
+			section, digits = apd.Decimal{}, apd.Decimal{}
+			pending = false
 		case power > 0:
 			if !pending {
 				digits.SetInt64(1)
 			}
 			digits.Exponent += power
 			add(&section, &digits)
-			digits, pending = apd.Decimal{}, false
+			digits = apd.Decimal{}
+			pending = false
 		case isDigit && lead == nil:
 			digits.Exponent++
 			add(&digits, apd.New(digit, 0))
@@ -69,12 +77,14 @@ func readNumerals(s string, i int, lead *apd.Decimal) (value *apd.Decimal, end i
 				return sum(&total, &section), end
 			}
 			digits.Set(run.readings()[0])
-			i, pending = run.end, true
+			i = run.end
+			pending = true
 			continue
 		default:
 			return sum(&total, &section, &digits), end
 		}
-		if i += len(string(r)); total.Exponent > 30 {
+		i += len(string(r))
+		if total.Exponent > 30 {
 			break
 		}
 	}

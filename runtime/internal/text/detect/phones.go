@@ -20,24 +20,51 @@ type Phone struct {
 	Plain bool
 }
 
+// These match a number's plain form, in which digits are ASCII and all dashes are hyphens.
 var (
-	// These match a number's plain form, in which digits are ASCII and all dashes are hyphens.
-	american  = text.Pattern(`^(?:\+?1[-. ]?)?(?:\(\d{3}\)[-. ]?|\d{3}[-. ])\d{3}[-. ]\d{4}$`)
-	dialled   = text.Pattern(`^(?:\(?\+|\(?00[1-9]|\(?0\d{1,4}[-. /)]|0[1-9]\d{8,9}$|\(\d{2,5}\)|8 ?\(\d{3}\)|1[3-9]\d[- ]\d{4}[- ]\d{4}$)`)
-	assigned  = text.Pattern(`^(?:1[-. ])?[2-9]\d\d[-. ][2-9]\d\d[-. ]\d{4}$`)
-	vanity    = text.Pattern(`^(?:\+?1[-. ])?\(?8(?:00|33|44|55|66|77|88)\)?[-. ](?:\d{3}-[A-Z]{4}|[A-Z][A-Z\d-]{6,10})\b`)
-	another   = text.Pattern(`^[ ,;/]*(?:or|and|ou|oder|o|или|或|または)?[ ,;/]*$`)
-	local     = text.Pattern(`^[2-9]\d\d-\d{4}$`)
-	otherKind = text.Pattern(`^(?:\d{1,3}(?:\.\d{1,3}){3}|\+?\d[\d ]*\.\d\d?|\+?\d{1,3}\.\d{5,}|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|\d{3}-\d\d-\d{4}|97[89]-[\d-]{13}|\d+0-\d+[05]0|\d\d?\.\d\d ?- ?\d\d?\.\d\d)$`)
+	american = text.Pattern(`^(?:\+?1[-. ]?)?(?:\(\d{3}\)[-. ]?|\d{3}[-. ])\d{3}[-. ]\d{4}$`)
+	// An American number whose area code and exchange could be in use.
+	assigned = text.Pattern(`^(?:1[-. ])?[2-9]\d\d[-. ][2-9]\d\d[-. ]\d{4}$`)
+	local    = text.Pattern(`^[2-9]\d\d-\d{4}$`)
+	dialled  = text.Pattern(`^` + anyOf(
+		`\(?\+`, `\(?00[1-9]`, // from abroad
+		`\(?0\d{1,4}[-. /)]`, `0[1-9]\d{8,9}$`, // with a trunk prefix
+		`\(\d{2,5}\)`,                 // an area code in brackets
+		`8 ?\(\d{3}\)`,                // Russian
+		`1[3-9]\d[- ]\d{4}[- ]\d{4}$`, // a Chinese mobile
+	))
+	otherKind = text.Pattern(`^` + anyOf(
+		`\d{1,3}(?:\.\d{1,3}){3}`,            // an IP address
+		`\+?\d[\d ]*\.\d\d?`,                 // an amount
+		`\+?\d{1,3}\.\d{5,}`,                 // a coordinate
+		`(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d`, // two years
+		`\d{3}-\d\d-\d{4}`,                   // a social security number
+		`97[89]-[\d-]{13}`,                   // an ISBN
+		`\d+0-\d+[05]0`,                      // a range of round figures
+		`\d\d?\.\d\d ?- ?\d\d?\.\d\d`,        // opening hours
+	) + `$`)
 	thousands = text.Pattern(`^\+?[1-9]\d{0,2}(?:[ .]\d{3})+$`)
-	extension = text.Pattern(`(?i)^[ ,;(]{0,3}(?:extension|extn?|x|poste|доб|内線)[.:=]? ?(\d{1,6})\b`)
-
-	amountAfter = text.Pattern(`(?i)^(?:,\d| ?(?:[%€$£¥円元원]|(?:dollars?|euros?|usd|eur|gbp|yen|pounds|people|users|customers|bytes|km|kg|units|views|times)\b))`)
 )
+
+// These match the text as it is written.
+var (
+	// A toll-free number with letters, such as 1-800-FLOWERS.
+	vanity = text.Pattern(`^(?:\+?1[-. ])?\(?8(?:00|33|44|55|66|77|88)\)?[-. ](?:\d{3}-[A-Z]{4}|[A-Z][A-Z\d-]{6,10})\b`)
+	// What stands between the numbers of a list.
+	listSeparator = text.Pattern(`^[ ,;/]*(?:or|and|ou|oder|o|или|或|または)?[ ,;/]*$`)
+	extension     = text.Pattern(`(?i)^[ ,;(]{0,3}(?:extension|extn?|x|poste|доб|内線)[.:=]? ?(\d{1,6})\b`)
+	amountAfter   = text.Pattern(`(?i)^(?:,\d| ?(?:[%€$£¥円元원]|` + unitWords + `\b))`)
+)
+
+const unitWords = `(?:dollars?|euros?|usd|eur|gbp|yen|pounds|people|users|customers|bytes|km|kg|units|views|times)`
+
+// A phone number has this many digits.
+const minPhoneDigits, maxPhoneDigits = 7, 15
 
 // plainForm maps a character of a phone number to ASCII, to -1 if it is invisible, and others to 0.
 func plainForm(r rune) rune {
-	switch r = text.ASCIIDigit(text.Narrow(r)); {
+	r = text.ASCIIDigit(text.Narrow(r))
+	switch {
 	case text.IsDigit(r), r == '+', r == '(', r == ')', r == '.', r == '/', r == '-', r == ' ':
 		return r
 	case r < utf8.RuneSelf:
@@ -87,22 +114,26 @@ func digitsOf(form string) string {
 // Phones finds the phone numbers in s. They are told from dates, amounts, IP
 // addresses and codes by their layout and the words around them.
 func Phones(s string, dates []Date) []Phone {
-	var taken []text.Span
+	var plainDates []text.Span
 	for _, d := range dates {
 		if d.Plain {
-			taken = append(taken, d.Span)
+			plainDates = append(plainDates, d.Span)
 		}
 	}
-	r := phoneReader{s: s, inDate: text.Overlapping(taken), inEmail: text.Overlapping(Emails(s)), inURL: text.Overlapping(URLs(s)), inColumn: phoneColumn(s)}
+	r := phoneReader{
+		s:        s,
+		inDate:   text.Overlapping(plainDates),
+		inEmail:  text.Overlapping(Emails(s)),
+		inURL:    text.Overlapping(URLs(s)),
+		inColumn: phoneColumn(s),
+	}
 	var found []Phone
 	for at := 0; at < len(s); {
-		at = text.Skip(s, at, func(c rune) bool { c = plainForm(c); return !text.IsDigit(c) && c != '+' && c != '(' })
-		if ahead := ahead(s, at); strings.Contains(ahead[:min(len(ahead), 5)], "8") && !text.IsWordRune(text.RuneBefore(s, at)) {
-			if m := vanity().FindString(ahead); m != "" {
-				found = append(found, Phone{Span: text.Span{Start: at, End: at + len(m)}, FullEnd: at + len(m), Digits: digitsOf(m), Plain: true})
-				at += len(m)
-				continue
-			}
+		at = text.Skip(s, at, startsNoPhone)
+		if p, ok := vanityAt(s, at); ok {
+			found = append(found, p)
+			at = p.End
+			continue
 		}
 		pieces := r.pieces(at)
 		if len(pieces) == 0 {
@@ -110,19 +141,38 @@ func Phones(s string, dates []Date) []Phone {
 			continue
 		}
 		p, ok := r.best(pieces)
+		if !ok {
+			at = pieces[0].End
+			continue
+		}
 		// A stray number, such as a house's, may stand before a phone number.
-		if ok && !p.Plain && len(pieces) > 1 {
+		if !p.Plain && len(pieces) > 1 {
 			if next, _ := r.best(r.pieces(pieces[1].Start)); next.Plain {
 				p = next
 			}
 		}
-		if at = pieces[0].End; ok {
-			if found, at = append(found, p), p.FullEnd; p.Plain {
-				r.afterPhone = at
-			}
+		found = append(found, p)
+		at = p.FullEnd
+		if p.Plain {
+			r.afterPhone = at
 		}
 	}
 	return found
+}
+
+func startsNoPhone(r rune) bool {
+	r = plainForm(r)
+	return !text.IsDigit(r) && r != '+' && r != '('
+}
+
+func vanityAt(s string, at int) (Phone, bool) {
+	rest := ahead(s, at)
+	if !strings.Contains(head(rest, 5), "8") || text.IsWordRune(text.RuneBefore(s, at)) {
+		return Phone{}, false
+	}
+	written := vanity().FindString(rest)
+	span := text.Span{Start: at, End: at + len(written)}
+	return Phone{Span: span, FullEnd: span.End, Digits: digitsOf(written), Plain: true}, written != ""
 }
 
 type phoneReader struct {
@@ -135,36 +185,39 @@ type phoneReader struct {
 
 // pieces returns the parts, between spaces, of the digits and signs at i: as many as one number may have.
 func (r phoneReader) pieces(i int) []text.Span {
+	const mostPieces, longest = 8, 128
 	var pieces []text.Span
-	for digits := 0; len(pieces) < 8 && digits < 15; {
-		const longest = 128
-		inPiece := func(c rune) bool { c = plainForm(c); return c != 0 && c != ' ' }
-		end := text.Skip(r.s[:min(len(r.s), i+longest)], i, inPiece)
+	for digits := 0; len(pieces) < mostPieces && digits < maxPhoneDigits; {
+		end := text.Skip(head(r.s, i+longest), i, inPiece)
 		piece := text.Span{Start: i, End: end}
 		if end == i || len(pieces) > 0 && (r.inDate(piece) || plainForm(text.RuneAt(r.s, i)) == '+') {
 			break
 		}
-		form := strings.Map(plainForm, piece.Of(r.s))
-		own := len(strings.TrimPrefix(digitsOf(form), "+"))
 		// Two numbers with a slash between them are not one.
-		if slash := strings.Index(piece.Of(r.s), "/"); slash >= 0 && digits+len(digitsOf(strings.Map(plainForm, r.s[i:i+slash]))) >= 7 && slash > 0 {
-			return append(pieces, text.Span{Start: i, End: i + slash})
+		first, _, slashed := strings.Cut(piece.Of(r.s), "/")
+		if slashed && first != "" && digits+len(digitsOf(strings.Map(plainForm, first))) >= minPhoneDigits {
+			return append(pieces, text.Span{Start: i, End: i + len(first)})
 		}
 		if end-i > longest-utf8.UTFMax {
 			piece.End = text.Skip(r.s, end, func(c rune) bool { return inPiece(c) && c != '/' })
 			return append(pieces, piece)
 		}
+		form := strings.Map(plainForm, piece.Of(r.s))
+		own := countDigits(digitsOf(form))
 		// As the 24 of "020 7946 0321 24 hours".
-		if n := len(pieces); digits >= 10 && own <= 2 && pieces[n-1].End-pieces[n-1].Start >= 4 {
+		if digits >= 10 && own <= 2 && len(pieces[len(pieces)-1].Of(r.s)) >= 4 {
 			break
 		}
-		pieces, digits = append(pieces, piece), digits+own
-		if strings.HasSuffix(form, "-") && digits >= 3 && digits < 10 && strings.HasPrefix(strings.TrimPrefix(r.s[end:], "\r"), "\n") { // a wrapped line
+		pieces = append(pieces, piece)
+		digits += own
+
+		endsLine := strings.HasPrefix(r.s[end:], "\n") || strings.HasPrefix(r.s[end:], "\r\n")
+		if endsLine && strings.HasSuffix(form, "-") && digits >= 3 && digits < 10 { // it is wrapped
 			i = end + strings.IndexByte(r.s[end:], '\n') + 1
 			continue
 		}
 		space := text.RuneAt(r.s, end)
-		if plainForm(space) != ' ' || strings.HasSuffix(form, ".") || strings.ContainsAny(form, "-.") && (digits >= 9 || local().MatchString(form)) {
+		if plainForm(space) != ' ' || endsNumber(form, digits) {
 			break
 		}
 		i = end + utf8.RuneLen(space)
@@ -172,17 +225,30 @@ func (r phoneReader) pieces(i int) []text.Span {
 	return pieces
 }
 
+func inPiece(r rune) bool {
+	r = plainForm(r)
+	return r != 0 && r != ' '
+}
+
+func countDigits(digits string) int { return len(strings.TrimPrefix(digits, "+")) }
+
+// endsNumber reports whether a piece ends its sentence, or completes a number that is written with signs.
+func endsNumber(piece string, digits int) bool {
+	return strings.HasSuffix(piece, ".") ||
+		strings.ContainsAny(piece, "-.") && (digits >= 9 || local().MatchString(piece))
+}
+
 // tidy joins "202 - 555", and drops the line breaks, for which plainForm gives 0.
 var tidy = strings.NewReplacer(" - ", "-", "\x00", "")
 
 // best returns the phone number that starts with the first piece.
 func (r phoneReader) best(pieces []text.Span) (best Phone, ok bool) {
-	if len(pieces) == 0 || pieces[len(pieces)-1].End-pieces[0].Start < 7 {
+	if len(pieces) == 0 || pieces[len(pieces)-1].End-pieces[0].Start < minPhoneDigits {
 		return best, false
 	}
 	for n := len(pieces); n > 0; n-- {
 		span := r.trim(text.Span{Start: pieces[0].Start, End: pieces[n-1].End})
-		if size := span.End - span.Start; size < 7 || size > 100 {
+		if size := span.End - span.Start; size < minPhoneDigits || size > 100 {
 			continue
 		}
 		form := tidy.Replace(strings.Map(plainForm, span.Of(r.s)))
@@ -190,53 +256,117 @@ func (r phoneReader) best(pieces []text.Span) (best Phone, ok bool) {
 		if is && (!ok || american().MatchString(form)) {
 			best, ok = p, true
 		}
-		if !is && !ok && len(strings.TrimPrefix(p.Digits, "+")) <= 15 && !text.IsWordRune(text.RuneAt(r.s, span.End)) {
+		if !is && !ok && countDigits(p.Digits) <= maxPhoneDigits && !text.IsWordRune(text.RuneAt(r.s, span.End)) {
 			break // an amount's first digits are no phone number either
 		}
 	}
-	if m := extension().FindStringSubmatch(ahead(r.s, best.End)); ok && m != nil {
-		if best.Extension, best.FullEnd = m[1], best.End+len(m[0]); strings.Contains(m[0], "(") && text.RuneAt(r.s, best.FullEnd) == ')' {
-			best.FullEnd++
-		}
+	if ok {
+		r.addExtension(&best)
 	}
 	return best, ok
+}
+
+func (r phoneReader) addExtension(p *Phone) {
+	m := extension().FindStringSubmatch(ahead(r.s, p.End))
+	if m == nil {
+		return
+	}
+	p.Extension = m[1]
+	p.FullEnd = p.End + len(m[0])
+	if strings.Contains(m[0], "(") && text.RuneAt(r.s, p.FullEnd) == ')' {
+		p.FullEnd++
+	}
 }
 
 // trim drops the signs that belong to the sentence, such as a bracket that is not closed within the number.
 func (r phoneReader) trim(span text.Span) text.Span {
 	span.End = text.SkipBack(r.s, span.Start, span.End, func(c rune) bool { return !unicode.IsDigit(c) })
-	if first := text.RuneAt(r.s, span.Start); plainForm(first) == '(' && strings.Count(span.Of(r.s), string(first)) > strings.Count(span.Of(r.s), ")")+strings.Count(span.Of(r.s), "）") {
-		span.Start += utf8.RuneLen(first)
+	if first := text.RuneAt(r.s, span.Start); plainForm(first) == '(' {
+		written := span.Of(r.s)
+		if strings.Count(written, string(first)) > strings.Count(written, ")")+strings.Count(written, "）") {
+			span.Start += utf8.RuneLen(first)
+		}
 	}
 	return span
 }
 
+// classify reports whether a span, whose plain form is given, may be a phone number, and whether it plainly is.
 func (r phoneReader) classify(span text.Span, form string) (p Phone, ok bool) {
 	p = Phone{Span: span, FullEnd: span.End, Digits: digitsOf(form)}
-	n := len(strings.TrimPrefix(p.Digits, "+"))
-	if n < 7 || n > 15 || strings.Count(form, "(") != strings.Count(form, ")") || r.inDate(span) || r.inEmail(span) || r.insideCode(span, american().MatchString(form)) || otherKind().MatchString(form) {
+	n := countDigits(p.Digits)
+	balanced := strings.Count(form, "(") == strings.Count(form, ")")
+	if n < minPhoneDigits || n > maxPhoneDigits || !balanced || r.inDate(span) || r.inEmail(span) {
+		return p, false
+	}
+	isAmerican := american().MatchString(form)
+	if r.followsCode(span) || r.leadsIntoCode(span, isAmerican) || otherKind().MatchString(form) {
 		return p, false
 	}
 	cue := cueBefore(r.s, span.Start)
-	cued := cue == phoneCue || cue == noCue && (r.inColumn(span.Start) || r.afterPhone > 0 && span.Start-r.afterPhone < 12 && span.Start >= r.afterPhone && n >= 10 && another().MatchString(r.s[r.afterPhone:span.Start]))
-	laidOut := american().MatchString(form) || dialled().MatchString(form) && (n >= 9 || n == 8 && !text.IsDigit(rune(form[0])))
-	switch {
-	case (!cued || len(form) == n) && amountAfter().MatchString(ahead(r.s, span.End)) && !american().MatchString(form) && !r.inColumn(span.Start):
+	cued := cue == phoneCue || cue == noCue && (r.inColumn(span.Start) || n >= 10 && r.followsPhone(span.Start))
+	mayBeAmount := (!cued || len(form) == n) && !isAmerican
+	if mayBeAmount && amountAfter().MatchString(ahead(r.s, span.End)) && !r.inColumn(span.Start) {
 		return p, false
-	case cue == faintCue && assigned().MatchString(form):
-	case (cue == otherCue || cue == faintCue) && form[0] != '+' && form[0] != '(':
-		return p, assigned().MatchString(form)
 	}
-	p.Plain = (cued || laidOut && (!thousands().MatchString(form) || form[0] == '+' && n > 9) || local().MatchString(form)) && !r.inURL(span)
+	if (cue == otherCue || cue == faintCue) && form[0] != '+' && form[0] != '(' {
+		isAssigned := assigned().MatchString(form)
+		if cue == otherCue || !isAssigned {
+			return p, isAssigned
+		}
+	}
+	p.Plain = (cued || isLaidOut(form, n, isAmerican)) && !r.inURL(span)
 	return p, true
 }
 
-// insideCode spots digits that go on from, or into, a code such as a UUID.
-func (r phoneReader) insideCode(span text.Span, laidOut bool) bool {
-	letter := func(c rune) bool { return c < 0x590 && text.IsWordRune(c) || c == '_' }
-	before, after := text.RuneBefore(r.s, span.Start), text.RuneAt(r.s, span.End)
-	word := strings.ToLower(r.s[text.SkipBack(r.s, max(0, span.Start-6), span.Start, func(c rune) bool { return text.IsASCIILetter(c) || c == '-' }):span.Start])
-	labelled := strings.HasPrefix(word, "tel") || strings.HasPrefix(word, "fax") || strings.HasPrefix(word, "phone") || !unicode.IsDigit(text.RuneAt(r.s, span.Start))
-	return !labelled && (letter(before) || before == '-' && letter(text.RuneBefore(r.s, span.Start-1)) || (before == ':' || before == ',') && text.IsDigit(text.RuneBefore(r.s, span.Start-1)) && span.End-span.Start < 10) ||
-		letter(after) && !extension().MatchString(ahead(r.s, span.End)) || after == '-' && !laidOut && letter(text.RuneAt(r.s, span.End+1)) || after == ':' && text.IsDigit(text.RuneAt(r.s, span.End+1))
+// isLaidOut reports whether the form of a number of so many digits shows that it is a phone number.
+func isLaidOut(form string, digits int, isAmerican bool) bool {
+	longEnough := digits >= 9 || digits == 8 && !text.IsDigit(rune(form[0]))
+	if isAmerican || longEnough && dialled().MatchString(form) {
+		if !thousands().MatchString(form) || form[0] == '+' && digits > 9 {
+			return true
+		}
+	}
+	return local().MatchString(form)
+}
+
+// followsPhone reports whether a place comes next in a list, after a plain phone number.
+func (r phoneReader) followsPhone(at int) bool {
+	const longestSeparator = 12
+	near := r.afterPhone > 0 && at >= r.afterPhone && at-r.afterPhone < longestSeparator
+	return near && listSeparator().MatchString(r.s[r.afterPhone:at])
+}
+
+// isCodeRune leaves out the scripts from Hebrew on, which write words on to a number.
+func isCodeRune(r rune) bool { return r < 0x590 && text.IsWordRune(r) || r == '_' }
+
+// followsCode spots digits that go on from a code, such as a UUID, or from a time.
+func (r phoneReader) followsCode(span text.Span) bool {
+	if !unicode.IsDigit(text.RuneAt(r.s, span.Start)) {
+		return false
+	}
+	inLabel := func(c rune) bool { return text.IsASCIILetter(c) || c == '-' }
+	word := strings.ToLower(r.s[text.SkipBack(r.s, max(0, span.Start-6), span.Start, inLabel):span.Start])
+	if strings.HasPrefix(word, "tel") || strings.HasPrefix(word, "fax") || strings.HasPrefix(word, "phone") {
+		return false
+	}
+	before, earlier := text.RuneBefore(r.s, span.Start), text.RuneBefore(r.s, span.Start-1)
+	switch before {
+	case '-':
+		return isCodeRune(earlier)
+	case ':', ',':
+		return text.IsDigit(earlier) && span.End-span.Start < 10
+	}
+	return isCodeRune(before)
+}
+
+// leadsIntoCode is followsCode for the other end.
+func (r phoneReader) leadsIntoCode(span text.Span, laidOut bool) bool {
+	after, later := text.RuneAt(r.s, span.End), text.RuneAt(r.s, span.End+1)
+	switch after {
+	case '-':
+		return !laidOut && isCodeRune(later)
+	case ':':
+		return text.IsDigit(later)
+	}
+	return isCodeRune(after) && !extension().MatchString(ahead(r.s, span.End))
 }

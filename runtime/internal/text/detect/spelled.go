@@ -16,11 +16,14 @@ const (
 	atSign  = `(?: ?[\[({<] ?(?:at|@) ?[\])}>] ?| (?:at|@|arroba|arobase) |_at_)`
 	dotSign = `(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| (?:dot|punto|punkt|point|ponto) |_dot_)`
 	label   = `[\pL\d][\pL\d+-]*`
+
+	spelledUser   = label + `(?:(?:` + dotSign + `|[._]| underscore )` + label + `)*`
+	spelledDomain = label + `(?:(?:` + dotSign + `|\.)` + label + `)+`
 )
 
 var (
 	spelledHint  = text.Pattern(`(?i)[\[({<] ?(?:at|@|dot) ?[\])}>]| (?:dot|punto|punkt|point|ponto|@) |_at_`)
-	spelledEmail = text.Pattern(`(?i)` + label + `(?:(?:` + dotSign + `|[._]| underscore )` + label + `)*(?:` + atSign + `|@)` + label + `(?:(?:` + dotSign + `|\.)` + label + `)+`)
+	spelledEmail = text.Pattern(`(?i)` + spelledUser + `(?:` + atSign + `|@)` + spelledDomain)
 	spelledSigns = text.Pattern(`(?i)` + atSign + `|` + dotSign + `| underscore `)
 )
 
@@ -34,12 +37,17 @@ func SpelledEmails(s string) []SpelledEmail {
 			return found
 		}
 		const reach = 128
-		from := text.Skip(s[:hint], max(at, hint-reach), func(r rune) bool { return hint-reach > at && r != ' ' })
+		from := at
+		if hint-reach > at { // the window starts at a space, and not inside a word
+			from = text.Skip(s[:hint], hint-reach, func(r rune) bool { return r != ' ' })
+		}
 		window := s[from:min(len(s), hint+reach)]
 		at = hint + 1
 		for _, m := range spelledEmail().FindAllStringIndex(window, -1) {
 			if span := (text.Span{Start: from + m[0], End: from + m[1]}); span.Start <= hint && hint < span.End {
-				found, at = append(found, SpelledEmail{span, spelledSigns().ReplaceAllStringFunc(span.Of(s), signOf)}), span.End
+				address := spelledSigns().ReplaceAllStringFunc(span.Of(s), signOf)
+				found = append(found, SpelledEmail{span, address})
+				at = span.End
 			}
 		}
 	}
@@ -58,7 +66,8 @@ func nextHint(s string, at int) int {
 }
 
 func startsSign(s string) bool {
-	return s[0] == '@' || text.HasPrefixFold(s, "dot ") || text.HasPrefixFold(s, "pun") || text.HasPrefixFold(s, "point ") || text.HasPrefixFold(s, "ponto ")
+	return s[0] == '@' || text.HasPrefixFold(s, "dot ") || text.HasPrefixFold(s, "pun") ||
+		text.HasPrefixFold(s, "point ") || text.HasPrefixFold(s, "ponto ")
 }
 
 func signOf(spelled string) string {

@@ -46,16 +46,19 @@ func startsURL(s string) bool {
 // urlEnd returns where the URL whose host begins at host stops being one.
 func urlEnd(s string, start, host int) int {
 	wrapper := text.RuneBefore(s, start)
-	var open [3]int
-	inHost, inQuery, wrapped := true, false, isWrapped(s, start)
+	var open [3]int // the brackets of each kind that are not closed yet
+	wrapped := isWrapped(s, start)
+	inHost, inQuery := true, false
 	host += len(login().FindString(s[host:min(len(s), host+128)]))
 	for i, r := range s[host:] {
 		i += host
 		switch bracket := strings.IndexRune("([{)]}", r); {
 		case r >= utf8.RuneSelf:
-			inWord := strings.ContainsRune("\u200C\u200D·’", r) && !inHost && unicode.IsLetter(text.RuneAt(s, i+utf8.RuneLen(r))) && !text.Unspaced(text.RuneAt(s, i+utf8.RuneLen(r)))
-			firstLabel := inHost && text.IsWordRune(r) && i-host < 64 && !strings.ContainsAny(s[host:i], ".:") && hostRest().MatchString(s[i:min(len(s), i+64)])
-			if (!wrapped || unicode.IsSpace(r)) && !inWord && !firstLabel && !continuesURL(r, text.RuneBefore(s, i), inHost) {
+			belongs := wrapped && !unicode.IsSpace(r) ||
+				continuesURL(r, text.RuneBefore(s, i), inHost) ||
+				inHost && isInFirstLabel(s, host, i) ||
+				!inHost && isInsideWord(s, i)
+			if !belongs {
 				return i
 			}
 		case r == '&' && closingEntity().MatchString(s[i:min(len(s), i+6)]):
@@ -69,16 +72,32 @@ func urlEnd(s string, start, host int) int {
 		case r == '.' && inHost && text.RuneAt(s, i+1) == '.':
 			return i
 		case bracket >= 3:
-			if open[bracket-3]--; open[bracket-3] < 0 {
+			open[bracket-3]--
+			if open[bracket-3] < 0 {
 				return i
 			}
 		case bracket >= 0:
 			open[bracket]++
 		case r == '/' || r == '?' || r == '#':
-			inHost, inQuery = false, inQuery || r == '?'
+			inHost = false
+			inQuery = inQuery || r == '?'
 		}
 	}
 	return len(s)
+}
+
+// isInFirstLabel reports whether the letter at i is in the first label of a host whose domain follows.
+func isInFirstLabel(s string, host, i int) bool {
+	const longest = 64
+	return text.IsWordRune(text.RuneAt(s, i)) && i-host < longest &&
+		!strings.ContainsAny(s[host:i], ".:") && hostRest().MatchString(head(s[i:], longest))
+}
+
+// isInsideWord reports whether the sign at i joins the letters of a word, as in l’eau.
+func isInsideWord(s string, i int) bool {
+	sign := text.RuneAt(s, i)
+	next := text.RuneAt(s, i+utf8.RuneLen(sign))
+	return strings.ContainsRune("\u200C\u200D·’", sign) && unicode.IsLetter(next) && !text.Unspaced(next)
 }
 
 var (
@@ -90,14 +109,21 @@ var (
 
 // isWrapped reports whether markup shows where the URL at start ends.
 func isWrapped(s string, start int) bool {
-	closer := map[rune]string{'<': ">", '"': `"`, '`': "`"}[text.RuneBefore(s, start)]
-	if strings.HasSuffix(s[:start], "](") {
+	var closer string
+	switch opener := text.RuneBefore(s, start); {
+	case opener == '<':
+		closer = ">"
+	case opener == '"' || opener == '`':
+		closer = string(opener)
+	case strings.HasSuffix(s[:start], "]("):
 		closer = ")"
+	default:
+		return false
 	}
 	const longest = 1024
 	rest := s[start:min(len(s), start+longest)]
 	end := strings.IndexAny(rest, " \t\r\n"+closer)
-	return closer != "" && end > 0 && rest[end:end+1] == closer && !strings.ContainsAny(rest[:end], "。、，")
+	return end > 0 && rest[end:end+1] == closer && !strings.ContainsAny(rest[:end], "。、，")
 }
 
 // continuesURL tells a letter of the URL from the sentence around it. Where no
@@ -112,14 +138,16 @@ func continuesURL(r, previous rune, inHost bool) bool {
 		return true
 	case inHost:
 		return previous == '/' || previous == '.'
+	case text.IsDigit(previous):
+		return strings.ContainsRune("年月日년", r)
 	}
-	// No Japanese word begins with the particle を.
-	return r != 'を' && !text.IsASCIILetter(previous) && previous != ')' && (!text.IsDigit(previous) || strings.ContainsRune("年月日년", r))
+	return r != 'を' && !text.IsASCIILetter(previous) && previous != ')' // no Japanese word begins with を
 }
 
 // trimURL drops the punctuation that closes the sentence or the markup.
 func trimURL(s string, start, host, end int) int {
-	lead := s[text.SkipBack(s, max(0, start-3), start, func(r rune) bool { return r == '_' || r == '~' || r == '*' }):start]
+	isEmphasis := func(r rune) bool { return r == '_' || r == '~' || r == '*' }
+	lead := s[text.SkipBack(s, max(0, start-3), start, isEmphasis):start]
 	if bare := strings.TrimRight(s[host:end], ".,;:!?"); strings.HasSuffix(bare, "~~") {
 		lead += "~"
 	} else if strings.HasSuffix(bare, "_") && openEmphasis().MatchString(s[max(0, start-200):start]) {
