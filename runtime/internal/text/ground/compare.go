@@ -13,7 +13,7 @@ import (
 func (src *Source) DatesNotIn(other *Source) []string {
 	var missing []string
 	for _, d := range src.Dates() {
-		if _, found := other.dateIndex().any(d.Readings...); d.Plain && !found {
+		if _, found := other.dateIndex().first(d.Readings...); d.Plain && !found {
 			missing = append(missing, d.Of(src.Text))
 		}
 	}
@@ -51,7 +51,7 @@ func (src *Source) NumbersNotIn(other *Source) []string {
 func (src *Source) unmatched(other *Source) []detect.Number {
 	var sharedDates []text.Span
 	for _, d := range src.Dates() {
-		if _, found := other.dateIndex().any(d.Readings...); found {
+		if _, found := other.dateIndex().first(d.Readings...); found {
 			sharedDates = append(sharedDates, d.Span)
 		}
 	}
@@ -71,12 +71,13 @@ func (src *Source) has(n detect.Number) bool {
 		_, found := x[key]
 		return found || src.vocabulary().numbers[key]
 	}
-	whole, parts := slices.ContainsFunc(n.Readings, has), !slices.ContainsFunc(n.Parts, func(key string) bool { return !has(key) })
+	whole := slices.ContainsFunc(n.Readings, has)
+	parts := !slices.ContainsFunc(n.Parts, func(key string) bool { return !has(key) })
 	if n.Clock == "" {
 		return whole || len(n.Parts) > 0 && parts
 	}
 	if n.Definite { // 9 am is not 21:00, though either may be "9"
-		_, whole = x.any(definiteHour+n.Clock[:2], eitherHour+n.Readings[0], eitherHour+n.Readings[len(n.Readings)-1])
+		_, whole = x.first(definiteHour+n.Clock[:2], eitherHour+n.Readings[0], eitherHour+n.Readings[len(n.Readings)-1])
 	}
 	return whole && (parts || strings.HasSuffix(n.Clock, "30") && src.vocabulary().half)
 }
@@ -85,6 +86,7 @@ func (src *Source) has(n detect.Number) bool {
 func (src *Source) hasMonth(n detect.Number, s string) bool {
 	month, _ := strconv.Atoi(n.Readings[0])
 	after := strings.TrimPrefix(s[n.End:], " ")
-	marked := strings.ContainsRune("月월/", text.RuneAt(after, 0)) || text.RuneBefore(s, n.Start) == '/' || strings.HasSuffix(s[:n.Start], "háng ")
+	marked := strings.ContainsRune("月월/", text.RuneAt(after, 0)) ||
+		text.RuneBefore(s, n.Start) == '/' || strings.HasSuffix(s[:n.Start], "háng ")
 	return marked && month >= 1 && month <= 12 && src.vocabulary().months[month]
 }

@@ -2,7 +2,6 @@ package ground
 
 import (
 	"fmt"
-	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,122 +13,13 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text/detect"
 )
 
-func (src *Source) indexNumbers() index {
-	x := index{}
-	for _, n := range src.Numbers() {
-		for _, keys := range [][]string{n.Readings, n.Parts} {
-			for _, key := range keys {
-				x.add(key, n.Span)
-			}
-		}
-		if n.Clock != "" {
-			x.add(n.Clock, n.Span)
-			for _, day := range src.dayOf(n.Span) {
-				x.add(day+"T"+n.Clock, n.Span)
-			}
-		}
-		if n.Definite {
-			x.add(definiteHour+n.Clock[:2], n.Span)
-		} else if len(n.Readings[0]) <= 2 {
-			x.add(eitherHour+n.Readings[0], n.Span)
-		}
-	}
-	return x
-}
-
-// The starts of the keys for an hour of a known half of the day, and for a number that may be one of either half.
-const definiteHour, eitherHour = "@", "?"
-
-// dayOf returns the readings of the date that a time belongs to: the one after it in the same clause, or else the one before.
-func (src *Source) dayOf(clock text.Span) []string {
-	dates := src.Dates()
-	i := sort.Search(len(dates), func(i int) bool { return dates[i].Start >= clock.End })
-	near := func(from, to int) bool {
-		return to-from < 24 && !strings.ContainsAny(strings.ReplaceAll(src.Text[from:max(from, to)], ".m.", ""), ".;\n")
-	}
-	if i < len(dates) && (i == 0 || near(clock.End, dates[i].Start) && !near(dates[i-1].End, clock.Start)) {
-		return dates[i].Readings
-	} else if i > 0 {
-		return dates[i-1].Readings
-	}
-	return nil
-}
-
-func (src *Source) indexDates() index {
-	x := index{}
-	for _, d := range src.Dates() {
-		for _, reading := range d.Readings {
-			x.add(reading, d.Span)
-			x.add(reading[:len("2006-01")], d.Span)
-		}
-	}
-	return x
-}
-
-// indexPhones holds each number as it may be dialled: from abroad, or without its country code.
-func (src *Source) indexPhones() index {
-	x := index{}
-	for _, p := range src.Phones() {
-		digits, abroad := strings.CutPrefix(p.Digits, "+")
-		if !abroad {
-			digits, abroad = strings.CutPrefix(digits, "00")
-		}
-		forms := []string{p.Digits, digits}
-		if abroad {
-			national := digits[countryCodeSize(digits):]
-			forms = append(forms, "+"+digits, "00"+digits, national, "0"+national)
-		} else if len(digits) == 11 && digits[0] == '1' && !unicode.IsDigit(text.RuneAt(src.Text, p.Start+1)) {
-			forms = append(forms, "+"+digits, digits[1:])
-		}
-		for _, form := range forms {
-			x.add(form+"x", p.Span)
-			x.add(form+"x"+p.Extension, text.Span{Start: p.Start, End: p.FullEnd})
-		}
-	}
-	return x
-}
-
-// The calling codes of two digits, from ITU-T E.164. 1 and 7 stand alone, and all others have three.
-var twoDigitCodes = text.SetOf("20 27 30 31 32 33 34 36 39 40 41 43 44 45 46 47 48 49 51 52 53 54 55 56 57 58 60 61 62 63 64 65 66 81 82 84 86 90 91 92 93 94 95 98")
-
-func countryCodeSize(digits string) int {
-	switch {
-	case digits[0] == '1' || digits[0] == '7':
-		return 1
-	case twoDigitCodes[digits[:2]]:
-		return 2
-	}
-	return 3
-}
-
-func (src *Source) indexAddresses() index {
-	x := index{}
-	for _, span := range src.Emails() {
-		x.add(text.Fold(span.Of(src.Text)), span)
-	}
-	for _, spelled := range src.Spelled() {
-		x.add(text.Fold(spelled.Address), spelled.Span)
-	}
-	for _, span := range src.URLs() {
-		x.add(urlKey(span.Of(src.Text)), span)
-	}
-	return x
-}
-
-// urlKey ignores the case of the host and a last slash. The case of a path matters.
-func urlKey(url string) string {
-	scheme, rest, _ := strings.Cut(url, "://")
-	host, path, _ := strings.Cut(rest, "/")
-	return strings.TrimSuffix(strings.ToLower(scheme+"://"+host)+"/"+path, "/")
-}
-
 // FindNumber returns where the source has a number of that value.
 func (src *Source) FindNumber(d *apd.Decimal) (text.Span, bool) {
 	key := detect.Canonical(d)
-	if span, ok := src.numberIndex().any(key); ok || len(key) < 7 || strings.Contains(key, ".") {
+	if span, ok := src.numberIndex().first(key); ok || len(key) < 7 || strings.Contains(key, ".") {
 		return span, ok
 	}
-	return src.phoneIndex().any(key + "x")
+	return src.phoneIndex().first(key + "x")
 }
 
 // Find returns where the source has s: as whole tokens, or as the address, phone number, date or number that s is.
@@ -139,12 +29,12 @@ func (src *Source) Find(s string) (text.Span, bool) {
 	wanted := newStream(text.Tokens(s))
 	switch {
 	case whole(detect.URLs(s)):
-		if span, ok := src.addressIndex().any(urlKey(s)); ok {
+		if span, ok := src.addressIndex().first(urlKey(s)); ok {
 			return span, true
 		}
 		return src.verbatimURL(s, wanted)
 	case whole(detect.Emails(s)):
-		if span, ok := src.addressIndex().any(text.Fold(s)); ok {
+		if span, ok := src.addressIndex().first(text.Fold(s)); ok {
 			return span, true
 		}
 		return src.plain().find(wanted, func(span text.Span) bool {
@@ -153,7 +43,7 @@ func (src *Source) Find(s string) (text.Span, bool) {
 	}
 	digits, extension, phoneLike := detect.PhoneDigits(s)
 	if phoneLike {
-		if span, ok := src.phoneIndex().any(digits + "x" + extension); ok {
+		if span, ok := src.phoneIndex().first(digits + "x" + extension); ok {
 			return span, true
 		}
 	}
@@ -162,10 +52,12 @@ func (src *Source) Find(s string) (text.Span, bool) {
 		point := text.Span{Start: at, End: at}
 		return unicode.IsDigit(end) && (src.inNumber()(point) || phoneLike && src.inPlainPhone()(point))
 	}
+	first, last := text.RuneAt(s, 0), text.RuneBefore(s, len(s))
+	isCode := unicode.IsLetter(first) && strings.ContainsAny(s, "-_") && !strings.Contains(s, " ")
 	fits := func(span text.Span) bool {
 		// After a code, a comma starts the next cell of a row.
-		inRow := text.RuneAt(src.Text, span.End) == ',' && unicode.IsLetter(text.RuneAt(s, 0)) && strings.ContainsAny(s, "-_") && !strings.Contains(s, " ")
-		return !cuts(text.RuneAt(s, 0), span.Start) && (inRow || !cuts(text.RuneBefore(s, len(s)), span.End)) && !cutsCode(s, src.Text, span)
+		inRow := text.RuneAt(src.Text, span.End) == ',' && isCode
+		return !cuts(first, span.Start) && (inRow || !cuts(last, span.End)) && !cutsCode(s, src.Text, span)
 	}
 	if span, ok := src.plain().find(wanted, fits); ok {
 		return span, true
@@ -181,34 +73,20 @@ func (src *Source) verbatimURL(url string, wanted *stream) (text.Span, bool) {
 	})
 }
 
+// findRespelled tries the other ways in which the source may write s.
 func (src *Source) findRespelled(s string, wanted *stream, fits func(text.Span) bool) (text.Span, bool) {
 	if src.wraps() {
 		if span, ok := src.unwrapped().find(wanted, fits); ok {
 			return span, true
 		}
 	}
-	// A dash between a word and a space is no token of the source, so the one in "type O- blood" is looked for in its text.
 	if text.IsDash(text.RuneBefore(s, len(s))) {
-		if span, ok := src.plain().find(newStream(text.Tokens(s+" ")), func(span text.Span) bool {
-			dash := text.RuneAt(src.Text, span.End)
-			return text.IsDash(dash) && unicode.IsSpace(text.RuneAt(src.Text, span.End+utf8.RuneLen(dash))) && fits(span)
-		}); ok {
+		if span, ok := src.findBeforeDash(s, fits); ok {
 			return span, true
 		}
 	}
-	// Arabic and Hebrew write "and", "the" and "in" on to the next word.
-	for _, prefix := range prefixesFor(text.RuneAt(s, 0)) {
-		if span, ok := src.plain().find(newStream(text.Tokens(prefix+s)), fits); ok {
-			return span, true
-		}
-	}
-	if bare, definite := strings.CutPrefix(s, "ال"); definite {
-		if span, ok := src.plain().find(newStream(text.Tokens("لل"+bare)), fits); ok {
-			return span, true
-		}
-	}
-	for sign := range strings.FieldsSeq(currencySigns[s]) {
-		if span, ok := src.plain().find(newStream(text.Tokens(sign)), fits); ok {
+	for _, spelling := range otherSpellings(s) {
+		if span, ok := src.plain().find(newStream(text.Tokens(spelling)), fits); ok {
 			return span, true
 		}
 	}
@@ -222,7 +100,31 @@ func (src *Source) findRespelled(s string, wanted *stream, fits func(text.Span) 
 	return src.valued().find(own.valued(), fits)
 }
 
-var currencySigns = map[string]string{"USD": "$", "EUR": "€ euro euros", "GBP": "£", "JPY": "円 yen ¥", "CNY": "元 yuan ¥", "INR": "₹", "KRW": "₩", "RUB": "₽"}
+// findBeforeDash finds the O- of "type O- blood". A dash between a word and a space is no token of the source,
+// so it is looked for in the text.
+func (src *Source) findBeforeDash(s string, fits func(text.Span) bool) (text.Span, bool) {
+	return src.plain().find(newStream(text.Tokens(s+" ")), func(span text.Span) bool {
+		dash := text.RuneAt(src.Text, span.End)
+		return text.IsDash(dash) && unicode.IsSpace(text.RuneAt(src.Text, span.End+utf8.RuneLen(dash))) && fits(span)
+	})
+}
+
+func otherSpellings(s string) []string {
+	var spellings []string
+	// Arabic and Hebrew write "and", "the" and "in" on to the next word.
+	for _, prefix := range prefixesFor(text.RuneAt(s, 0)) {
+		spellings = append(spellings, prefix+s)
+	}
+	if bare, definite := strings.CutPrefix(s, "ال"); definite {
+		spellings = append(spellings, "لل"+bare)
+	}
+	return append(spellings, strings.Fields(currencySigns[s])...)
+}
+
+var currencySigns = map[string]string{
+	"USD": "$", "EUR": "€ euro euros", "GBP": "£", "JPY": "円 yen ¥", "CNY": "元 yuan ¥",
+	"INR": "₹", "KRW": "₩", "RUB": "₽",
+}
 
 func prefixesFor(first rune) []string {
 	switch {
@@ -236,34 +138,50 @@ func prefixesFor(first rune) []string {
 
 var timestamp = text.Pattern(`^(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d?):(\d\d)(?::00(?:\.0+)?)?Z?$`)
 
-// findTyped looks by value for a text that is wholly a date, a time or an amount.
+// findTyped looks by value for a text that is wholly a date, a time or an amount, and reports whether it is one.
 func (src *Source) findTyped(own *Source) (span text.Span, ok, typed bool) {
 	s := own.Text
 	if m := timestamp().FindStringSubmatch(s); m != nil {
 		hour, _ := strconv.Atoi(m[2])
-		clock := fmt.Sprintf("%02d:%s", hour, m[3])
-		if span, ok = src.numberIndex().any(strings.TrimPrefix(m[1]+"T"+clock, "T")); !ok && clock == "00:00" {
-			span, ok = src.dateIndex().any(m[1])
-		}
+		span, ok = src.findTime(m[1], fmt.Sprintf("%02d:%s", hour, m[3]))
 		return span, ok, true
 	}
-	if span, ok = src.dateIndex().any(s); ok {
+	if span, ok := src.dateIndex().first(s); ok {
 		return span, true, true
 	}
 	if dates := own.Dates(); len(dates) == 1 && dates[0].Start == 0 && strings.TrimRight(s[dates[0].End:], ".г ") == "" {
-		span, ok = src.dateIndex().any(dates[0].Readings...)
+		span, ok = src.dateIndex().first(dates[0].Readings...)
 		return span, ok, true
 	}
 	numbers := own.Numbers()
-	if len(numbers) != 1 || numbers[0].Clock != "" || len(s) > 1 && s[0] == '0' && text.IsDigit(rune(s[1])) {
+	if len(numbers) != 1 || numbers[0].Clock != "" || isPadded(s) {
 		return span, false, false
 	}
 	n := numbers[0]
 	sign := strings.TrimSpace(s[:n.Start] + s[n.End:])
-	if sign != "" && (len([]rune(sign)) > 1 || !unicode.Is(unicode.Sc, text.RuneAt(sign, 0))) {
+	if sign != "" && (utf8.RuneCountInString(sign) > 1 || !unicode.Is(unicode.Sc, text.RuneAt(sign, 0))) {
 		return span, false, false
 	}
+	span, ok = src.numberIndex().first(n.Readings...)
 	// The currency's sign may stand on either side.
-	span, ok = src.numberIndex().any(n.Readings...)
-	return span, ok && strings.Contains(src.Text[max(0, span.Start-6):min(len(src.Text), span.End+6)], sign), sign == "" || ok
+	around := src.Text[max(0, span.Start-6):min(len(src.Text), span.End+6)]
+	return span, ok && strings.Contains(around, sign), sign == "" || ok
+}
+
+// findTime takes "" for any day. Midnight is found wherever its day is.
+func (src *Source) findTime(day, clock string) (text.Span, bool) {
+	key := clock
+	if day != "" {
+		key = day + "T" + clock
+	}
+	span, ok := src.numberIndex().first(key)
+	if !ok && clock == "00:00" {
+		return src.dateIndex().first(day)
+	}
+	return span, ok
+}
+
+// isPadded reports whether a number starts with a zero that only a code would have.
+func isPadded(number string) bool {
+	return len(number) > 1 && number[0] == '0' && text.IsDigit(rune(number[1]))
 }

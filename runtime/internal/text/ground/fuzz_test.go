@@ -9,7 +9,8 @@ import (
 )
 
 func FuzzWhatIsGroundedLiesInTheSource(f *testing.F) {
-	f.Add("Dr. Rao paid $1,250.50 on 5 March 2025 at 2:30 pm; call +44 (0)20 7946 0321 or kai at example dot org.", "2025-03-05T14:30")
+	f.Add("Dr. Rao paid $1,250.50 on 5 March 2025 at 2:30 pm; call +44 (0)20 7946 0321 or kai at example dot org.",
+		"2025-03-05T14:30")
 	f.Add("市議会は2025年3月5日に3万円を承認。AB-12-9 wrap-\nped fe80::1:5 /etc/a.b", "thirty thousand Q3 ال")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 100 {

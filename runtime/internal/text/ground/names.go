@@ -22,9 +22,10 @@ var wellKnown = sync.OnceValue(func() map[string]bool { return text.SetOf(text.F
 var (
 	nameEndings = strings.Fields("s es n an ans ian ians ean eans ese ish i is er ers ic a e o y ia")
 	peoples     = map[string]string{
-		"french": "france", "spanish": "spain", "british": "britain", "dutch": "netherlands", "swiss": "switzerland", "greek": "greece", "irish": "ireland",
-		"polish": "poland", "danish": "denmark", "swedish": "sweden", "finnish": "finland", "norwegian": "norway", "english": "england", "scottish": "scotland",
-		"welsh": "wales", "portuguese": "portugal", "turkish": "turkey", "thai": "thailand", "belgian": "belgium",
+		"french": "france", "spanish": "spain", "british": "britain", "dutch": "netherlands", "swiss": "switzerland",
+		"greek": "greece", "irish": "ireland", "polish": "poland", "danish": "denmark", "swedish": "sweden",
+		"finnish": "finland", "norwegian": "norway", "english": "england", "scottish": "scotland", "welsh": "wales",
+		"portuguese": "portugal", "turkish": "turkey", "thai": "thailand", "belgian": "belgium",
 	}
 	notNames = text.SetOf("mr mrs ms dr prof sir ok am pm herr frau herrn")
 )
@@ -39,7 +40,11 @@ func (src *Source) nameForms(word string) []string {
 			}
 		}
 	} else if letters := []rune(word); len(letters) < 64 {
-		for size := len(letters) - 1; size >= max(len(letters)-3, 4) || size == 3 && len(letters) <= 5 && !text.IsASCII(word); size-- {
+		shortest := max(len(letters)-3, 4)
+		if (len(letters) == 4 || len(letters) == 5) && !text.IsASCII(word) {
+			shortest = 3
+		}
+		for size := len(letters) - 1; size >= shortest; size-- {
 			forms = append(forms, string(letters[:size]))
 		}
 	}
@@ -51,34 +56,15 @@ var honoured = text.Pattern(`(\p{Han}{2}|\p{Katakana}[\p{Katakana}ー]+)(?:氏|�
 // NamesNotIn returns the names in src of which other has no form. A name is a
 // capitalised word inside a sentence, or in Chinese and Japanese what stands before a title.
 func (src *Source) NamesNotIn(other *Source) []string {
+	search := &nameSearch{
+		src:    src,
+		other:  other,
+		german: src.isGerman() || other.isGerman(),
+		inURL:  text.Overlapping(src.URLs()),
+	}
 	var missing []string
-	german := src.Profile().Suggests("de") && !src.Profile().Suggests("en") || other.Profile().Suggests("de") && !other.Profile().Suggests("en")
-	inURL := text.Overlapping(src.URLs())
 	for _, sentence := range src.Sentences() {
-		s := sentence.Of(src.Text)
-		var previous text.Span
-		suspect, opening := false, true // suspect: the word before is a title or an unknown name
-		for word, span := range text.Runs(s) {
-			written, gap := span.Of(s), s[previous.End:span.Start]
-			first := opening || strings.ContainsAny(gap, ":\"“«„\n")
-			unknown := unicode.IsUpper(text.RuneAt(written, 0)) && (!first || hasInnerCapital(written) || speaks(word, s[span.End:]) || wellKnown()[word]) &&
-				!src.Profile().IsCommon(word) && !notNames[word] && !other.hasName(word, written, src) && !inURL(text.Span{Start: sentence.Start + span.Start, End: sentence.Start + span.End})
-			if month := detect.Month(word); month != 0 && len(word) > 3 && word != "march" { // most languages write it small
-				unknown = !other.hasName(word, written, src)
-			}
-			if text.IsDigit(text.RuneAt(s, span.End)) && unicode.IsUpper(text.RuneAt(written, 0)) && text.IsASCII(word) && !text.IsWordRune(text.RuneBefore(s, span.Start)) {
-				for _, token := range text.Tokens(s[span.Start:]) {
-					written = token.Of(s[span.Start:])
-					break
-				}
-				unknown = !other.hasCode(written, word)
-			}
-			// German capitalises every noun, so there one alone shows nothing.
-			if unknown && (!german || wellKnown()[word] || detect.Month(word) != 0 || suspect && strings.Trim(gap, ". ") == "") {
-				missing = append(missing, written)
-			}
-			previous, suspect, opening = span, unknown || notNames[word], opening && !unicode.IsLetter(text.RuneAt(word, 0))
-		}
+		missing = append(missing, search.inSentence(sentence)...)
 	}
 	if strings.ContainsAny(src.Text, "氏さ生士長事相臣授") {
 		for _, m := range honoured().FindAllStringSubmatch(src.Text, -1) {
@@ -88,6 +74,68 @@ func (src *Source) NamesNotIn(other *Source) []string {
 		}
 	}
 	return missing
+}
+
+func (src *Source) isGerman() bool {
+	return src.Profile().Suggests("de") && !src.Profile().Suggests("en")
+}
+
+// nameSearch looks for the names in src that other lacks.
+type nameSearch struct {
+	src, other *Source
+	german     bool
+	inURL      func(text.Span) bool
+}
+
+func (n *nameSearch) inSentence(sentence text.Span) (missing []string) {
+	s := sentence.Of(n.src.Text)
+	var previous text.Span
+	opening := true
+	afterName := false // the word before is a title, or a name that is missing
+	for word, span := range text.Runs(s) {
+		written, gap := span.Of(s), s[previous.End:span.Start]
+		capital := unicode.IsUpper(text.RuneAt(written, 0))
+		month := detect.Month(word)
+		// Where a sentence or a quotation starts, a capital shows nothing.
+		first := opening || strings.ContainsAny(gap, ":\"“«„\n")
+		unknown := false
+		switch {
+		case capital && startsCode(s, word, span):
+			written = firstToken(s[span.Start:])
+			unknown = !n.other.hasCode(written, word)
+		case month != 0 && len(word) > 3 && word != "march": // most languages write it small
+			unknown = !n.other.hasName(word, written, n.src)
+		case capital && (!first || hasInnerCapital(written) || speaks(word, s[span.End:]) || wellKnown()[word]):
+			unknown = n.isMissing(word, text.Span{Start: sentence.Start + span.Start, End: sentence.Start + span.End})
+		}
+		// German capitalises every noun, so there one alone shows nothing.
+		if unknown && (!n.german || wellKnown()[word] || month != 0 || afterName && strings.Trim(gap, ". ") == "") {
+			missing = append(missing, written)
+		}
+		previous = span
+		afterName = unknown || notNames[word]
+		opening = opening && !unicode.IsLetter(text.RuneAt(word, 0))
+	}
+	return missing
+}
+
+func (n *nameSearch) isMissing(word string, span text.Span) bool {
+	if n.src.Profile().IsCommon(word) || notNames[word] {
+		return false
+	}
+	return !n.other.hasName(word, span.Of(n.src.Text), n.src) && !n.inURL(span)
+}
+
+// startsCode reports whether a word is the letters of a code such as A380.
+func startsCode(s, word string, span text.Span) bool {
+	return text.IsDigit(text.RuneAt(s, span.End)) && text.IsASCII(word) && !text.IsWordRune(text.RuneBefore(s, span.Start))
+}
+
+func firstToken(s string) string {
+	for _, span := range text.Tokens(s) {
+		return span.Of(s)
+	}
+	return ""
 }
 
 func hasInnerCapital(word string) bool {
@@ -105,18 +153,29 @@ func speaks(word, rest string) bool {
 	return speech().MatchString(rest[:min(len(rest), 16)]) && !commonNouns().MatchString(word)
 }
 
+// hasName reports whether the source has some form of a word of another text. An initial counts as found.
 func (src *Source) hasName(word, written string, from *Source) bool {
 	v := src.vocabulary()
+	if utf8.RuneCountInString(word) == 1 {
+		return true
+	}
+	if slices.ContainsFunc(from.nameForms(word), func(form string) bool { return v.names[form] }) {
+		return true
+	}
 	acronym := strings.TrimSuffix(written, "s")
+	if acronym == strings.ToUpper(acronym) && v.acronyms[strings.ToLower(acronym)] {
+		return true
+	}
 	month := detect.Month(word)
-	return utf8.RuneCountInString(word) == 1 || slices.ContainsFunc(from.nameForms(word), func(form string) bool { return v.names[form] }) ||
-		acronym == strings.ToUpper(acronym) && v.acronyms[strings.ToLower(acronym)] || month != 0 && v.months[month]
+	return month != 0 && v.months[month]
 }
+
+var quarters = map[string]string{"Q1": "first", "Q2": "second", "Q3": "third", "Q4": "fourth"}
 
 // hasCode looks for a code such as A380. The third quarter is Q3.
 func (src *Source) hasCode(code, letters string) bool {
 	_, whole := src.Find(code)
-	if ordinal := map[string]string{"Q1": "first", "Q2": "second", "Q3": "third", "Q4": "fourth"}[code]; ordinal != "" && !whole {
+	if ordinal := quarters[code]; ordinal != "" && !whole {
 		_, whole = src.Find(ordinal + " quarter")
 	}
 	// As in USD500 and FY2024, whose numbers are checked as such.

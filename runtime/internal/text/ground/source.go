@@ -1,4 +1,5 @@
-// Package ground finds values in the text that they are said to come from.
+// Package ground finds values in the text that they are said to come from. Start at New and Source.Find.
+// compare.go and names.go say which dates, numbers and names of one text another lacks.
 package ground
 
 import (
@@ -28,23 +29,6 @@ type Source struct {
 	inNumber, inPlainPhone                           func() func(text.Span) bool
 	wraps                                            func() bool
 	vocabulary                                       func() *vocabulary
-}
-
-type index map[string]text.Span
-
-func (x index) add(key string, span text.Span) {
-	if _, known := x[key]; !known {
-		x[key] = span
-	}
-}
-
-func (x index) any(keys ...string) (text.Span, bool) {
-	for _, key := range keys {
-		if span, ok := x[key]; ok {
-			return span, true
-		}
-	}
-	return text.Span{}, false
 }
 
 var brokenWord = text.Pattern(`[-‐\x{AD}] ?\r?\n`)

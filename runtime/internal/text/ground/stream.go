@@ -33,7 +33,8 @@ func newStream(all tokens) *stream {
 	s := &stream{}
 	var joined strings.Builder
 	for token, span := range all {
-		s.starts, s.spans = append(s.starts, int32(joined.Len())), append(s.spans, [2]int32{int32(span.Start), int32(span.End)})
+		s.starts = append(s.starts, int32(joined.Len()))
+		s.spans = append(s.spans, [2]int32{int32(span.Start), int32(span.End)})
 		joined.WriteByte(0)
 		joined.WriteString(token)
 	}
@@ -58,31 +59,38 @@ func (s *stream) find(wanted *stream, fits func(text.Span) bool) (text.Span, boo
 }
 
 func (s *stream) occurrences(wanted string) iter.Seq[int] {
-	if s.searches++; s.searches > scansBeforeIndex && len(s.joined) > 1024 {
+	s.searches++
+	if s.searches > scansBeforeIndex && len(s.joined) > 1024 {
 		if s.suffixes == nil {
 			s.suffixes = suffixarray.New([]byte(s.joined))
 		}
 		return slices.Values(s.suffixes.Lookup([]byte(wanted), mostPlaces))
 	}
 	return func(yield func(int) bool) {
-		for at, n := 0, 0; n < mostPlaces; at, n = at+1, n+1 {
+		at := 0
+		for range mostPlaces {
 			i := strings.Index(s.joined[at:], wanted)
-			if at += i; i < 0 || !yield(at) {
+			if i < 0 || !yield(at+i) {
 				return
 			}
+			at += i + 1
 		}
 	}
 }
 
 // unwrappedTokens joins a word that a hyphen breaks at the end of a line.
 func unwrappedTokens(s string) tokens {
+	const softHyphen, longestWord = '\u00AD', 128
 	return func(yield func(string, text.Span) bool) {
 		var held string
 		var place text.Span
 		for token, span := range text.Tokens(s) {
 			gap := s[place.End:span.Start]
-			if held != "" && len(held) < 128 && strings.Contains(gap, "\n") && (text.IsDash(text.RuneAt(gap, 0)) || text.RuneBefore(s, place.End) == '\u00AD') && unicode.IsLetter(text.RuneAt(token, 0)) {
-				held, place.End = held+token, span.End
+			broken := strings.Contains(gap, "\n") &&
+				(text.IsDash(text.RuneAt(gap, 0)) || text.RuneBefore(s, place.End) == softHyphen)
+			if broken && held != "" && len(held) < longestWord && unicode.IsLetter(text.RuneAt(token, 0)) {
+				held += token
+				place.End = span.End
 				continue
 			}
 			if held != "" && !yield(held, place) {
@@ -96,6 +104,9 @@ func unwrappedTokens(s string) tokens {
 	}
 }
 
+// valueMark keeps the token of a value apart from those of the text.
+const valueMark = "\x01"
+
 // valuedTokens gives each plain date and number as one token, whatever its spelling.
 func (src *Source) valuedTokens() tokens {
 	type typed struct {
@@ -105,14 +116,14 @@ func (src *Source) valuedTokens() tokens {
 	var all []typed
 	for _, d := range src.Dates() {
 		if d.Plain {
-			all = append(all, typed{d.Span, "\x01" + d.Readings[0]})
+			all = append(all, typed{d.Span, valueMark + d.Readings[0]})
 		}
 	}
 	for _, n := range src.Numbers() {
-		if padded := len(n.Of(src.Text)) > 1 && src.Text[n.Start] == '0' && text.IsDigit(rune(src.Text[n.Start+1])); n.Clock != "" {
-			all = append(all, typed{n.Span, "\x01" + n.Readings[0] + "@" + n.Clock})
-		} else if !padded && (!n.Weak || n.Spelled) {
-			all = append(all, typed{n.Span, "\x01" + n.Readings[0]})
+		if n.Clock != "" {
+			all = append(all, typed{n.Span, valueMark + n.Readings[0] + "@" + n.Clock})
+		} else if !isPadded(n.Of(src.Text)) && (!n.Weak || n.Spelled) {
+			all = append(all, typed{n.Span, valueMark + n.Readings[0]})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b typed) int { return a.Start - b.Start })
@@ -127,7 +138,8 @@ func (src *Source) valuedTokens() tokens {
 					return
 				}
 			}
-			if at = t.End; t.token == "" || !yield(t.token, t.Span) {
+			at = t.End
+			if t.token == "" || !yield(t.token, t.Span) {
 				return
 			}
 		}

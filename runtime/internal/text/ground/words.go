@@ -23,19 +23,27 @@ type vocabulary struct {
 var halves = text.SetOf("half demi demie media meia mezza mezzo halb половине половина")
 
 func (src *Source) readVocabulary() *vocabulary {
-	v := &vocabulary{stems: map[string]bool{}, names: map[string]bool{}, numbers: map[string]bool{}, acronyms: map[string]bool{}, half: strings.ContainsAny(src.Text, "半반")}
+	v := &vocabulary{
+		stems:    map[string]bool{},
+		names:    map[string]bool{},
+		numbers:  map[string]bool{},
+		acronyms: map[string]bool{},
+		half:     strings.ContainsAny(src.Text, "半반"),
+	}
 	seen := map[string]bool{}
 	var initials, ofLongWords []byte
 	for word, span := range text.Runs(src.Text) {
 		if c := word[0]; text.IsASCIILetter(rune(c)) {
-			if initials = v.noteInitial(initials, c); !src.Profile().IsCommon(word) || src.Text[span.Start] != c {
+			initials = v.noteInitial(initials, c)
+			if !src.Profile().IsCommon(word) || src.Text[span.Start] != c {
 				ofLongWords = v.noteInitial(ofLongWords, c)
 			}
 		}
 		if seen[word] {
 			continue
 		}
-		seen[word], v.half = true, v.half || halves[word]
+		seen[word] = true
+		v.half = v.half || halves[word]
 		src.eachStem(word, func(stem string) { v.stems[stem] = true })
 		for _, form := range src.nameForms(word) {
 			v.names[form] = true
@@ -48,14 +56,17 @@ func (src *Source) readVocabulary() *vocabulary {
 		for _, reading := range d.Readings {
 			month, _ := strconv.Atoi(reading[len("2006-"):len("2006-01")])
 			v.months[month] = true
-			v.numbers[reading[:len("2006")]], v.numbers[strings.TrimLeft(reading[len("2006-01"):], "-0")] = true, true
+			year, day := reading[:len("2006")], strings.TrimLeft(reading[len("2006-01"):], "-0")
+			v.numbers[year] = true
+			v.numbers[day] = true
 		}
 	}
 	return v
 }
 
 func (v *vocabulary) noteInitial(recent []byte, initial byte) []byte {
-	if recent = append(recent, initial); len(recent) > 4 {
+	recent = append(recent, initial)
+	if len(recent) > 4 {
 		recent = append(recent[:0], recent[1:]...)
 	}
 	for from := range len(recent) - 1 {
@@ -97,7 +108,8 @@ func isGrammar(r rune) bool {
 // Overlap returns the share of the distinct content words of src that other
 // has too, in any inflection. It is 1 if src has none.
 func (src *Source) Overlap(other *Source) float64 {
-	shared, own := 0, src.vocabulary().stems
+	own := src.vocabulary().stems
+	shared := 0
 	for stem := range own {
 		if other.vocabulary().stems[stem] {
 			shared++
