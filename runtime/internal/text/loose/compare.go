@@ -17,19 +17,8 @@ func (d *Document) Difference(path string, v value.Value) string {
 	if difference == "" || !d.shaky {
 		return difference
 	}
-	leaves := map[string]value.Value{}
 	given := treeOf(v)
-	given.walk("", func(path string, n *node) { leaves[path] = n.build() })
-	moved := ""
-	d.root.walk("", func(at string, n *node) {
-		// The last string before the doubt may be the cause of it.
-		got, found := leaves[at]
-		own, _ := n.value.(string)
-		if longer, _ := got.(string); n.sure && moved == "" && (!found || !n.reads(got) && (own == "" || !strings.HasPrefix(longer, own))) && !isCounted(n, got) {
-			moved = fmt.Sprintf("%s should be %s", strings.TrimSuffix(path+"."+at, "."), value.Brief(n.build()))
-		}
-	})
-	if moved != "" {
+	if moved := d.firstMoved(path, given); moved != "" {
 		return moved
 	}
 	if sameTokens(d.root.tokens(nil), given.tokens(nil)) {
@@ -38,16 +27,43 @@ func (d *Document) Difference(path string, v value.Value) string {
 	return difference
 }
 
-// isCounted lets the 1 of 1,000 become 1000; the digits are compared after.
-func isCounted(n *node, got value.Value) bool {
+// firstMoved names a value that was read before any doubt, and that given does not have in its place, or gives "".
+func (d *Document) firstMoved(path string, given *node) (moved string) {
+	leaves := map[string]value.Value{}
+	given.walk("", func(at string, n *node) { leaves[at] = n.build() })
+	d.root.walk("", func(at string, n *node) {
+		if !n.sure || moved != "" {
+			return
+		}
+		got, found := leaves[at]
+		if found && (n.reads(got) || n.startsString(got)) || n.startsNumber(got) {
+			return
+		}
+		moved = fmt.Sprintf("%s should be %s", strings.TrimSuffix(path+"."+at, "."), value.Brief(n.build()))
+	})
+	return moved
+}
+
+// startsString lets a string grow, since the last one before the doubt may be the cause of it.
+func (n *node) startsString(got value.Value) bool {
+	own, _ := n.value.(string)
+	longer, _ := got.(string)
+	return own != "" && strings.HasPrefix(longer, own)
+}
+
+// startsNumber lets the 1 of 1,000 become 1000; the digits are compared after.
+func (n *node) startsNumber(got value.Value) bool {
 	_, numeric := value.Decimal(n.value)
-	own, longer := string(value.Marshal(n.value)), strings.Trim(string(value.Marshal(got)), `"`)
+	own, longer := string(value.Marshal(n.value)), unquotedJSON(got)
 	return numeric && len(longer) > len(own) && strings.HasPrefix(longer, own)
 }
 
 func (n *node) reads(v value.Value) bool {
-	return value.Equal(n.build(), v) || slices.ContainsFunc(n.also, func(other value.Value) bool { return value.Equal(other, v) })
+	equals := func(reading value.Value) bool { return value.Equal(reading, v) }
+	return equals(n.build()) || slices.ContainsFunc(n.also, equals)
 }
+
+func unquotedJSON(v value.Value) string { return strings.Trim(string(value.Marshal(v)), `"`) }
 
 func (n *node) difference(path string, v value.Value) string {
 	object, isObject := v.(*value.Object)
@@ -74,7 +90,8 @@ func (n *node) memberDifference(path string, object *value.Object) string {
 	own := map[string]bool{}
 	for _, member := range n.children {
 		at := value.Member(path, member.key)
-		if own[member.key] = true; object.Has(member.key) {
+		own[member.key] = true
+		if object.Has(member.key) {
 			if difference := member.difference(at, object.Get(member.key)); difference != "" {
 				return difference
 			}
@@ -96,7 +113,8 @@ func treeOf(v value.Value) *node {
 		n := &node{kind: '{'}
 		for key, member := range v.All() {
 			child := treeOf(member)
-			child.key, n.children = key, append(n.children, child)
+			child.key = key
+			n.children = append(n.children, child)
 		}
 		return n
 	case []value.Value:
@@ -131,7 +149,7 @@ func (n *node) tokens(all []token) []token {
 	own, isText := n.value.(string)
 	var also []string
 	for _, other := range n.also {
-		also = append(also, strings.Trim(string(value.Marshal(other)), `"`))
+		also = append(also, unquotedJSON(other))
 	}
 	switch {
 	case n.kind != 0:
@@ -139,7 +157,7 @@ func (n *node) tokens(all []token) []token {
 			all = child.tokens(all)
 		}
 	case n.also != nil && (n.bare || !isText):
-		all = append(all, token{text: strings.Trim(string(value.Marshal(n.value)), `"`), also: also, optional: n.value == nil || n.optional})
+		all = append(all, token{text: unquotedJSON(n.value), also: also, optional: n.value == nil || n.optional})
 	case isText:
 		words(own, false)
 	default:
@@ -151,28 +169,41 @@ func (n *node) tokens(all []token) []token {
 // sameTokens lets the text's 1 and 000 be the answer's 1000, and its strings become what they spell.
 func sameTokens(read, given []token) bool {
 	for len(read) > 0 {
-		own, next := read[0], token{}
-		if read = read[1:]; len(given) > 0 {
-			next = given[0]
-		}
-		for len(read) > 0 && own.typed && len(own.text) < len(next.text) {
-			group := append([]string{read[0].text}, read[0].also...)
-			if i := slices.IndexFunc(group, func(g string) bool {
-				return len(g) >= 3 && text.IsDigit(rune(g[0])) && strings.HasPrefix(next.text, own.text+g)
-			}); i >= 0 {
-				own.text, read = own.text+group[i], read[1:]
-			} else if read[0].optional {
-				read = read[1:]
-			} else {
-				break
+		own := read[0]
+		read = read[1:]
+		if len(given) > 0 {
+			if own.typed {
+				own.text, read = joinGroups(own.text, read, given[0].text)
+			}
+			if own.mayBecome(given[0]) {
+				given = given[1:]
+				continue
 			}
 		}
-		switch {
-		case len(given) > 0 && (own.text == next.text && (next.typed || !own.typed) || slices.Contains(own.also, next.text)):
-			given = given[1:]
-		case !own.optional:
+		if !own.optional {
 			return false
 		}
 	}
 	return len(given) == 0
+}
+
+func (t token) mayBecome(given token) bool {
+	return t.text == given.text && (given.typed || !t.typed) || slices.Contains(t.also, given.text)
+}
+
+// joinGroups adds groups of digits to a number while that leads to the wanted one, and returns the tokens left.
+func joinGroups(number string, rest []token, wanted string) (string, []token) {
+	for len(rest) > 0 && len(number) < len(wanted) {
+		spellings := append([]string{rest[0].text}, rest[0].also...)
+		i := slices.IndexFunc(spellings, func(group string) bool {
+			return len(group) >= 3 && text.IsDigit(rune(group[0])) && strings.HasPrefix(wanted, number+group)
+		})
+		if i >= 0 {
+			number += spellings[i]
+		} else if !rest[0].optional {
+			break
+		}
+		rest = rest[1:]
+	}
+	return number, rest
 }

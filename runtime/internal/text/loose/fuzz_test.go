@@ -8,9 +8,9 @@ import (
 )
 
 func FuzzARepairIsAReadingOfItsText(f *testing.F) {
-	for _, s := range []string{"Here:\n```json\n{a: 'b', // c\n \"d\": [1, 2,], e: None}\n```", `{"a": "say "hi"" "b": [1.0 .5 0x1F`, `[{“a”: True}]`} {
-		f.Add(s)
-	}
+	f.Add("Here:\n```json\n{a: 'b', // c\n \"d\": [1, 2,], e: None}\n```")
+	f.Add(`{"a": "say "hi"" "b": [1.0 .5 0x1F`)
+	f.Add(`[{“a”: True}]`)
 	f.Fuzz(func(t *testing.T, s string) {
 		d, err := Read(s)
 		if err != nil || !utf8.ValidString(s) {

@@ -1,5 +1,5 @@
 // Package loose reads JSON as people and models miswrite it, and keeps apart
-// what has only one reading from what is a guess.
+// what has only one reading from what is a guess. Start at Read.
 package loose
 
 import (
@@ -38,10 +38,17 @@ type Document struct {
 	shaky bool
 }
 
+// How the members of an object start, where its opening brace is missing.
+const (
+	keyInQuotes = `["'“][^"'”\n]{1,100}["'”]\s*:`
+	bareMember  = `[\pL_][\w-]*\s*[:=][^{\[]*`
+	nextKey     = `[,\n]\s*["']?[\pL_][\w-]*["']?\s*[:=]`
+)
+
 var (
 	errNoJSON = errors.New("there is no JSON object or array in the text")
 	fenced    = text.Pattern("(?s)(?:^|[\\s:])```[\\w]*[ \t]*\r?\n?(.*?)(?:```|$)")
-	openKey   = text.Pattern(`^\s*(?:["'“][^"'”\n]{1,100}["'”]\s*:|[\pL_][\w-]*\s*[:=][^{\[]*[,\n]\s*["']?[\pL_][\w-]*["']?\s*[:=]|[\pL_][\w-]*\s*[:=][^{\[]*$)`)
+	openKey   = text.Pattern(`^\s*(?:` + keyInQuotes + `|` + bareMember + `(?:` + nextKey + `|$))`)
 	moreData  = text.Pattern(`^\s*,\s*["'\d\w]|["']\s*:|^ *\w+ ?: ?(?:[\d"']|true|false|null)`)
 	unescape  = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `\t`, "\t")
 )
@@ -49,23 +56,12 @@ var (
 // Read finds the JSON in s, amid any prose or code fences.
 func Read(s string) (*Document, error) {
 	s = strings.TrimSpace(document.TrimMark(text.CRAsLF(s)))
-	// Backticks in the middle of a line, after a bracket, are inside a string.
-	if fence := strings.Index(s, "```"); fence >= 0 && (!strings.ContainsAny(s[:fence], "{[") || s[fence-1] == '\n' && s[0] != '{' && s[0] != '[') {
-		var blocks []string
-		for _, m := range fenced().FindAllStringSubmatch(s, -1) {
-			if strings.ContainsAny(m[1], "{[") {
-				blocks = append(blocks, m[1])
-			}
-		}
-		if blocks != nil {
-			s = strings.Join(blocks, "\n")
-		}
+	s = withoutEscaping(withoutFences(s))
+	p := &parser{
+		s:       s,
+		valid:   json.Valid([]byte(s)),
+		lastEnd: map[string]int{"\n": strings.LastIndex(s, "\n"), "*/": strings.LastIndex(s, "*/")},
 	}
-	// JSON that was once inside a string has every quote escaped.
-	if lead, _, quoted := strings.Cut(s[max(0, strings.IndexAny(s, "{[")):], `"`); quoted && strings.HasSuffix(lead, `\`) && !strings.Contains(lead, "'") {
-		s = unescape.Replace(strings.TrimSuffix(strings.TrimPrefix(s, `"`), `"`))
-	}
-	p := &parser{s: s, valid: json.Valid([]byte(s)), lastEnd: map[string]int{"\n": strings.LastIndex(s, "\n"), "*/": strings.LastIndex(s, "*/")}}
 	if err := p.document(); err != nil {
 		return nil, err
 	}
@@ -73,18 +69,53 @@ func Read(s string) (*Document, error) {
 	return &p.Document, nil
 }
 
+// withoutFences returns the code blocks that may hold JSON, or else the whole text.
+func withoutFences(s string) string {
+	fence := strings.Index(s, "```")
+	if fence < 0 {
+		return s
+	}
+	// Backticks in the middle of a line, after a bracket, are inside a string.
+	if strings.ContainsAny(s[:fence], "{[") && (s[fence-1] != '\n' || startsContainer(s)) {
+		return s
+	}
+	var blocks []string
+	for _, m := range fenced().FindAllStringSubmatch(s, -1) {
+		if strings.ContainsAny(m[1], "{[") {
+			blocks = append(blocks, m[1])
+		}
+	}
+	if blocks == nil {
+		return s
+	}
+	return strings.Join(blocks, "\n")
+}
+
+func startsContainer(s string) bool { return strings.HasPrefix(s, "{") || strings.HasPrefix(s, "[") }
+
+// withoutEscaping mends JSON that was once inside a string, and so has every quote escaped.
+func withoutEscaping(s string) string {
+	lead, _, quoted := strings.Cut(s[max(0, strings.IndexAny(s, "{[")):], `"`)
+	if !quoted || !strings.HasSuffix(lead, `\`) || strings.Contains(lead, "'") {
+		return s
+	}
+	return unescape.Replace(strings.TrimSuffix(strings.TrimPrefix(s, `"`), `"`))
+}
+
 func (p *parser) document() error {
-	if p.space(); openKey().MatchString(p.s[p.i:min(len(p.s), p.i+4096)]) {
+	p.space()
+	if openKey().MatchString(p.s[p.i:min(len(p.s), p.i+4096)]) {
 		p.unsure("the opening brace is missing")
 		p.root = p.container('{')
 		p.absorbRest()
 		return p.err
 	}
 	var found []*node
-	var aside *node
+	var aside *node // what looks like prose, and is taken only if there is nothing else
 	for p.err == nil {
 		sameLine := p.i
-		if p.space(); strings.Contains(p.s[sameLine:p.i], "\n") && p.s[p.i-1] == '\n' {
+		p.space()
+		if strings.Contains(p.s[sameLine:p.i], "\n") && p.s[p.i-1] == '\n' {
 			p.i-- // the line break shows that a label such as "Note:" is prose
 		}
 		open := strings.IndexAny(p.s[p.i:], "{[")
@@ -102,12 +133,13 @@ func (p *parser) document() error {
 		}
 		p.i += open + 1
 		before := p.Document
-		switch n := p.container(p.s[p.i-1]); {
+		n := p.container(p.s[p.i-1])
+		switch {
 		case !isProse(n):
 			found = append(found, n)
 		case len(found) == 0 && !strings.ContainsAny(p.s[p.i:], "{["):
 			aside = n
-		case strings.TrimSpace(between) == "" && (len(found) > 0 || strings.IndexAny(strings.TrimLeft(p.s[p.i:], ", \r\n"), "{[") == 0):
+		case strings.TrimSpace(between) == "" && (len(found) > 0 || p.containerFollows()):
 			found = append(found, n)
 		default:
 			p.Document = before
@@ -127,6 +159,10 @@ func (p *parser) document() error {
 		return errNoJSON
 	}
 	return nil
+}
+
+func (p *parser) containerFollows() bool {
+	return startsContainer(strings.TrimLeft(p.s[p.i:], ", \r\n"))
 }
 
 // absorbRest reads on after a bracket that closed too early.

@@ -46,7 +46,8 @@ func (p *parser) next() {
 func (p *parser) space() {
 	for {
 		p.i = text.Skip(p.s, p.i, func(r rune) bool { return unicode.IsSpace(r) || text.Invisible(r) })
-		rest, end := p.s[p.i:], "\n"
+		rest := p.s[p.i:]
+		end := "\n"
 		switch {
 		case strings.HasPrefix(rest, "/*"):
 			end = "*/"
@@ -68,7 +69,7 @@ func (p *parser) space() {
 			return
 		}
 		p.unsure("a comment runs to the end")
-		p.i += data[0] + len(rest[data[0]:data[1]]) - len(strings.TrimLeft(rest[data[0]:data[1]], ", "))
+		p.i += data[1] - len(strings.TrimLeft(rest[data[0]:data[1]], ", "))
 	}
 }
 
@@ -83,13 +84,18 @@ func (p *parser) container(bracket byte) *node {
 		n.kind = '['
 	}
 	if len(p.open) >= value.MaxDepth-2 {
-		p.err, p.i = fmt.Errorf("JSON is nested more than %d levels deep; flatten it", value.MaxDepth-2), len(p.s)
+		p.err = fmt.Errorf("JSON is nested more than %d levels deep; flatten it", value.MaxDepth-2)
+		p.i = len(p.s)
 	}
 	p.open = append(p.open, bracket)
-	defer func() { p.open, n.sure = p.open[:len(p.open)-1], !p.shaky }()
+	defer func() {
+		p.open = p.open[:len(p.open)-1]
+		n.sure = !p.shaky
+	}()
 	keys := map[string]*node{}
 	for commas := 0; ; {
-		switch p.space(); {
+		p.space()
+		switch {
 		case p.i >= len(p.s):
 			return n
 		case p.peek() == ',' || p.peek() == ';':
@@ -173,8 +179,10 @@ func (p *parser) member() *node {
 	for p.peek() == ':' || p.peek() == '=' || p.peek() == '>' && p.s[p.i-1] == '=' {
 		p.next()
 	}
-	if p.space(); p.i >= len(p.s) || p.peek() == ',' || openers[p.peek()] != 0 {
-		if p.doubtful("the key " + value.Brief(key) + " has no value"); !colon && p.i < len(p.s) {
+	p.space()
+	if p.i >= len(p.s) || p.peek() == ',' || openers[p.peek()] != 0 {
+		p.doubtful("the key " + value.Brief(key) + " has no value")
+		if !colon && p.i < len(p.s) {
 			p.shaky = true
 		}
 		return &node{key: key, also: []value.Value{""}, optional: p.i >= len(p.s), bare: !colon}
@@ -191,7 +199,8 @@ func (p *parser) member() *node {
 func (p *parser) addMember(object *node, keys map[string]*node, m *node) {
 	earlier := keys[m.key]
 	if earlier == nil || m.key == "" && m.kind != 0 {
-		object.children, keys[m.key] = append(object.children, m), m
+		object.children = append(object.children, m)
+		keys[m.key] = m
 		return
 	}
 	first, last := earlier.build(), m.build()

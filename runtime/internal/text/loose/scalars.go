@@ -28,7 +28,14 @@ func closersOf(r rune) string {
 	return ""
 }
 
-var afterString = text.Pattern(`^[ \t\r]*(?:$|[\n,;:=}\])，：]|/[/*]|#)|^[ \t]+(?:["'“‘{\[]|-?\d+\s*[,\]}]|[\pL_]\w*\s*:)|^"[^"\n]*"\s*:`)
+// What may follow a string.
+const (
+	separatorOrComment = `[ \t\r]*(?:$|[\n,;:=}\])，：]|/[/*]|#)`
+	valueWithoutComma  = `[ \t]+(?:["'“‘{\[]|-?\d+\s*[,\]}]|[\pL_]\w*\s*:)`
+	gluedKey           = `"[^"\n]*"\s*:`
+)
+
+var afterString = text.Pattern(`^` + separatorOrComment + `|^` + valueWithoutComma + `|^` + gluedKey)
 
 // quoted reads a string. A quote ends it only if what follows could follow a string.
 func (p *parser) quoted(isKey bool) *node {
@@ -36,13 +43,17 @@ func (p *parser) quoted(isKey bool) *node {
 	p.next()
 	closers, start := closersOf(opener), p.i
 	// In well-formed JSON, a typographic quote is just a character.
-	if end := plainEnd(p.s[start:], opener); end >= 0 && (isKey && !strings.Contains(p.s[start:start+end], ":") || p.endsString(start+end+1)) {
-		p.i = start + end + 1
-		return p.unescaped(p.s[start : start+end])
+	if size := plainEnd(p.s[start:], opener); size >= 0 {
+		content, end := p.s[start:start+size], start+size+1
+		if isKey && !strings.Contains(content, ":") || p.endsString(end) {
+			p.i = end
+			return p.unescaped(content)
+		}
 	}
 	for p.i < len(p.s) {
 		r, at := text.RuneAt(p.s, p.i), p.i
-		switch p.next(); {
+		p.next()
+		switch {
 		case r == '\\':
 			p.next()
 		case strings.ContainsRune(closers, r) && (p.endsString(p.i) || isKey && r != '’' && r != '\''):
@@ -50,12 +61,17 @@ func (p *parser) quoted(isKey bool) *node {
 				p.unsure("a string runs over a line's end")
 			}
 			return p.unescaped(p.s[start:at])
-		case r == opener && (r == '"' || !text.IsWordRune(text.RuneBefore(p.s, at)) || !text.IsWordRune(text.RuneAt(p.s, p.i))):
+		case r == opener && (r == '"' || !p.isInsideWord(at, p.i)):
 			p.unsure("a string holds a bare quote")
 		}
 	}
 	p.unsure("a string is not closed")
 	return p.unescaped(strings.TrimRight(p.s[start:], "}] \r\n"))
+}
+
+// isInsideWord tells an apostrophe from a quote.
+func (p *parser) isInsideWord(from, to int) bool {
+	return text.IsWordRune(text.RuneBefore(p.s, from)) && text.IsWordRune(text.RuneAt(p.s, to))
 }
 
 // plainEnd returns where the opening quote comes again on the same line, or -1.
@@ -71,12 +87,18 @@ func plainEnd(s string, quote rune) int {
 }
 
 func (p *parser) endsString(at int) bool {
-	return at >= len(p.s) || strings.IndexByte(",:}]\n", p.s[at]) >= 0 || afterString().MatchString(p.s[at:min(len(p.s), text.Skip(p.s, at, isBlank)+128)])
+	if at >= len(p.s) || strings.IndexByte(",:}]\n", p.s[at]) >= 0 {
+		return true
+	}
+	end := min(len(p.s), text.Skip(p.s, at, isBlank)+128)
+	return afterString().MatchString(p.s[at:end])
 }
 
 func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\r' }
 
-var escapes = map[byte]string{'"': `"`, '\'': "'", '\\': `\`, '/': "/", 'b': "\b", 'f': "\f", 'n': "\n", 'r': "\r", 't': "\t"}
+var escapes = map[byte]string{
+	'"': `"`, '\'': "'", '\\': `\`, '/': "/", 'b': "\b", 'f': "\f", 'n': "\n", 'r': "\r", 't': "\t",
+}
 
 func (p *parser) unescaped(raw string) *node {
 	var out strings.Builder
@@ -87,7 +109,8 @@ func (p *parser) unescaped(raw string) *node {
 	}
 	for rest := raw; ; {
 		before, after, found := strings.Cut(rest, `\`)
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			n.value = out.String()
 			if n.also != nil {
 				n.also = append(n.also, strings.ReplaceAll(out.String(), `\`, ""))
@@ -104,7 +127,8 @@ func (p *parser) unescaped(raw string) *node {
 			// As in C:\new\dir, where \n is then no line break either.
 			p.doubtful("a backslash starts no escape")
 			out.WriteByte('\\')
-			rest, n.also = after, []value.Value{raw}
+			rest = after
+			n.also = []value.Value{raw}
 		}
 	}
 }
@@ -121,15 +145,16 @@ func codePoint(s string) (r rune, size int) {
 		}
 		return rune(n)
 	}
-	switch r = hex(s, "u", 4); {
+	r = hex(s, "u", 4)
+	switch {
 	case utf16.IsSurrogate(r):
 		if pair := utf16.DecodeRune(r, hex(s[5:], `\u`, 4)); pair != unicode.ReplacementChar {
-			return pair, 11
+			return pair, len(`ud83d\ude00`)
 		}
 	case r >= 0:
-		return r, 5
+		return r, len("u00e9")
 	case hex(s, "x", 2) >= 0:
-		return hex(s, "x", 2), 3
+		return hex(s, "x", 2), len("xe9")
 	}
 	return 0, 0
 }
@@ -140,46 +165,81 @@ var (
 	nextValue   = text.Pattern(`^\s+(?:["'“{\[]|[+-]?\.?\d|(?i:true|false|null)\b|[\pL_]\w*\s*:|/[/*]|# )|^["/]`)
 	// What these stand for is a matter of taste.
 	vague = map[string][]value.Value{
-		"none": {nil}, "nan": {nil}, "infinity": {nil}, "-infinity": {nil}, "+infinity": {nil}, "inf": {nil}, "-inf": {nil}, "undefined": {nil}, "nil": {nil}, "n/a": {nil},
-		"yes": {true}, "no": {false}, "on": {true}, "off": {false}, "t": {true}, "tr": {true}, "tru": {true}, "ture": {true},
-		"f": {false}, "fa": {false}, "fal": {false}, "fals": {false}, "flase": {false}, "n": {nil}, "nu": {nil}, "nul": {nil},
+		"none": {nil}, "nan": {nil}, "infinity": {nil}, "-infinity": {nil}, "+infinity": {nil}, "inf": {nil},
+		"-inf": {nil}, "undefined": {nil}, "nil": {nil}, "n/a": {nil}, "yes": {true}, "no": {false}, "on": {true},
+		"off": {false}, "t": {true}, "tr": {true}, "tru": {true}, "ture": {true}, "f": {false}, "fa": {false},
+		"fal": {false}, "fals": {false}, "flase": {false}, "n": {nil}, "nu": {nil}, "nul": {nil},
 	}
 )
 
 // bare reads a value without quotes: a number, a literal, or text up to the next separator.
 func (p *parser) bare() *node {
 	start := p.i
-	word := text.Skip(p.s, start, func(r rune) bool { return text.IsWordRune(r) || strings.ContainsRune("+-._", r) })
-	_, literal := literals[strings.ToLower(p.s[start:word])]
-	if _, numeric := number(p.s[start:word]); (literal || numeric) && nextValue().MatchString(p.s[word:min(len(p.s), word+128)]) && (p.peekAt(word) != '/' || p.peekAt(word+1) == '/' || p.peekAt(word+1) == '*') {
-		p.i = word // a comma is missing after it
+	wordEnd := text.Skip(p.s, start, func(r rune) bool { return text.IsWordRune(r) || strings.ContainsRune("+-._", r) })
+	if isNumberOrLiteral(p.s[start:wordEnd]) && p.valueFollows(wordEnd) {
+		p.i = wordEnd // a comma is missing after it
 	} else {
 		p.bareText()
 	}
 	raw := strings.TrimSpace(p.s[start:p.i])
-	n := &node{value: raw, bare: true}
 	lower := strings.ToLower(raw)
+	n := &node{value: raw, bare: true}
 	if v, ok := literals[lower]; ok && raw != "none" {
 		n.value = v
-	} else if v, ok := number(raw); ok {
+		return n
+	}
+	if v, ok := number(raw); ok {
+		n.value = v
 		// 02134 may be a postcode, and the 000 of 1,000 no number of its own.
-		if n.value = v; len(raw) > 1 && raw[0] == '0' && text.IsDigit(rune(raw[1])) {
+		padded := len(raw) > 1 && raw[0] == '0' && text.IsDigit(rune(raw[1]))
+		if padded {
 			p.doubtful("the number " + value.Brief(raw) + " starts with a zero")
-			n.also, p.shaky = []value.Value{raw}, p.shaky || text.RuneBefore(p.s, start) == ','
-		} else if strings.HasPrefix(lower, "0x") {
+			p.shaky = p.shaky || text.RuneBefore(p.s, start) == ','
+		}
+		if padded || strings.HasPrefix(lower, "0x") {
 			n.also = []value.Value{raw}
 		}
-	} else if readings := vague[lower]; readings != nil {
+		return n
+	}
+	if readings := vague[lower]; readings != nil {
 		p.doubtful(value.Brief(raw) + " is no JSON value")
-		n.also, n.optional = readings, lower == "undefined"
-	} else if !unicode.IsLetter(text.RuneAt(raw, 0)) || strings.ContainsAny(raw, `"():`) {
+		n.also = readings
+		n.optional = lower == "undefined"
+		return n
+	}
+	if !unicode.IsLetter(text.RuneAt(raw, 0)) || strings.ContainsAny(raw, `"():`) {
 		p.unsure(value.Brief(raw) + " has no quotes")
 		n.value = strings.Trim(raw, `"`)
 	}
 	return n
 }
 
-func (p *parser) peekAt(i int) rune { return text.RuneAt(p.s, i) }
+func isNumberOrLiteral(word string) bool {
+	_, literal := literals[strings.ToLower(word)]
+	_, numeric := number(word)
+	return literal || numeric
+}
+
+// valueFollows reports whether another value or a comment starts after a place. A lone slash, as in 1/2, is neither.
+func (p *parser) valueFollows(at int) bool {
+	rest := p.s[at:min(len(p.s), at+128)]
+	if strings.HasPrefix(rest, "/") {
+		return startsSlashComment(rest)
+	}
+	return nextValue().MatchString(rest)
+}
+
+func startsSlashComment(s string) bool {
+	return strings.HasPrefix(s, "//") || strings.HasPrefix(s, "/*")
+}
+
+// commentAt reports whether one starts at a place. The # of "room # 5" starts none, nor one on the last line.
+func (p *parser) commentAt(at int) bool {
+	if after, isHash := strings.CutPrefix(p.s[at:], "# "); isHash {
+		return at <= p.lastEnd["\n"] && !text.IsDigit(text.RuneAt(after, 0))
+	}
+	return startsSlashComment(p.s[at:])
+}
 
 func (p *parser) bareText() {
 	for start, depth := p.i, 0; p.i < len(p.s); p.next() {
@@ -189,7 +249,7 @@ func (p *parser) bareText() {
 		case c == ')' && depth > 0:
 			depth--
 		case p.i == start:
-		case strings.ContainsRune(",;}])\n", c), c == ' ' && (strings.HasPrefix(p.s[p.i:], " //") || strings.HasPrefix(p.s[p.i:], " /*") || strings.HasPrefix(p.s[p.i:], " # ") && p.i < p.lastEnd["\n"] && !text.IsDigit(p.peekAt(p.i+3))):
+		case strings.ContainsRune(",;}])\n", c), c == ' ' && p.commentAt(p.i+1):
 			return
 		}
 	}
@@ -216,7 +276,8 @@ func number(raw string) (value.Value, bool) {
 		if whole == "" {
 			whole = "0"
 		}
-		raw = strings.TrimSuffix(strings.TrimPrefix(m[1], "+")+whole+"."+m[3], ".") + m[4]
+		sign, fraction, exponent := strings.TrimPrefix(m[1], "+"), m[3], m[4]
+		raw = strings.TrimSuffix(sign+whole+"."+fraction, ".") + exponent
 	}
 	v, err := value.ParseNumber(raw)
 	return v, err == nil

@@ -45,7 +45,8 @@ func signsBetween(s string) iter.Seq2[neighbours, string] {
 		words := piece().FindAllStringIndex(s, -1)
 		for i := 1; i < len(words); i++ {
 			before, after := words[i-1], words[i]
-			signs := doubledQuotes.Replace(plainQuotes.Replace(strings.Join(strings.Fields(s[before[1]:after[0]]), "")))
+			signs := strings.Join(strings.Fields(s[before[1]:after[0]]), "")
+			signs = doubledQuotes.Replace(plainQuotes.Replace(signs))
 			if !yield(neighbours{s[before[0]:before[1]], s[after[0]:after[1]]}, signs) {
 				return
 			}
