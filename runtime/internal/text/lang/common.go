@@ -1,4 +1,5 @@
 // Package lang knows languages by their names, their scripts and their commonest words.
+// Start at Read, which profiles a text, and at Codes, which reads the name of a language.
 package lang
 
 import (
@@ -56,14 +57,16 @@ const sampleSize = 32 << 10
 
 // Read profiles a text, leaving out its addresses, markup and placeholders.
 func Read(s string) *Profile {
-	p, seen := &Profile{letters: map[string]int{}}, map[string]bool{}
+	p := &Profile{letters: map[string]int{}}
+	seen := map[string]bool{}
 	s = notProse().ReplaceAllString(s[:min(len(s), sampleSize)], " ")
 	for word, span := range text.Runs(s) {
 		written := span.Of(s)
 		if !unicode.IsLetter(text.RuneAt(written, 0)) {
 			continue
 		}
-		if p.words++; !strings.ContainsFunc(written, unicode.IsUpper) {
+		p.words++
+		if !strings.ContainsFunc(written, unicode.IsUpper) {
 			p.lower++
 		}
 		if text.IsASCIILetter(rune(written[0])) {
@@ -72,9 +75,9 @@ func Read(s string) *Profile {
 		for _, r := range written {
 			p.letters[scriptOf(r)]++
 		}
-		// An initial, an acronym or a unit says little.
-		if in := common().words[word]; in != 0 && !seen[word] && (len(word) > 1 || word == written) && (len(word) > 3 || written[1:] == word[1:] || !text.IsASCII(word)) {
-			seen[word], p.hits = true, append(p.hits, in)
+		if in := common().words[word]; in != 0 && !seen[word] && !isAbbreviation(word, written) {
+			seen[word] = true
+			p.hits = append(p.hits, in)
 		}
 	}
 	delete(p.letters, "")
@@ -88,6 +91,14 @@ func Read(s string) *Profile {
 		}
 	}
 	return p
+}
+
+// isAbbreviation spots an initial, an acronym or a unit, which says little of the language.
+func isAbbreviation(folded, written string) bool {
+	if len(folded) == 1 {
+		return folded != written
+	}
+	return len(folded) <= 3 && written[1:] != folded[1:] && text.IsASCII(folded)
 }
 
 // count returns the number of common words that belong to in and not to notIn.
@@ -137,11 +148,13 @@ func (p *Profile) Fit(language string) Fit {
 	if len(codes) == 0 || p.words == 0 || namesOnly {
 		return Possible
 	}
-	if !p.writtenIn(scriptsOf(codes[0], language)) {
+	wanted := scriptsOf(codes[0], language)
+	if !p.writtenIn(wanted) {
 		return Excluded
 	}
 	own := common().codes[codes[0]]
-	if quoted := p.words - p.latinWords; !slices.Contains(scriptsOf(codes[0], language), "Latn") && 4*quoted < p.latinWords && p.count(english, 0) >= 3 {
+	mostlyLatin := 4*(p.words-p.latinWords) < p.latinWords
+	if !slices.Contains(wanted, "Latn") && mostlyLatin && p.count(english, 0) >= 3 {
 		return Excluded // English that quotes a word or two
 	}
 	if p.letters["Latn"] > 0 && !slices.Contains(scriptsOf(codes[0], ""), "Latn") && own == 0 {

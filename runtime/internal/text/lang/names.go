@@ -13,14 +13,16 @@ import (
 
 // Names in use that CLDR does not have, or gives to one language of several.
 var otherNames = map[string]string{
-	"farsi": "fa", "dari": "fa", "mandarin": "zh", "cantonese": "zh", "putonghua": "zh", "castilian": "es", "castellano": "es", "flemish": "nl",
-	"norwegian": "no nb nn", "norsk": "no nb nn", "bokmål": "nb no", "bokmal": "nb no", "nynorsk": "nn no",
-	"norwegian bokmål": "nb no", "norwegian bokmal": "nb no", "norwegian nynorsk": "nn no", "norsk bokmål": "nb no",
-	"tagalog": "tl", "filipino": "tl", "bengali": "bn", "slovene": "sl", "panjabi": "pa", "moldovan": "ro", "kirghiz": "ky", "oriya": "or",
-	"sinhalese": "si", "pushto": "ps", "myanmar": "my", "gaelic": "gd ga", "valencian": "ca", "sesotho": "st", "sotho": "st", "haitian": "ht",
-	"azeri": "az", "uighur": "ug", "cambodian": "km", "laotian": "lo", "frisian": "fy", "chichewa": "ny", "dhivehi": "dv", "twi": "tw ak",
-	"serbo croatian": "sr hr bs", "montenegrin": "sr", "greenlandic": "kl", "kurmanji": "ku", "sorani": "ku", "setswana": "tn", "bahasa": "id ms",
-	"简体中文": "zh", "繁體中文": "zh", "汉语": "zh", "普通话": "zh",
+	"farsi": "fa", "dari": "fa", "mandarin": "zh", "cantonese": "zh", "putonghua": "zh", "castilian": "es",
+	"castellano": "es", "flemish": "nl", "norwegian": "no nb nn", "norsk": "no nb nn", "bokmål": "nb no",
+	"bokmal": "nb no", "nynorsk": "nn no", "norwegian bokmål": "nb no", "norwegian bokmal": "nb no",
+	"norwegian nynorsk": "nn no", "norsk bokmål": "nb no", "tagalog": "tl", "filipino": "tl", "bengali": "bn",
+	"slovene": "sl", "panjabi": "pa", "moldovan": "ro", "kirghiz": "ky", "oriya": "or", "sinhalese": "si",
+	"pushto": "ps", "myanmar": "my", "gaelic": "gd ga", "valencian": "ca", "sesotho": "st", "sotho": "st",
+	"haitian": "ht", "azeri": "az", "uighur": "ug", "cambodian": "km", "laotian": "lo", "frisian": "fy",
+	"chichewa": "ny", "dhivehi": "dv", "twi": "tw ak", "serbo croatian": "sr hr bs", "montenegrin": "sr",
+	"greenlandic": "kl", "kurmanji": "ku", "sorani": "ku", "setswana": "tn", "bahasa": "id ms", "简体中文": "zh",
+	"繁體中文": "zh", "汉语": "zh", "普通话": "zh",
 }
 
 // Withdrawn codes, which the parser still takes.
@@ -41,7 +43,8 @@ var byName = sync.OnceValue(func() map[string][]string {
 	}
 	namers := []display.Namer{display.English.Languages(), display.Self}
 	for _, d := range []*display.Dictionary{
-		display.French, display.German, display.Spanish, display.Portuguese, display.Italian, display.Russian, display.Japanese, display.Chinese, display.Korean,
+		display.French, display.German, display.Spanish, display.Portuguese, display.Italian, display.Russian,
+		display.Japanese, display.Chinese, display.Korean,
 	} {
 		namers = append(namers, d.Languages())
 	}
