@@ -32,7 +32,8 @@ func FromBase64(s string) (string, error) {
 	}, s), "=")
 	data, err := base64.RawStdEncoding.DecodeString(clean)
 	if err != nil {
-		if at := strings.IndexFunc(clean, func(r rune) bool { return !IsASCIILetter(r) && !IsDigit(r) && r != '+' && r != '/' }); at >= 0 {
+		isForeign := func(r rune) bool { return !IsASCIILetter(r) && !IsDigit(r) && r != '+' && r != '/' }
+		if at := strings.IndexFunc(clean, isForeign); at >= 0 {
 			return "", fmt.Errorf("not base64: %q cannot stand where it does", RuneAt(clean, at))
 		}
 		return "", errors.New("not base64: it is cut short, or has one character too many")
@@ -60,7 +61,8 @@ func MinifyJSON(s string) (string, error) {
 
 // SameJSON reports whether a and b are one JSON value each, token for token the same.
 func SameJSON(a, b string) bool {
-	left, right := jsontext.NewDecoder(strings.NewReader(a), asWritten...), jsontext.NewDecoder(strings.NewReader(b), asWritten...)
+	left := jsontext.NewDecoder(strings.NewReader(a), asWritten...)
+	right := jsontext.NewDecoder(strings.NewReader(b), asWritten...)
 	for {
 		x, errX := nextToken(left, a)
 		y, errY := nextToken(right, b)

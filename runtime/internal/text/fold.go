@@ -1,7 +1,6 @@
 package text
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,7 +22,8 @@ func foldRunes(s string) string {
 	}
 	// Before NFKC, which would turn ´ into a space and an accent.
 	s = norm.NFKC.String(strings.Map(plainRune, s))
-	return strings.Map(plainRune, norm.NFC.String(strings.ReplaceAll(cases.Fold().String(s), "i\u0307", "i")))
+	s = strings.ReplaceAll(cases.Fold().String(s), "i\u0307", "i") // what İ folds to
+	return strings.Map(plainRune, norm.NFC.String(s))
 }
 
 // foldSimply spares most Latin and Russian words the tables of Unicode forms.
@@ -79,77 +79,4 @@ func Invisible(r rune) bool {
 // Arabic and Hebrew write these or leave them out, as the writer likes.
 func isVowelPoint(r rune) bool {
 	return 0x064B <= r && r <= 0x0652 || 0x0591 <= r && r <= 0x05C7 && unicode.IsMark(r)
-}
-
-// Tokens yields the folded tokens of s with their places: each word or number,
-// each character of a script without spaces, and each other sign. Spacing and
-// the hyphens that join words yield nothing.
-func Tokens(s string) iter.Seq2[string, Span] {
-	return func(yield func(string, Span) bool) {
-		for i := 0; i < len(s); {
-			r, size := utf8.DecodeRuneInString(s[i:])
-			end := i + size
-			switch {
-			case r <= ' ' || unicode.IsSpace(r) || Invisible(r) || IsDash(r) && joinsWords(s, i, end):
-				i = end
-				continue
-			case Unspaced(r):
-				end = Skip(s, end, func(r rune) bool {
-					return unicode.IsMark(r) || r == 'ﾞ' || r == 'ﾟ' || 0x1160 <= r && r <= 0x11FF // a voicing mark, or the rest of a syllable
-				})
-			case IsWordRune(r) && !IsApostrophe(r):
-				end = wordEnd(s, i)
-			}
-			if token := foldToken(s[i:end], r); token != "" && !yield(token, Span{i, end}) {
-				return
-			}
-			i = end
-		}
-	}
-}
-
-func foldToken(token string, first rune) string {
-	if len(token) == 3 && (0x4E00 <= first && first <= 0x9FFF || 0x3041 <= first && first <= 0x3096 || 0xAC00 <= first && first <= 0xD7A3) {
-		return token // most of a CJK text, and folded as it is
-	}
-	return foldRunes(token)
-}
-
-func joinsWords(s string, from, to int) bool {
-	before, after := RuneBefore(s, from), RuneAt(s, to)
-	return IsWordRune(before) && (unicode.IsLetter(after) || unicode.IsSpace(after) || !unicode.IsDigit(before) && unicode.IsDigit(after))
-}
-
-// wordEnd keeps 1,250.50, v1.2.3, can't and C++ whole.
-func wordEnd(s string, start int) int {
-	inWord := func(r rune) bool {
-		return IsWordRune(r) && !Unspaced(r) && r != 'ʼ' || r != '\u200B' && unicode.Is(unicode.Cf, r)
-	}
-	end := Skip(s, start, inWord)
-	for {
-		r := RuneAt(s, end)
-		next := end + utf8.RuneLen(r)
-		switch r = Narrow(r); {
-		case (r == '.' || r == ',' && groupsDigits(s, start, end, next)) && unicode.IsDigit(RuneBefore(s, end)) && unicode.IsDigit(RuneAt(s, next)):
-			end = Skip(s, next, inWord)
-		case IsApostrophe(r) && RuneBefore(s, end)|0x20 == 'n' && RuneAt(s, next)|0x20 == 't' && !IsWordRune(RuneAt(s, next+1)):
-			return next + 1
-		case end-start == 1 && IsASCIILetter(rune(s[start])) && strings.HasPrefix(s[end:], "++"):
-			return end + 2
-		case end-start == 1 && IsASCIILetter(rune(s[start])) && r == '#' && !IsWordRune(RuneAt(s, next)):
-			return next
-		default:
-			return end
-		}
-	}
-}
-
-// groupsDigits tells the comma of 1,250 or 2,5 from one between the cells of a row.
-func groupsDigits(s string, start, comma, next int) bool {
-	if !unicode.IsDigit(RuneAt(s, start)) {
-		return false
-	}
-	after := Skip(s, next, unicode.IsDigit)
-	alone := RuneBefore(s, start) != ',' && RuneAt(s, after) != ',' && !strings.Contains(s[max(start, comma-16):comma], ",")
-	return alone || utf8.RuneCountInString(s[next:after]) == 3
 }

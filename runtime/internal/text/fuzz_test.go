@@ -22,10 +22,15 @@ func FuzzATextIsTakenApartWithoutLoss(f *testing.F) {
 			}
 			end = span.End
 		}
-		if strings.Join(Graphemes(s), "") != s || strings.Join(NameParts(s), "") != strings.Join(IdentifierWords(strings.Join(NameParts(s), " ")), "") {
+		if strings.Join(Graphemes(s), "") != s {
+			t.Error("the graphemes are not the whole")
+		}
+		parts := NameParts(s)
+		if strings.Join(parts, "") != strings.Join(IdentifierWords(strings.Join(parts, " ")), "") {
 			t.Error("the parts are not the whole")
 		}
-		if ascii, err := Transliterate(s); err == nil && strings.ContainsFunc(ascii, func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsLetter(r) }) {
+		isOtherLetter := func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsLetter(r) }
+		if ascii, err := Transliterate(s); err == nil && strings.ContainsFunc(ascii, isOtherLetter) {
 			t.Errorf("a letter is left in %q", ascii)
 		}
 		if small, err := MinifyJSON(s); (err == nil) != json.Valid([]byte(s)) || err == nil && !SameJSON(s, small) {

@@ -26,9 +26,11 @@ func NameParts(s string) []string {
 				continue
 			}
 			if i > start && isCapital(r) && startsPart(run[start:i], letter, previous, run[i:]) {
-				parts, start = append(parts, run[start:i]), i
+				parts = append(parts, run[start:i])
+				start = i
 			}
-			if previous = r; unicode.IsLetter(r) {
+			previous = r
+			if unicode.IsLetter(r) {
 				letter = r
 			}
 		}

@@ -15,7 +15,8 @@ func ReplacedSpans(before, after, marker string) (spans []string, ok bool) {
 	if len(kept) == 1 || !ok {
 		return nil, before == after
 	}
-	if rest, ok = strings.CutSuffix(rest, kept[len(kept)-1]); !ok {
+	rest, ok = strings.CutSuffix(rest, kept[len(kept)-1])
+	if !ok {
 		return nil, false
 	}
 	for _, part := range kept[1 : len(kept)-1] {
@@ -27,7 +28,8 @@ func ReplacedSpans(before, after, marker string) (spans []string, ok bool) {
 		if i < 0 || rest == "" {
 			return nil, false
 		}
-		spans, rest = append(spans, rest[:least+i]), rest[least+i+len(part):]
+		spans = append(spans, rest[:least+i])
+		rest = rest[least+i+len(part):]
 	}
 	// A marker that was there before replaces nothing.
 	return slices.DeleteFunc(append(spans, rest), func(span string) bool { return span == marker }), rest != ""
@@ -36,10 +38,12 @@ func ReplacedSpans(before, after, marker string) (spans []string, ok bool) {
 // OnlyReplaced reports whether after is before with some of the allowed texts
 // replaced by marker. If not, marks is how many markers could be accounted for.
 func OnlyReplaced(before, after, marker string, allowed []string) (ok bool, marks int) {
-	texts, sizes := map[string]bool{marker: true}, map[int]bool{len(marker): true}
+	texts := map[string]bool{marker: true}
+	sizes := map[int]bool{len(marker): true}
 	for _, s := range allowed {
 		if s != "" {
-			texts[s], sizes[len(s)] = true, true
+			texts[s] = true
+			sizes[len(s)] = true
 		}
 	}
 	kept := strings.Split(after, marker)
@@ -62,7 +66,8 @@ func OnlyReplaced(before, after, marker string, allowed []string) (ok bool, mark
 				}
 			}
 		}
-		if places = slices.Sorted(maps.Keys(next)); len(places) == 0 {
+		places = slices.Sorted(maps.Keys(next))
+		if len(places) == 0 {
 			return false, i
 		}
 		places = places[:min(len(places), mostPlaces)]
@@ -75,6 +80,6 @@ func withinRun(s string, at int) bool {
 	if at == 0 || at == len(s) {
 		return false
 	}
-	isLetter := func(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
-	return IsDigit(rune(s[at-1])) && IsDigit(rune(s[at])) || isLetter(s[at-1]) && isLetter(s[at])
+	before, after := rune(s[at-1]), rune(s[at])
+	return IsDigit(before) && IsDigit(after) || IsASCIILetter(before) && IsASCIILetter(after)
 }

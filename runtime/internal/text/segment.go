@@ -24,7 +24,8 @@ func Cut(s string, n int) string {
 		return s
 	}
 	for it := graphemes.FromString(s); it.Next(); {
-		if n -= utf8.RuneCountInString(it.Value()); n < 0 {
+		n -= utf8.RuneCountInString(it.Value())
+		if n < 0 {
 			return s[:it.Start()]
 		}
 	}
@@ -48,12 +49,15 @@ func Words(s string) []string {
 func IdentifierWords(s string) []string {
 	var out []string
 	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return !IsWordRune(r) || r == '_' }) {
-		start, before := 0, rune(0)
+		start := 0
+		var before rune
 		for i, r := range field {
 			rest := field[i+utf8.RuneLen(r):]
-			if i > 0 && (unicode.IsDigit(r) != unicode.IsDigit(before) ||
-				unicode.IsUpper(r) && (!unicode.IsUpper(before) || rest != "s" && unicode.IsLower(RuneAt(rest, 0)))) {
-				out, start = append(out, field[start:i]), i
+			// After other capitals, one starts a word only before small letters, and not before a plural's s.
+			capitalStarts := unicode.IsUpper(r) && (!unicode.IsUpper(before) || rest != "s" && unicode.IsLower(RuneAt(rest, 0)))
+			if i > 0 && (capitalStarts || unicode.IsDigit(r) != unicode.IsDigit(before)) {
+				out = append(out, field[start:i])
+				start = i
 			}
 			before = r
 		}

@@ -1,5 +1,9 @@
-// Package text holds the pure text functions of the rule library. Each takes
-// time and memory in proportion to its input.
+// Package text holds the pure text functions of the rule library. Each takes time and memory in proportion to its
+// input.
+//
+// Start at text.go, for spans and classes of characters, and at Fold, by which texts are compared. The folders build on
+// it: detect finds values in prose, ground checks that a value is in its source, lang tells languages, loose reads
+// miswritten JSON, pattern runs authors' regular expressions, and search ranks tools.
 package text
 
 import (
@@ -173,23 +177,32 @@ func Overlapping(spans []Span) func(Span) bool {
 func Runs(s string) iter.Seq2[string, Span] {
 	return func(yield func(string, Span) bool) {
 		for i := 0; ; {
-			if i = Skip(s, i, func(r rune) bool { return !IsWordRune(r) }); i == len(s) {
+			i = Skip(s, i, func(r rune) bool { return !IsWordRune(r) })
+			if i == len(s) {
 				return
 			}
-			digits, unspaced := unicode.IsDigit(RuneAt(s, i)), Unspaced(RuneAt(s, i))
-			span := Span{i, Skip(s, i, func(r rune) bool {
-				return IsWordRune(r) && unicode.IsDigit(r) == digits && (digits || Unspaced(r) == unspaced || r >= 0x300 && unicode.IsMark(r))
-			})}
-			run := span.Of(s)
+			first := RuneAt(s, i)
+			digits, unspaced := unicode.IsDigit(first), Unspaced(first)
+			end := Skip(s, i, func(r rune) bool {
+				if !IsWordRune(r) || unicode.IsDigit(r) != digits {
+					return false
+				}
+				return digits || Unspaced(r) == unspaced || r >= firstMark && unicode.IsMark(r)
+			})
+			run := s[i:end]
 			if !digits && !unspaced {
 				run = foldRunes(run)
 			}
-			if i = span.End; run != "" && !yield(run, span) {
+			if run != "" && !yield(run, Span{i, end}) {
 				return
 			}
+			i = end
 		}
 	}
 }
+
+// No character before this one is a mark, which spares most letters the table.
+const firstMark = 0x300
 
 // Pattern compiles a fixed pattern when it is first used, which keeps the program's start quick.
 func Pattern(pattern string) func() *regexp.Regexp {

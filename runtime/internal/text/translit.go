@@ -86,23 +86,31 @@ func spell(r rune) (string, bool) {
 // Letters that stand for a pause or carry a vowel, and have no spelling of their own.
 const silentLetters = "ءᄋㅇอອऽঽฯຯއੲੳའʔǀǁǂǃ"
 
-var kanaPair = Pattern(`[っッ]?[\p{Hiragana}\p{Katakana}][ゃゅょャュョぁぃぅぇぉァィゥェォ]|[っッ][\p{Hiragana}\p{Katakana}]?`)
+const (
+	anyKana     = `[\p{Hiragana}\p{Katakana}]`
+	smallTsu    = "っッ"
+	smallVowels = "ゃゅょャュョぁぃぅぇぉァィゥェォ"
+)
+
+var kanaPair = Pattern(`[` + smallTsu + `]?` + anyKana + `[` + smallVowels + `]|[` + smallTsu + `]` + anyKana + `?`)
 
 // withKanaJoined spells the small kana, which change their neighbour: きょ is kyo, and って is tte.
 func withKanaJoined(s string) string {
-	if !strings.ContainsAny(s, "っッゃゅょャュョぁぃぅぇぉァィゥェォ") {
+	if !strings.ContainsAny(s, smallTsu+smallVowels) {
 		return s
 	}
 	return kanaPair().ReplaceAllStringFunc(s, func(kana string) string {
-		letters := []rune(strings.TrimLeft(kana, "っッ"))
+		letters := []rune(strings.TrimLeft(kana, smallTsu))
 		if len(letters) == 0 {
 			return ""
 		}
 		sound, _ := spell(letters[0])
 		if len(letters) > 1 && sound != "" {
 			small, _ := spell(letters[1])
-			if sound = sound[:len(sound)-1]; sound == "sh" || sound == "ch" || sound == "z" || sound == "j" {
-				sound, small = strings.Replace(sound, "z", "j", 1), strings.TrimPrefix(small, "y")
+			sound = sound[:len(sound)-1]
+			if sound == "sh" || sound == "ch" || sound == "z" || sound == "j" {
+				sound = strings.Replace(sound, "z", "j", 1)
+				small = strings.TrimPrefix(small, "y")
 			}
 			if letters[0] == 'フ' || letters[0] == 'ふ' {
 				sound = "f"

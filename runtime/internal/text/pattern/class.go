@@ -49,21 +49,26 @@ func (c *Class) ask(r rune) bool {
 	}
 }
 
+func (c *Class) askOnce(r rune, answers map[rune]bool) bool {
+	in, known := answers[r]
+	if !known {
+		in = c.ask(r)
+		answers[r] = in
+	}
+	return in
+}
+
 // Matches yields the start and end of each match, in bytes.
 func (c *Class) Matches(text string) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
-		var others map[rune]bool
+		others := map[rune]bool{}
 		from := -1
 		for i, r := range text {
-			var in, known bool
+			var in bool
 			if r < utf8.RuneSelf {
 				in = c.ascii[r]
-			} else if in, known = others[r]; !known {
-				if others == nil {
-					others = map[rune]bool{}
-				}
-				in = c.ask(r)
-				others[r] = in
+			} else {
+				in = c.askOnce(r, others)
 			}
 			if from >= 0 && (!in || !c.repeated) {
 				if !yield(from, i) {

@@ -6,7 +6,10 @@ import (
 )
 
 func FuzzAClassMatchesAsTheLibraryDoes(f *testing.F) {
-	for _, source := range []string{`[^a-z0-9]+`, `['’]`, `[\s\u0085=]+`, `[^\p{L}\p{M}_]`, `\d+`, `\S`, `[\]\\]+`, `[^]`, `[😀-😎]+`, `[\b-]`, `\P{White_Space}+`, `\p{Script=Greek}`} {
+	for _, source := range []string{
+		`[^a-z0-9]+`, `['’]`, `[\s\u0085=]+`, `[^\p{L}\p{M}_]`, `\d+`, `\S`,
+		`[\]\\]+`, `[^]`, `[😀-😎]+`, `[\b-]`, `\P{White_Space}+`, `\p{Script=Greek}`,
+	} {
 		if ClassOf(source) == nil {
 			f.Fatalf("%s is not taken for a class", source)
 		}

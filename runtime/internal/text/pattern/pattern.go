@@ -1,4 +1,4 @@
-// Package pattern runs ECMAScript patterns in Unicode mode under a time limit.
+// Package pattern runs ECMAScript patterns in Unicode mode under a time limit. Start at Match and For.
 package pattern
 
 import (
@@ -29,7 +29,8 @@ func For(source, text string) (*regexp2.Regexp, error) {
 	if re, ok := compiled.Get(k); ok {
 		return re, nil
 	}
-	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode, regexp2.OptionMaxBacktrackingStackSize(stackSlots))
+	const mode = regexp2.ECMAScript | regexp2.Unicode
+	re, err := regexp2.Compile(source, mode, regexp2.OptionMaxBacktrackingStackSize(stackSlots))
 	if err != nil {
 		reason := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
 		reason, _, _ = strings.Cut(reason, " in `")

@@ -1,4 +1,4 @@
-// Package search ranks tools by how well they fit a query, with BM25.
+// Package search ranks tools by how well they fit a query, with BM25. Start at New and Index.Find.
 package search
 
 import (
@@ -49,9 +49,12 @@ func New(documents []Document) *Index {
 	ix := &Index{words: table{postings: map[string][]Hit{}}, parts: table{postings: map[string][]Hit{}}}
 	for _, d := range documents {
 		words, parts := map[string]float64{}, map[string]float64{}
-		for weight, field := range map[float64]string{nameWeight: d.Name, 1: d.Description, parameterWeight: d.Parameters} {
+		count := func(field string, weight float64) {
 			terms(field, func(term string) { words[term] += weight }, func(term string) { parts[term] += weight })
 		}
+		count(d.Name, nameWeight)
+		count(d.Description, 1)
+		count(d.Parameters, parameterWeight)
 		ix.words.add(words)
 		ix.parts.add(parts)
 		ix.names = append(ix.names, d.Name)
@@ -62,9 +65,11 @@ func New(documents []Document) *Index {
 func (t *table) add(frequencies map[string]float64) {
 	length := 0.0
 	for term, frequency := range frequencies {
-		t.postings[term], length = append(t.postings[term], Hit{len(t.lengths), frequency}), length+frequency
+		t.postings[term] = append(t.postings[term], Hit{len(t.lengths), frequency})
+		length += frequency
 	}
-	t.lengths, t.total = append(t.lengths, length), t.total+length
+	t.lengths = append(t.lengths, length)
+	t.total += length
 }
 
 func (t *table) score(terms []string, weight float64, scores []float64) {
@@ -124,7 +129,8 @@ func isUnspaced(r rune) bool { return text.Unspaced(r) || unicode.Is(unicode.Han
 
 func pairs(runes []rune, word, part func(string)) {
 	for i := range runes {
-		if part(string(runes[i])); i > 0 {
+		part(string(runes[i]))
+		if i > 0 {
 			word(string(runes[i-1 : i+1]))
 		}
 	}

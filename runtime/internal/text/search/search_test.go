@@ -24,8 +24,9 @@ func TestFindsTheToolFirst(t *testing.T) {
 	}
 	ix := New(documents)
 	for query, want := range map[string]string{
-		"creating issues": "createIssue", "list issue": "list_issues", "http header": "getHTTPHeaders", "明日の天気": "tenki", "翻译": "fanyi",
-		"날씨": "nalssi", "Rechnungen erstellen": "rechnung", "marz": "rechnung", "mailbox": "send", "ＴＩＣＫＥＴ": "createIssue", "do": "do", "please execute it": "do",
+		"creating issues": "createIssue", "list issue": "list_issues", "http header": "getHTTPHeaders", "明日の天気": "tenki",
+		"翻译": "fanyi", "날씨": "nalssi", "Rechnungen erstellen": "rechnung", "marz": "rechnung", "mailbox": "send",
+		"ＴＩＣＫＥＴ": "createIssue", "do": "do", "please execute it": "do",
 	} {
 		if hits := ix.Find(query, 1); len(hits) != 1 || documents[hits[0].Index].Name != want {
 			t.Errorf("%q found %v, want %s", query, hits, want)
@@ -49,14 +50,16 @@ func BenchmarkToolE(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(described)) {
 		documents = append(documents, Document{Name: name, Description: described[name]})
 	}
-	ix, found, asked := New(documents), 0.0, 0.0
+	ix := New(documents)
+	var found, asked float64
 	for b.Loop() {
 		for line := range strings.Lines(string(queries)) {
 			var q struct{ Query, Tool string }
 			if err := json.Unmarshal([]byte(line), &q); err != nil {
 				b.Fatal(err)
 			}
-			if asked++; slices.ContainsFunc(ix.Find(q.Query, 5), func(h Hit) bool { return documents[h.Index].Name == q.Tool }) {
+			asked++
+			if slices.ContainsFunc(ix.Find(q.Query, 5), func(h Hit) bool { return documents[h.Index].Name == q.Tool }) {
 				found++
 			}
 		}
