@@ -205,9 +205,9 @@ func (l *Ledger) Approvals(ctx context.Context, f ApprovalFilter) ([]Approval, e
 		q.where("u.approval IS NULL AND "+approvalExpiry+" > ?", now.UnixMicro())
 	}
 	statement := selectApprovals + " WHERE " + q.String() + " ORDER BY a.time_us DESC, a.id LIMIT ?"
-	args := append(q.args, cmp.Or(f.Limit, math.MaxInt32))
+	q.args = append(q.args, cmp.Or(f.Limit, math.MaxInt32))
 	all := []Approval{}
-	err := l.scan(ctx, statement, args, func(rows *sql.Rows) error {
+	err := l.scan(ctx, statement, q.args, func(rows *sql.Rows) error {
 		a, err := scanApproval(rows, now)
 		if err == nil {
 			all = append(all, a)
