@@ -1,31 +1,31 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"os"
-	"runtime"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
+	"github.com/conductor/conductor/testdata/support/peer"
 )
 
 func TestABatchKeepsItsOrder(t *testing.T) {
 	t.Parallel()
-	s := newSandbox(t)
 	const count = 500
+	words := func(i int) int { return (count - i) * 20 } // so that later lines end sooner
 	var lines strings.Builder
 	lines.WriteString("\uFEFF")
 	for i := range count {
-		fmt.Fprintf(&lines, "{\"text\":\"%s\"}\r\n\r\n", strings.Repeat("a ", (count-i)*20))
+		fmt.Fprintf(&lines, "{\"text\":\"%s\"}\r\n\r\n", strings.Repeat("a ", words(i)))
 	}
+	s := newSandbox(t)
 	s.write("in.jsonl", lines.String())
-	results := strings.Split(strings.TrimSpace(s.output("conductor", "run", "word_count", "--batch", "in.jsonl")), "\n")
-	for i, line := range results {
-		mustHold(t, line, fmt.Sprintf(`{"line":%d,"ok":true,"output":{"words":%d,`, 2*i+1, (count-i)*20))
-	}
-	if len(results) != count {
-		t.Errorf("%d results, want %d", len(results), count)
+	results := slices.Collect(strings.Lines(s.run("run", "word_count", "--batch", "in.jsonl")))
+	expect.Equal(t, "the number of results", len(results), count)
+	for i, result := range results {
+		expect.Has(t, result, fmt.Sprintf(`{"line":%d,"ok":true,"output":{"words":%d,`, 2*i+1, words(i)))
 	}
 }
 
@@ -36,31 +36,28 @@ func TestABatchStreams(t *testing.T) {
 	in, _ := cmd.StdinPipe()
 	out, _ := cmd.StdoutPipe()
 	s.begin(cmd)
-	results := bufio.NewReader(out)
-	for _, step := range [][2]string{{"a b", `"words":2`}, {strings.Repeat("a", 17<<20), "16 MiB"}, {"a", `"line":3,"ok":true`}} {
-		_, _ = io.WriteString(in, `{"text":"`+step[0]+"\"}\n")
-		result, _ := results.ReadString('\n')
-		mustHold(t, result, step[1])
-	}
+	batch := peer.NewLines(t, in, out)
+	batch.Ask(`{"text":"a b"}`).Has(`"words":2`)
+	batch.Ask(`{"text":"` + strings.Repeat("a", 17<<20) + `"}`).Has("16 MiB")
+	batch.Ask(`{"text":"a"}`).Has(`"line":3,"ok":true`)
 }
 
 func TestAnInterruptedBatchResumes(t *testing.T) {
-	if t.Parallel(); runtime.GOOS == "windows" {
-		t.Skip("Windows has no interrupt signal to send")
-	}
+	t.Parallel()
+	skipOnWindows(t, "there is no interrupt signal to send")
 	s := newSandbox(t)
 	s.write("in.jsonl", `{"text":"a"}`+"\n"+`{"text":"b"}`+"\n"+`{"text":"c"}`)
 	s.write("answers", "hang\n"+`{"category":"bug"}`)
 	args := []string{"run", "categorize", "--batch", "in.jsonl", "--set", "categories=bug"}
 	first := s.command("conductor", args...)
 	s.begin(first)
-	s.eventually("two lines have finished", func() bool { return strings.Count(s.read("home/telemetry.jsonl"), "\n") == 2 && s.read("beats") != "" })
-	if err := first.Process.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
-	}
+	s.awaitCount("home/telemetry.jsonl", "\n", 2)
+	s.awaitChild()
+	expect.NoError(t, first.Process.Signal(os.Interrupt))
 	s.awaitDeath()
-	out := s.output("conductor", append(args, "--resume")...)
-	if strings.Count(out, `"ok":true,"output"`) != 3 || strings.Count(out, `"resumed":true`) != 2 || s.read("prompt-4") == "" || s.read("prompt-5") != "" {
-		t.Errorf("the resumed run should ask once:\n%s", out)
-	}
+
+	results := s.run(append(args, "--resume")...)
+	expect.Count(t, results, `"ok":true,"output"`, 3)
+	expect.Count(t, results, `"resumed":true`, 2)
+	expect.Equal(t, "the model calls of both runs", s.modelCalls(), 4)
 }

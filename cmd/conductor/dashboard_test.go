@@ -7,6 +7,10 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
+	"github.com/conductor/conductor/testdata/support/mock"
+	"github.com/conductor/conductor/testdata/support/peer"
 )
 
 const hostile = `<img src=x onerror="document.title='taken'"><script>document.title='taken'</script>`
@@ -16,18 +20,18 @@ func furnish(t *testing.T) (*served, *actor) {
 	const moreProviders = `
 - {name: tracker, type: mcp, transport: stdio, command: upstream, args: [older]}
 - {name: wiki, type: mcp, transport: stdio, command: absent}`
-	s := shopSandbox(t, shopConfig(newShop(t), "", "approve: [refund]")+moreProviders)
+	s := shopSandbox(t, mock.ShopConfig(network.Shop(t), "", "approve: [refund]")+moreProviders)
 	s.write("answers", `{"category":"crash"}`+"\n"+`{"category":"bug"}`)
 	g := s.gateway("serve")
-	ada := g.mute("ada")
+	ada := g.Mute("ada")
 	for i := range 4 {
-		ada.call("cmd__categorize", categorize)
-		ada.call("cmd__slugify", fmt.Sprintf(`{"text":"Post %d"}`, i))
-		ada.call("shop__price", `{"id":"A1"}`)
+		ada.Call("cmd__categorize", categorize)
+		ada.Call("cmd__slugify", fmt.Sprintf(`{"text":"Post %d"}`, i))
+		ada.Call("shop__price", `{"id":"A1"}`)
 	}
-	ada.call("tracker__fail", `{"note":`+quoted(hostile)+`}`)
-	g.mute("bob").call("shop__price", `{"id":"A1"}`)
-	pendingID(t, ada.call("shop__refund", `{"id":"A1","amount":500}`))
+	ada.Call("tracker__fail", `{"note":`+mock.Quote(hostile)+`}`)
+	g.Mute("bob").Call("shop__price", `{"id":"A1"}`)
+	ada.Call("shop__refund", `{"id":"A1","amount":500}`).Pending()
 	return g, playRun(s)
 }
 
@@ -72,28 +76,24 @@ func (s *sandbox) dashboard() string {
 // What a dashboard refuses is tested in runtime/dashboard. This is of who the two programs let in.
 func TestWhoMaySignInToTheDashboard(t *testing.T) {
 	t.Parallel()
-	g := shopSandbox(t, shopConfig(newShop(t), "", "approve: [refund]")).gateway("serve")
-	id := pendingID(t, g.mute("ada").call("shop__refund", `{"id":"A1","amount":500}`))
-	expect := func(reply response, status int) (body string) {
+	g := shopSandbox(t, mock.ShopConfig(network.Shop(t), "", "approve: [refund]")).gateway("serve")
+	id := g.Mute("ada").Call("shop__refund", `{"id":"A1","amount":500}`).Pending()
+	expectRefusal := func(stream peer.Stream, status int) {
 		t.Helper()
-		body = reply.rest()
-		if reply.StatusCode != status || status != http.StatusOK && strings.Contains(body, "shop__refund") {
-			t.Errorf("got %.200s, want %d", body, status)
-		}
-		return body
+		stream.Last().Is(status).Lacks("shop__refund")
 	}
 
 	base, token, _ := strings.Cut(g.dashboard(), "/?token=")
-	local := &served{sandbox: g.sandbox, url: base, http: g.http}
-	expect(local.stranger("wrong").do(http.MethodGet, "/inbox", nil), http.StatusUnauthorized)
-	mustHold(t, expect(local.stranger(token).do(http.MethodGet, "/inbox", nil), http.StatusOK), "shop__refund")
+	own := &peer.Endpoint{T: t, URL: base, HTTP: g.HTTP}
+	expectRefusal(own.WithKey("wrong").Do(http.MethodGet, "/inbox", nil), http.StatusUnauthorized)
+	own.WithKey(token).Get("/inbox").Is(http.StatusOK).Has("shop__refund")
 
-	user, admin := g.stranger("key-bob"), g.stranger("key-eve")
+	user, admin := g.WithKey("key-bob"), g.WithKey("key-eve")
 	approve := "/ui/approvals/" + id + "/approve"
-	expect(user.do(http.MethodGet, "/ui/gateway", nil), http.StatusUnauthorized)
-	expect(admin.do(http.MethodPost, approve, nil, "Sec-Fetch-Site", "same-site"), http.StatusForbidden)
-	expect(admin.do(http.MethodPost, "/ui/approvals/none/deny", nil), http.StatusConflict)
-	mustHold(t, expect(admin.do(http.MethodPost, approve, nil), http.StatusOK), "by eve (key)")
+	expectRefusal(user.Do(http.MethodGet, "/ui/gateway", nil), http.StatusUnauthorized)
+	expectRefusal(admin.Do(http.MethodPost, approve, nil, "Sec-Fetch-Site", "same-site"), http.StatusForbidden)
+	expectRefusal(admin.Do(http.MethodPost, "/ui/approvals/none/deny", nil), http.StatusConflict)
+	admin.Do(http.MethodPost, approve, nil).Last().Is(http.StatusOK).Has("by eve (key)")
 }
 
 func needBrowser(t *testing.T) string {
@@ -108,12 +108,12 @@ func needBrowser(t *testing.T) string {
 func TestNoClickApprovesASecondCall(t *testing.T) {
 	browser := needBrowser(t)
 	t.Parallel()
-	g := shopSandbox(t, shopConfig(newShop(t), "", "approve: [refund]")).gateway("serve")
+	g := shopSandbox(t, mock.ShopConfig(network.Shop(t), "", "approve: [refund]")).gateway("serve")
 	for amount := range 7 {
-		pendingID(t, g.mute("ada").call("shop__refund", fmt.Sprintf(`{"id":"A1","amount":%d}`, amount)))
+		g.Mute("ada").Call("shop__refund", fmt.Sprintf(`{"id":"A1","amount":%d}`, amount)).Pending()
 	}
 	script := repository("testdata", "clients", "approvals.js")
-	mustHold(t, g.output("node", script, browser, g.url), "no second call was approved")
+	expect.Has(t, g.output("node", script, browser, g.URL), "no second call was approved")
 }
 
 // With CONDUCTOR_SCREENSHOTS naming a folder, it keeps a picture of each page there.
@@ -125,6 +125,6 @@ func TestTheDashboardInABrowser(t *testing.T) {
 	script := repository("testdata", "clients", "dashboard.js")
 	full, empty := g.dashboard(), newSandbox(t).dashboard()
 	screenshots := os.Getenv("CONDUCTOR_SCREENSHOTS")
-	mustHold(t, g.output("node", script, browser, full, empty, g.url, screenshots), "all pages hold")
-	mustHold(t, g.output("conductor", "approvals", "--all", "--json"), `"via":"dashboard"`)
+	expect.Has(t, g.output("node", script, browser, full, empty, g.URL, screenshots), "all pages hold")
+	expect.Has(t, g.run("approvals", "--all", "--json"), `"via":"dashboard"`)
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+
+	"github.com/conductor/conductor/testdata/support/mock"
 )
 
 // actor is an agent of a run that is played to `conductor hook` as payloads.
@@ -39,7 +41,7 @@ func (a *actor) payload(name string, more fields) string {
 		all["agent_id"] = a.id
 	}
 	maps.Copy(all, more)
-	return quoted(all)
+	return mock.Quote(all)
 }
 
 // hookOutput returns what the hook prints. It must exit with 0.
@@ -101,7 +103,7 @@ func verdictOf(task, verdict, note string) string {
 }
 
 func questionOf(task, question string) string {
-	return tagged("report", quoted(fields{"task": task, "status": "blocked", "question": question}))
+	return tagged("report", mock.Quote(fields{"task": task, "status": "blocked", "question": question}))
 }
 
 // starts dispatches an agent in the foreground, with the file that Claude Code keeps of it.
@@ -119,7 +121,7 @@ func (a *actor) starts(role, description, prompt string) *actor {
 	}
 	child.event("SubagentStart", nil)
 	meta := fields{"toolUseId": child.call, "parentAgentId": a.id, "requestNonInteractive": true}
-	a.write(filepath.Join(a.run, "subagents", "agent-"+child.id+".meta.json"), quoted(meta))
+	a.write(filepath.Join(a.run, "subagents", "agent-"+child.id+".meta.json"), mock.Quote(meta))
 	return &child
 }
 

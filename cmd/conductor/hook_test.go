@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
 )
 
 // What the hook answers is tested in runtime/supervisor. These tests are of its process, and of the subcommands that
@@ -37,11 +39,11 @@ func TestTheHookExitsWithZeroWhateverGoesWrong(t *testing.T) {
 			t.Errorf("%q gave %s", event, got)
 		}
 	}
-	mustHold(t, s.attempt("doctor"), "2 faults in the last week")
-	s.output("conductor", "hook", "--no-such-flag")
+	expect.Has(t, s.attempt("doctor"), "2 faults in the last week")
+	s.run("hook", "--no-such-flag")
 
 	s.write("home/ledger.db", strings.Repeat("damaged ", 1000))
-	mustHold(t, main.event("SessionStart", nil), "the gates are off")
+	expect.Has(t, main.event("SessionStart", nil), "the gates are off")
 }
 
 func TestHooksAtOnceLoseNoEvent(t *testing.T) {
@@ -54,7 +56,7 @@ func TestHooksAtOnceLoseNoEvent(t *testing.T) {
 		group.Go(func() { worker.reads("a.go", 1, "x") })
 	}
 	group.Wait()
-	steps := s.output("conductor", "why", "--file", "a.go", "--json")
+	steps := s.run("why", "--file", "a.go", "--json")
 	if got := strings.Count(steps, `"kind":"read"`); got != hooks {
 		t.Errorf("%d of %d are recorded", got, hooks)
 	}
@@ -72,19 +74,19 @@ func TestWhyAndStatusShowARun(t *testing.T) {
 	worker.ends(reportOf("T1", testsPass))
 	main.starts("worker", "", taskOf("T2", skip)).ends(questionOf("T2", "Which database?"))
 
-	mustHold(t, s.output("conductor", "why", "T1/C1"),
+	expect.Has(t, s.run("why", "T1/C1"),
 		"T1/C1 verified: The auth tests pass",
 		"orchestrator → T1 worker",
 		"go test ./auth  exit 0",
 		"verified by auditor of T1 (a2)  They do.",
 		"looked at: auth_test.go")
-	mustHold(t, s.output("conductor", "why", "--file", "auth_test.go"), "auditor of T1  a2  read")
-	mustHold(t, s.attempt("why", "T1/C9"), "has no claim")
-	mustHold(t, s.attempt("why", "t1"), `did you mean "T1"`)
-	mustHold(t, s.output("conductor", "status"), "asks: Which database?")
+	expect.Has(t, s.run("why", "--file", "auth_test.go"), "auditor of T1  a2  read")
+	expect.Has(t, s.attempt("why", "T1/C9"), "has no claim")
+	expect.Has(t, s.attempt("why", "t1"), `did you mean "T1"`)
+	expect.Has(t, s.run("status"), "asks: Which database?")
 
 	type agent struct{ ID, State string }
-	run := decode[struct{ Main struct{ Children []agent } }](t, s.output("conductor", "status", "--json"))
+	run := expect.Decode[struct{ Main struct{ Children []agent } }](t, s.run("status", "--json"))
 	if want := []agent{{"a1", "done"}, {"a3", "blocked"}}; !slices.Equal(run.Main.Children, want) {
 		t.Errorf("the agents are %v", run.Main.Children)
 	}
@@ -93,12 +95,12 @@ func TestWhyAndStatusShowARun(t *testing.T) {
 func TestTheHookAsksTheConfiguredModelWhereNoAuditorCanBeDispatched(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
-	s.env = append(s.env, "CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH=2")
+	s.setenv("CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH=2")
 	s.write("answers", `{"verdicts":[{"claim":"C1","verdict":"verified","passage":"ok","note":"It says ok."}]}`)
 	parent := s.supervised("r").starts("worker", "", taskOf("T1", skip))
 	deepest := parent.starts("worker", "", taskOf("T2", ""))
 	deepest.ran("go test ./auth", "ok")
 	deepest.ends(reportOf("T2", testsPass))
 	parent.ends(reportOf("T1", claim("So it is", "claim:T2/C1", "")))
-	mustHold(t, s.output("conductor", "why", "T1"), "T1/C1 asserted", "T2/C1 verified", "the gate's own auditor")
+	expect.Has(t, s.run("why", "T1"), "T1/C1 asserted", "T2/C1 verified", "the gate's own auditor")
 }

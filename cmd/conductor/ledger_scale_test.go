@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -30,7 +29,7 @@ func BenchmarkReading(b *testing.B) {
 		for _, subcommand := range []string{"log", "scores", "status"} {
 			b.Run(fmt.Sprint(subcommand, "/", rows), func(b *testing.B) {
 				for b.Loop() {
-					s.output("conductor", subcommand)
+					s.run(subcommand)
 				}
 			})
 		}
@@ -58,10 +57,10 @@ func BenchmarkReading(b *testing.B) {
 func largeLedger(b *testing.B, rows int) (s *sandbox, run, agent string) {
 	s = newSandbox(b)
 	released := os.DirFS(repository("testdata", "released", "1", "home"))
-	if err := os.CopyFS(filepath.Join(s.dir, "home"), released); err != nil {
+	if err := os.CopyFS(s.path("home"), released); err != nil {
 		b.Fatal(err)
 	}
-	s.output("conductor", "log") // which migrates it
+	s.run("log") // which migrates it
 	db := s.database()
 	defer func() { _ = db.Close() }()
 	s.execute(db, fmt.Sprintf(grow, rows))

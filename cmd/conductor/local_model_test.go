@@ -5,11 +5,11 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
 )
 
 func TestTheManualsLocalModel(t *testing.T) {
@@ -18,50 +18,47 @@ func TestTheManualsLocalModel(t *testing.T) {
 	}
 	s := newSandbox(t)
 	page, err := os.ReadFile(repository("docs", localModelPage))
-	if err == nil {
-		err = os.CopyFS(filepath.Join(s.dir, "docs", "local"), os.DirFS(repository("docs", "local")))
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	blocks := fencedBlock.FindAllStringSubmatch(string(page), -1)
-	if kinds := []string{blocks[0][1], blocks[1][1]}; len(blocks) != 2 || !slices.Equal(kinds, []string{"sh", "console"}) {
+	expect.NoError(t, err)
+	expect.NoError(t, os.CopyFS(s.path("docs/local"), os.DirFS(repository("docs", "local"))))
+	blocks := fencedBlocks(string(page))
+	if len(blocks) != 2 || blocks[0].language != "sh" || blocks[1].language != "console" {
 		t.Fatal("the page should have a block that sets up, and one that runs")
 	}
 
 	// The set-up keeps the real environment, for its caches and proxies. The server stays in its process group.
-	setUp := s.command("sh", "-ec", blocks[0][2])
-	setUp.Env, setUp.SysProcAttr = os.Environ(), &syscall.SysProcAttr{Setpgid: true}
+	setUp := s.command("sh", "-ec", blocks[0].text)
+	setUp.Env = os.Environ()
+	setUp.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	out, err := setUp.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	defer func() { _ = syscall.Kill(-setUp.Process.Pid, syscall.SIGKILL) }()
-	s.transcript(blocks[1][2])
+	s.transcript(blocks[1].text)
 
-	s.env = append(s.env, "CONDUCTOR_CONFIG=docs/local/config.yaml")
-	// A small model's answers differ between processors. So it may be refused, but never wrongly verified.
-	verified := slices.ContainsFunc([][2]string{
-		{"The export button does nothing. Mail %s, I am stuck!", "kai@example.org"},
-		{"How do I change the password of my account? My login is %s at present.", "twrona@example.com"},
-		{"I was charged twice for the March invoice. Call me on %s.", "312-555-0117"},
-	}, func(ticket [2]string) bool {
-		text, contact := ticket[0], ticket[1]
-		out, err := s.command("conductor", "run", "triage_ticket", "--set", "text="+fmt.Sprintf(text, contact)).Output()
-		if err != nil {
-			mustHold(t, string(out), `{"ok":false,"code":"rejected","via"`)
-			return false
-		}
-		mustHold(t, string(out), `"redacted":"`+fmt.Sprintf(text, "[REDACTED]")+`"`, `"unchecked":["category","sentiment"]`)
-		return true
-	})
+	s.setenv("CONDUCTOR_CONFIG=docs/local/config.yaml")
+	verified := s.triages("The export button does nothing. Mail %s, I am stuck!", "kai@example.org") ||
+		s.triages("How do I change the password of my account? My login is %s at present.", "twrona@example.com") ||
+		s.triages("I was charged twice for the March invoice. Call me on %s.", "312-555-0117")
 	if !verified {
 		t.Error("no ticket got a verified answer")
 	}
 	s.write("long.txt", strings.Repeat("The board met again. ", 5000))
-	out, _ = s.command("conductor", "run", "summarize", "--set", "text=@long.txt").Output()
-	mustHold(t, string(out), `"code":"backend"`, "a larger context")
+	expect.Has(t, s.result("run", "summarize", "--set", "text=@long.txt"), `"code":"backend"`, "a larger context")
 	if t.Failed() {
 		t.Log(s.read("llm/server.log"))
 	}
+}
+
+// triages reports whether a ticket got a verified answer. A small model's answers differ between processors, so it may
+// be refused, but never wrongly verified.
+func (s *sandbox) triages(format, contact string) bool {
+	out, err := s.command("conductor", "run", "triage_ticket", "--set", "text="+fmt.Sprintf(format, contact)).Output()
+	if err != nil {
+		expect.Has(s.t, string(out), `{"ok":false,"code":"rejected","via"`)
+		return false
+	}
+	redacted := fmt.Sprintf(format, "[REDACTED]")
+	expect.Has(s.t, string(out), `"redacted":"`+redacted+`"`, `"unchecked":["category","sentiment"]`)
+	return true
 }

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
+	"github.com/conductor/conductor/testdata/support/peer"
 )
 
 func TestATimeOutEndsTheWholeProcessGroup(t *testing.T) {
@@ -16,25 +18,21 @@ func TestATimeOutEndsTheWholeProcessGroup(t *testing.T) {
 	s := newSandbox(t)
 	s.write("answers", "hang")
 	s.write("defs/wait.yaml", `commands: {wait: {description: d, input: {}, output: {n: int}, verify: {v: output.n > 0},
-  run: {model: {prompt: Count., timeout: 2s, maxAttempts: 1}}, fallbacks: []}}`)
-	out, _ := s.command("conductor", "run", "wait", "--defs", "defs").Output()
-	mustHold(t, string(out), `"code":"backend"`, "no answer within 2s", `"costUsd":null`)
+  run: {model: {prompt: Count., timeout: 1s, maxAttempts: 1}}, fallbacks: []}}`)
+	expect.Has(t, s.result("run", "wait", "--defs", "defs"), `"code":"backend"`, "no answer within 1s", `"costUsd":null`)
 	s.awaitDeath()
 }
 
 func TestAnInterruptEndsTheWholeProcessGroup(t *testing.T) {
-	if t.Parallel(); runtime.GOOS == "windows" {
-		t.Skip("Windows has no interrupt signal to send")
-	}
+	t.Parallel()
+	skipOnWindows(t, "there is no interrupt signal to send")
 	s := newSandbox(t)
 	s.write("answers", "hang")
-	c := s.serve()
-	c.send(call(1, "categorize", categorize))
-	s.eventually("the model runs", func() bool { return s.read("beats") != "" })
-	if err := c.process.Process.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
-	}
-	mustHold(t, c.next(), `"code":"cancelled"`)
+	c := s.mcp()
+	c.Send(peer.Call(1, "categorize", categorize))
+	s.awaitChild()
+	expect.NoError(t, c.process.Process.Signal(os.Interrupt))
+	c.Next().Says(`"code":"cancelled"`)
 	s.awaitDeath()
 }
 
@@ -46,30 +44,32 @@ func TestManyProcessesShareOneHome(t *testing.T) {
 	for p := range processes {
 		var lines strings.Builder
 		for id := range calls {
-			lines.WriteString(call(id, "slugify", fmt.Sprintf(`{"text":"%d %d"}`, p, id)) + "\n")
+			lines.WriteString(peer.Call(id, "slugify", fmt.Sprintf(`{"text":"%d %d"}`, p, id)) + "\n")
 		}
 		all.Go(func() {
 			cmd := s.command("conductor", "mcp")
 			cmd.Stdin = strings.NewReader(lines.String())
-			if out, err := cmd.CombinedOutput(); err != nil || strings.Count(string(out), "\n") != calls {
-				t.Errorf("%v: %.500s", err, out)
-			}
+			out, err := cmd.CombinedOutput()
+			expect.Equal(t, "the error", err, nil)
+			expect.Count(t, string(out), "\n", calls)
 		})
 	}
 	all.Wait()
-	stored := len(decode[[]json.RawMessage](t, s.output("conductor", "log", "--json", "--limit", "0")))
+
+	stored := expect.Decode[[]json.RawMessage](t, s.run("log", "--json", "--limit", "0"))
+	expect.Equal(t, "the stored attempts", len(stored), processes*calls)
 	mirrored := 0
 	for line := range strings.Lines(s.read("home/telemetry.jsonl")) {
-		if decode[struct{ OK bool }](t, line).OK {
+		if expect.Decode[struct{ OK bool }](t, line).OK {
 			mirrored++
 		}
 	}
-	if stored != processes*calls || mirrored != stored {
-		t.Errorf("%d attempts are stored and %d mirrored, want %d", stored, mirrored, processes*calls)
-	}
-	for _, name := range []string{"", "ledger.db", "telemetry.jsonl"} {
-		if info, err := os.Stat(filepath.Join(s.dir, "home", name)); err != nil || runtime.GOOS != "windows" && info.Mode()&0o077 != 0 {
-			t.Errorf("home/%s is not its owner's alone: %v", name, err)
+	expect.Equal(t, "the mirrored attempts", mirrored, processes*calls)
+	for _, name := range []string{"home", "home/ledger.db", "home/telemetry.jsonl"} {
+		info, err := os.Stat(s.path(name))
+		expect.NoError(t, err)
+		if runtime.GOOS != "windows" && info.Mode()&0o077 != 0 {
+			t.Errorf("%s is not its owner's alone: %v", name, info.Mode())
 		}
 	}
 }

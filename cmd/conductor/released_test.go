@@ -3,23 +3,28 @@ package main
 import (
 	"os"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
+	"github.com/conductor/conductor/testdata/support/mock"
 )
 
 // The files in testdata/released never change; a later format adds a folder.
 func TestWhatTheFirstReleaseStoredOpens(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
-	if err := os.CopyFS(s.dir, os.DirFS(repository("testdata", "released", "1"))); err != nil {
-		t.Fatal(err)
-	}
-	mustHold(t, s.output("conductor", "log"), "initials", "not_empty", `{"text":"kept"}`, `{"code":"pending"}`)
-	mustHold(t, s.output("conductor", "approvals", "--all")+s.output("conductor", "status", "--run", "ec8b"), "publish", "used     ada", "conductor:auditor  finished  task A")
-	mustHold(t, s.output("conductor", "status"), "T1 worker  done  verified", "(3 refusals)", "asks: Which version?", "Which database?  → PostgreSQL")
-	mustHold(t, s.output("conductor", "why", "T1/C1"), "go test ./auth  exit 0", "They do.")
-	mustHold(t, s.output("conductor", "learn", "gwpru4aoyb", "--dir", "learned")+s.output("conductor", "check", "learned"), "slug_it: 1 example")
+	expect.NoError(t, os.CopyFS(s.dir, os.DirFS(repository("testdata", "released", "1"))))
+	expect.Has(t, s.run("log"), "initials", "not_empty", `{"text":"kept"}`, `{"code":"pending"}`)
+	expect.Has(t, s.run("approvals", "--all"), "publish", "used     ada")
+	expect.Has(t, s.run("status", "--run", "ec8b"), "conductor:auditor  finished  task A")
+	status := s.run("status")
+	expect.Has(t, status, "T1 worker  done  verified", "(3 refusals)")
+	expect.Has(t, status, "asks: Which version?", "Which database?  → PostgreSQL")
+	expect.Has(t, s.run("why", "T1/C1"), "go test ./auth  exit 0", "They do.")
+	s.run("learn", "gwpru4aoyb", "--dir", "learned")
+	expect.Has(t, s.run("check", "learned"), "slug_it: 1 example")
 	for _, defs := range []string{"registry.json", "defs"} {
-		mustHold(t, s.output("conductor", "run", "--defs", defs, "initials", `{"name":"grace hopper"}`), `"initials":"GH"`)
+		expect.Has(t, s.run("run", "--defs", defs, "initials", `{"name":"grace hopper"}`), `"initials":"GH"`)
 	}
-	s.write("conductor.yaml", "providers:"+child("api", "older"))
-	mustHold(t, s.attempt("lock", "--check", "--config", "conductor.yaml"), `-  "description": "Gives its text back."`)
+	s.write("conductor.yaml", mock.Providers(mock.Child("api", "older")))
+	expect.Has(t, s.attempt("lock", "--check", "--config", "conductor.yaml"), `-  "description": "Gives its text back."`)
 }

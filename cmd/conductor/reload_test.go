@@ -1,79 +1,83 @@
 package main
 
 import (
-	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
+	"github.com/conductor/conductor/testdata/support/peer"
 )
 
+const toolsChanged = "notifications/tools/list_changed"
+
 func greeting(word string) string {
-	return fmt.Sprintf(`commands: {greet: {description: d, input: {}, output: {s: string}, run: {expr: '{s: "%s"}'}, verify: {v: 'output.s != ""'}}}`, word)
+	return `commands: {greet: {description: d, input: {}, output: {s: string},
+  run: {expr: '{s: "` + word + `"}'}, verify: {v: 'output.s != ""'}}}`
 }
 
-const endless = "_n: list.Range(0, 3000, 1)\n_all: [for a in _n for b in _n for c in _n if a+b+c < 0 {a}]\ncommands: x: description: \"\\(len(_all))\"\n"
-
-// logTo sends a stream to a file of the sandbox.
-func (s *sandbox) logTo(name string) *os.File {
-	file, err := os.Create(filepath.Join(s.dir, name))
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	s.t.Cleanup(func() { _ = file.Close() })
-	return file
+// greeter starts a server on the folder "my defs", whose one command says hello.
+func (s *sandbox) greeter() mcpServer {
+	s.write("my defs/greet.yaml", greeting("hello"))
+	c := s.mcp("--defs", "my defs")
+	c.Ask(peer.Initialize("2025-11-25", "{}")).Has(`"listChanged":true`)
+	c.Send(peer.Initialized)
+	c.greets("hello")
+	return c
 }
 
-func (s *sandbox) awaitText(name, text string) {
-	s.t.Helper()
-	s.eventually(name+" holds "+text, func() bool { return strings.Contains(s.read(name), text) })
+func (m mcpServer) greets(word string) {
+	m.t.Helper()
+	m.Ask(peer.Call(1, "greet", "{}")).Says(`"s":"` + word + `"`)
 }
 
 func TestTheServerReloads(t *testing.T) {
 	t.Parallel()
-	const changed = "notifications/tools/list_changed"
 	s := newSandbox(t)
-	s.write("my defs/greet.yaml", greeting("hello"))
-	c := s.serve("--defs", "my defs")
-	c.expect(fmt.Sprintf(initialize, "2025-11-25"), `"listChanged":true`)
-	c.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-	c.expect(call(1, "greet", `{}`), `"s":"hello"`)
+	c := s.greeter()
 
 	s.write("my defs/.greet.tmp", greeting("hi")) // as editors save
-	if err := os.Rename(filepath.Join(s.dir, "my defs/.greet.tmp"), filepath.Join(s.dir, "my defs/greet.yaml")); err != nil {
-		t.Fatal(err)
-	}
-	mustHold(t, c.next(), changed)
-	c.expect(call(2, "greet", `{}`), `"s":"hi"`)
+	expect.NoError(t, os.Rename(s.path("my defs/.greet.tmp"), s.path("my defs/greet.yaml")))
+	c.Next().Has(toolsChanged)
+	c.greets("hi")
 
 	s.write("my defs/greet.yaml", strings.Replace(greeting("hey"), "output.s", "output.z", 1))
 	s.awaitText("stderr", "[unknown-field]")
-	c.expect(call(3, "greet", `{}`), `"s":"hi"`)
+	c.greets("hi")
 
-	s.write("my defs/new/endless.cue", endless)
-	c.expect(ping, `"id":"p"`)
-	s.awaitText("stderr", "endless.cue: error: evaluating this passed the limit")
-	c.expect(call(4, "greet", `{}`), `"s":"hi"`)
-
-	if err := os.RemoveAll(filepath.Join(s.dir, "my defs")); err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, os.RemoveAll(s.path("my defs")))
 	s.awaitText("stderr", "[unreadable]")
 	s.write("my defs/deep/greet.yml", greeting("back"))
-	mustHold(t, c.next(), changed)
-	c.expect(call(5, "greet", `{}`), `"s":"back"`)
+	c.Next().Has(toolsChanged)
+	c.greets("back")
+}
+
+func TestAnEndlessDefinitionHoldsUpNoCall(t *testing.T) {
+	t.Parallel()
+	expect.Soak(t, "it evaluates a file for the whole of its five seconds")
+	s := newSandbox(t)
+	c := s.greeter()
+	s.write("my defs/new/endless.cue", `_n: list.Range(0, 3000, 1)
+_all: [for a in _n for b in _n for c in _n if a+b+c < 0 {a}]
+commands: x: description: "\(len(_all))"`)
+	c.Ask(peer.Ping).Has(`"id":"p"`)
+	s.awaitText("stderr", "endless.cue: error: evaluating this passed the limit")
+	c.greets("hello")
+
+	expect.NoError(t, os.Remove(s.path("my defs/new/endless.cue")))
+	c.Next().Has(toolsChanged)
 }
 
 func TestASubscriberIsToldOfTheHomesNewDefinitions(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
-	c := s.serve()
-	c.expect(`{"jsonrpc":"2.0","id":"s","method":"subscriptions/listen","params":{"notifications":{"toolsListChanged":true},`+modern+`}}`, "subscriptions/acknowledged")
+	c := s.mcp()
+	listen := peer.Stateless("s", "subscriptions/listen", `"notifications":{"toolsListChanged":true}`)
+	c.Ask(listen).Has("subscriptions/acknowledged")
 	s.write("home/defs/greet.yaml", greeting("hello"))
-	mustHold(t, c.next(), "notifications/tools/list_changed", `subscriptionId":"s"`)
-	c.expect(call(1, "greet", `{}`), `"s":"hello"`)
-	c.finish()
+	c.Next().Has(toolsChanged, `subscriptionId":"s"`)
+	c.greets("hello")
+	c.end()
 }
 
 func TestCheckWatches(t *testing.T) {
@@ -86,12 +90,4 @@ func TestCheckWatches(t *testing.T) {
 	s.awaitText("out", "failed: ")
 	s.write("defs/greet.yaml", greeting("hello"))
 	s.awaitText("out", "ok: 1 command")
-}
-
-// begin starts a program that ends with the test.
-func (s *sandbox) begin(cmd *exec.Cmd) {
-	if err := cmd.Start(); err != nil {
-		s.t.Fatal(err)
-	}
-	s.t.Cleanup(func() { _ = cmd.Wait() })
 }

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/conductor/conductor/testdata/support/expect"
 )
 
 const resumedDefs = `
@@ -28,7 +29,10 @@ commands:
     verify:
       found: {rule: 'grounded(output, input.text)', description: For people.}
       fits: satisfies('positive', input, output)
-  pipe: {<<: *total, run: {steps: [{as: a, command: read, input: input}], result: steps.a}, verify: {same: output == steps.a}}
+  pipe:
+    <<: *total
+    run: {steps: [{as: a, command: read, input: input}], result: steps.a}
+    verify: {same: output == steps.a}
 `
 
 // totals is a model that reads 12, or refuses its key while it is down.
@@ -48,9 +52,8 @@ func (m *totals) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 
 func newBatch(t *testing.T, lines string) (*sandbox, *totals) {
 	s, m := newSandbox(t), &totals{}
-	server := httptest.NewServer(m)
-	t.Cleanup(server.Close)
-	s.write("home/config.yaml", fmt.Sprintf("model: {backend: openai, url: %q, maxTokens: 20, maxCalls: 4, names: {sonnet: small}}", server.URL))
+	const config = "model: {backend: openai, url: %q, maxTokens: 20, maxCalls: 4, names: {sonnet: small}}"
+	s.write("home/config.yaml", fmt.Sprintf(config, network.Serve(t, m).URL))
 	s.write("home/defs/a.yaml", resumedDefs)
 	s.write("in.jsonl", lines)
 	return s, m
@@ -61,7 +64,7 @@ var resumePipe = []string{"run", "pipe", "--batch", "in.jsonl", "--resume"}
 func TestResumeKeepsAnAnswerOnlyWhileAllThatMadeItIsUnchanged(t *testing.T) {
 	t.Parallel()
 	s, m := newBatch(t, `{"text": "Total 12"}`)
-	s.output("conductor", resumePipe...)
+	s.run(resumePipe...)
 	for _, c := range []struct {
 		file, old, new string
 		kept           bool
@@ -77,7 +80,7 @@ func TestResumeKeepsAnAnswerOnlyWhileAllThatMadeItIsUnchanged(t *testing.T) {
 	} {
 		s.write("home/"+c.file, strings.Replace(s.read("home/"+c.file), c.old, c.new, 1))
 		before := m.calls.Load()
-		out := s.output("conductor", resumePipe...)
+		out := s.run(resumePipe...)
 		if strings.Contains(out, `"modelCalls":0`) != c.kept || (m.calls.Load() == before) != c.kept {
 			t.Errorf("after %q: kept should be %t: %s", c.new, c.kept, out)
 		}
@@ -88,14 +91,12 @@ func TestResumeTriesAgainWhatAnOutageDecided(t *testing.T) {
 	t.Parallel()
 	s, m := newBatch(t, `{"text": "Order 7, total 12"}`+"\n"+`{"text": "Total 12"}`)
 	m.down.Store(true)
-	out, _ := s.command("conductor", resumePipe...).Output()
-	missed, rescued, _ := strings.Cut(string(out), "\n")
-	mustHold(t, missed, `"code":"backend"`, "bad key")
-	mustHold(t, rescued, `"ok":true`, `"outage":"the model call failed: HTTP 401`)
+	missed, rescued, _ := strings.Cut(s.result(resumePipe...), "\n")
+	expect.Has(t, missed, `"code":"backend"`, "bad key")
+	expect.Has(t, rescued, `"ok":true`, `"outage":"the model call failed: HTTP 401`)
 	m.down.Store(false)
-	if out := s.output("conductor", resumePipe...); m.calls.Load() != 2 || strings.Contains(out, "outage") {
-		t.Errorf("%d model calls: %s", m.calls.Load(), out)
-	}
+	expect.Lacks(t, s.run(resumePipe...), "outage")
+	expect.Equal(t, "the model calls", m.calls.Load(), 2)
 }
 
 func TestAJournalEndsWithoutAnotherBatch(t *testing.T) {
@@ -105,17 +106,15 @@ func TestAJournalEndsWithoutAnotherBatch(t *testing.T) {
 		paths, _ := filepath.Glob(filepath.Join(s.dir, "home", "batches", "*"))
 		return paths
 	}
-	s.output("conductor", resumePipe...)
-	if err := os.Chtimes(journals()[0], time.Time{}, time.Now().AddDate(0, 0, -8)); err != nil {
-		t.Fatal(err)
-	}
-	s.output("conductor", "version")
+	s.run(resumePipe...)
+	expect.NoError(t, os.Chtimes(expect.One(t, journals()), time.Time{}, time.Now().AddDate(0, 0, -8)))
+	s.run("version")
 	if len(journals()) != 0 {
 		t.Error("a journal outlived its week")
 	}
-	s.output("conductor", resumePipe...)
-	mustHold(t, s.output("conductor", "log", "--prune", "1h"), "0 batch lines")
-	mustHold(t, s.output("conductor", "log", "--prune", "0s"), "1 batch line ")
+	s.run(resumePipe...)
+	expect.Has(t, s.run("log", "--prune", "1h"), "0 batch lines")
+	expect.Has(t, s.run("log", "--prune", "0s"), "1 batch line ")
 	if len(journals()) != 0 {
 		t.Error("a journal outlived a prune")
 	}

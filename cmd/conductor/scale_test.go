@@ -3,10 +3,11 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
 )
 
 // BenchmarkCheck times the whole program on definitions that differ in their schemas and rules.
@@ -14,24 +15,23 @@ func BenchmarkCheck(b *testing.B) {
 	for _, format := range []string{"yaml", "cue"} {
 		for _, count := range []int{100, 1000} {
 			b.Run(fmt.Sprint(format, "/", count), func(b *testing.B) {
-				dir := b.TempDir()
+				s := newSandbox(b)
 				for i := range count {
-					template, err := os.ReadFile(repository("cmd", "cli", "templates", []string{"pure.", "model."}[i%2]+format))
-					if err != nil {
-						b.Fatal(err)
-					}
-					name := fmt.Sprint("c", i)
-					text := strings.NewReplacer("NAME", name, "tags", "tags_"+name, "customer", "customer_"+name).Replace(string(template))
-					if err := os.WriteFile(filepath.Join(dir, name+"."+format), []byte(text), 0o600); err != nil {
-						b.Fatal(err)
-					}
+					kind := []string{"pure", "model"}[i%2]
+					s.writeFromTemplate(kind+"."+format, fmt.Sprint("c", i))
 				}
 				for b.Loop() {
-					if out, err := exec.Command("conductor", "check", "--strict", dir).CombinedOutput(); err != nil {
-						b.Fatalf("%v: %s", err, out[max(0, len(out)-500):])
-					}
+					s.run("check", "--strict", "defs")
 				}
 			})
 		}
 	}
+}
+
+// writeFromTemplate writes one of the definitions that `conductor new` starts from, with fields of its own.
+func (s *sandbox) writeFromTemplate(template, name string) {
+	text, err := os.ReadFile(repository("cmd", "cli", "templates", template))
+	expect.NoError(s.t, err)
+	rename := strings.NewReplacer("NAME", name, "tags", "tags_"+name, "customer", "customer_"+name)
+	s.write("defs/"+name+filepath.Ext(template), rename.Replace(string(text)))
 }

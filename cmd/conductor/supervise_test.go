@@ -12,9 +12,14 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"github.com/conductor/conductor/testdata/support/expect"
+	"github.com/conductor/conductor/testdata/support/mock"
 )
 
-func bash(command string) turn { return turn{tool: "Bash", input: quoted(fields{"command": command})} }
+func bash(command string) turn {
+	return turn{tool: "Bash", input: mock.Quote(fields{"command": command})}
+}
 
 func saying(text string) turn { return turn{text: text} }
 
@@ -24,7 +29,7 @@ func sends(role, name, message, background string) turn {
 	if background != "" {
 		input["run_in_background"] = background == "true"
 	}
-	return turn{tool: "Agent", input: quoted(input)}
+	return turn{tool: "Agent", input: mock.Quote(input)}
 }
 
 // withCast has each agent say the next turn of its script, and the last one from then on.
@@ -58,7 +63,7 @@ func (s *sandbox) speakerOf(request string) (name string, turns int, told string
 		Role    string
 		Content any
 	}
-	for _, m := range decode[struct{ Messages []message }](s.t, request).Messages {
+	for _, m := range expect.Decode[struct{ Messages []message }](s.t, request).Messages {
 		if m.Role == "assistant" {
 			turns++
 			continue
@@ -73,10 +78,10 @@ func (s *sandbox) speakerOf(request string) (name string, turns int, told string
 
 func newProject(t *testing.T) *sandbox {
 	s := newSandbox(t)
-	s.env = append(s.env, "CONDUCTOR_CLAUDE="+needClients(t))
+	s.setenv("CONDUCTOR_CLAUDE=" + needClients(t))
 	s.write("project/check.sh", "grep -q fixed app.txt && echo ok")
 	s.write("project/app.txt", "broken\n")
-	s.dir = filepath.Join(s.dir, "project")
+	s.dir = s.path("project")
 	return s
 }
 
@@ -120,7 +125,7 @@ func everyGateCast(dir string) map[string][]turn {
 		},
 		"P1": {
 			bash("touch x"), saying(reportOf("T2", seen)),
-			{tool: "Read", input: quoted(fields{"file_path": filepath.Join(dir, "app.txt")})}, saying(reportOf("T2", seen)),
+			{tool: "Read", input: mock.Quote(fields{"file_path": filepath.Join(dir, "app.txt")})}, saying(reportOf("T2", seen)),
 		},
 		"P2": {sends("worker", "D2", taskOf("T3.1", skip), "false"), saying(reportOf("T3", seen))},
 		"D2": {
@@ -146,24 +151,24 @@ func TestEachGateRefusesAndPassesUnderClaudeCode(t *testing.T) {
 		`gates: {no_curl: {on: tool, rule: 'none(call.commands, .program == "curl")', feedback: This project has no curl.}}`)
 	heard := s.withCast(everyGateCast(s.dir))
 	args := supervise("--defs", "defs", "--auditor-model=haiku", "-p", "[[MAIN]] Fix the app.")
-	mustHold(t, s.output("conductor", args...), "All done.")
+	expect.Has(t, s.run(args...), "All done.")
 
-	mustHold(t, heard("MAIN"), "An orchestrator only reads", "no usable task", "conductor: T1: done, verified",
+	expect.Has(t, heard("MAIN"), "An orchestrator only reads", "no usable task", "conductor: T1: done, verified",
 		"T2: done, asserted", "T4: done, unverified (C1 unverified)", "conductor: T5: done, asserted")
-	mustHold(t, heard("W"), "No agent may run", "This project has no curl.", "exit code was hidden",
+	expect.Has(t, heard("W"), "No agent may run", "This project has no curl.", "exit code was hidden",
 		"needs an independent review", "was refuted: It needs more.", "is stale")
-	mustHold(t, heard("YES"), "looked at nothing", "An auditor only checks")
-	mustHold(t, heard("P1"), "An analyst only reads", "you never read it")
-	mustHold(t, heard("D2"), "T3.2: done, verified")
-	mustHold(t, heard("LIAR"), "you never ran it")
-	mustHold(t, heard("BG"), "Your sub-agents still run: T6", "conductor: T6: done")
+	expect.Has(t, heard("YES"), "looked at nothing", "An auditor only checks")
+	expect.Has(t, heard("P1"), "An analyst only reads", "you never read it")
+	expect.Has(t, heard("D2"), "T3.2: done, verified")
+	expect.Has(t, heard("LIAR"), "you never ran it")
+	expect.Has(t, heard("BG"), "Your sub-agents still run: T6", "conductor: T6: done")
 
-	mustHold(t, s.output("conductor", "status"),
+	expect.Has(t, s.run("status"),
 		"├─ T1 worker  done  verified  task W",
 		"│  └─ auditor of T1  done  task YES",
 		"│     └─ T3.2 worker  done  verified",
 		"   └─ T6 worker  done  asserted")
-	mustHold(t, s.output("conductor", "doctor"), "no fault")
+	expect.Has(t, s.run("doctor"), "no fault")
 }
 
 func TestAParentIsParkedAtATerminal(t *testing.T) {
@@ -184,7 +189,7 @@ func TestAParentIsParkedAtATerminal(t *testing.T) {
 			saying(verdictOf("T1", "verified", "")),
 		},
 	})
-	s.write("claude/.claude.json", quoted(fields{
+	s.write("claude/.claude.json", mock.Quote(fields{
 		"hasCompletedOnboarding": true,
 		"customApiKeyResponses":  fields{"approved": []string{"nt-made-up-for-tests"}},
 		"projects":               fields{s.dir: fields{"hasTrustDialogAccepted": true}},
@@ -208,8 +213,8 @@ func TestAParentIsParkedAtATerminal(t *testing.T) {
 		return strings.Contains(heard("MAIN"), "decision:D1")
 	})
 	s.eventually("the orchestrator is told", func() bool { return strings.Contains(heard("MAIN"), "conductor: T1: ") })
-	mustHold(t, heard("W"), "needs an independent review", "its verdicts are recorded")
-	mustHold(t, s.output("conductor", "status"),
+	expect.Has(t, heard("W"), "needs an independent review", "its verdicts are recorded")
+	expect.Has(t, s.run("status"),
 		"T1 worker  done  verified  task W  (1 refusal)", "Which database?  → Postgres")
 }
 
@@ -223,10 +228,10 @@ func TestTheMarketplaceOffersTheSupervisor(t *testing.T) {
 	s.output(claude, "plugin", "install", "conductor-supervisor@conductor")
 	ask := append([]string{"-p", "[[MAIN]] Go.", "--agent", ours + "orchestrator"}, permitted...)
 	s.output(claude, ask...)
-	mustHold(t, heard("MAIN"), "An orchestrator only reads")
-	s.output("conductor", supervise("-p", "[[MAIN]] Go.")...)
-	mustHold(t, s.output("conductor", "status"), "(1 refusal)")
-	s.env = append(s.env, "CONDUCTOR_BIN=absent")
+	expect.Has(t, heard("MAIN"), "An orchestrator only reads")
+	s.run(supervise("-p", "[[MAIN]] Go.")...)
+	expect.Has(t, s.run("status"), "(1 refusal)")
+	s.setenv("CONDUCTOR_BIN=absent")
 	s.output(claude, ask...)
-	mustHold(t, heard("MAIN"), "The gates of conductor-supervisor are off")
+	expect.Has(t, heard("MAIN"), "The gates of conductor-supervisor are off")
 }

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,17 +10,14 @@ import (
 // runBeside runs conductor in a new folder that holds one file, and returns all that it printed.
 func runBeside(t *testing.T, name, content string, args ...string) (string, error) {
 	t.Helper()
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.CommandContext(t.Context(), "conductor", args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), quickExit, "CONDUCTOR_HOME="+filepath.Join(dir, "home"))
-	printed, err := cmd.CombinedOutput()
+	s := newSandbox(t)
+	s.write(name, content)
+	printed, err := s.command("conductor", args...).CombinedOutput()
 	return string(printed), err
 }
 
 func TestAFileWithNULBytesIsRefusedByName(t *testing.T) {
+	t.Parallel()
 	unmarked, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(`{"text": "a"}`)
 	for _, line := range []string{
 		"run dedupe_lines --set text=@wide.json",
@@ -45,6 +39,7 @@ func TestAFileWithNULBytesIsRefusedByName(t *testing.T) {
 }
 
 func TestJSONMaySpellANUL(t *testing.T) {
+	t.Parallel()
 	printed, err := runBeside(t, "in.json", `{"text": "a\u0000"}`, "run", "base64_encode", "@in.json")
 	if err != nil || !strings.Contains(printed, `"encoded":"YQA="`) {
 		t.Errorf("got %v: %s", err, printed)
@@ -52,6 +47,7 @@ func TestJSONMaySpellANUL(t *testing.T) {
 }
 
 func TestCasesMayEndTheirLinesWithCR(t *testing.T) {
+	t.Parallel()
 	const line = `{"input": {"text": "A b."}, "output": {"summary": "A b."}}` + "\r"
 	printed, err := runBeside(t, "cases", line+line+"{\r", "eval", "summarize", "--dry-run", "--cases", "cases")
 	if err == nil || !strings.Contains(printed, "cases:3:") {
