@@ -27,13 +27,39 @@ func TestBudgetsHoldWhateverIsKnownOfTheCost(t *testing.T) {
 		calls  int
 		says   string
 	}{
-		"no price, by default":     {model: steady{reply: model.Reply{Answer: wrong, Tokens: 250_000}}, calls: 2, says: "500000 tokens is spent; raise budget.tokens"},
-		"no count either":          {model: steady{reply: model.Reply{Answer: wrong}}, text: strings.Repeat("a ", 400_000), calls: 2, says: "500000 tokens"},
-		"a price, by default":      {model: steady{reply: model.Reply{Answer: wrong, Tokens: 600_000, CostUSD: new(0.7)}}, calls: 3, says: "$2 is spent"},
-		"tokens that the user set": {budget: runtime.Budget{Tokens: 10}, model: steady{reply: model.Reply{Answer: wrong, Tokens: 10, CostUSD: new(0.0)}}, calls: 1, says: "10 tokens"},
-		"dollars, and no cost":     {budget: runtime.Budget{USD: 1}, model: steady{reply: model.Reply{Answer: right}}, calls: 1, says: "budget.usd is set"},
-		"dollars, and a time-out":  {budget: runtime.Budget{USD: 1}, model: steady{err: late}, calls: 1, says: "timed out. What that request cost is not known"},
-		"dollars, and no price":    {budget: runtime.Budget{USD: 1}, model: steady{err: &model.Error{Fault: model.Unpriced, Message: "add a price", Unsent: true}}, says: "add a price"},
+		"no price, by default": {
+			model: steady{reply: model.Reply{Answer: wrong, Tokens: 250_000}},
+			calls: 2, says: "500000 tokens is spent; raise budget.tokens",
+		},
+		"no count either": {
+			model: steady{reply: model.Reply{Answer: wrong}},
+			text:  strings.Repeat("a ", 400_000),
+			calls: 2, says: "500000 tokens",
+		},
+		"a price, by default": {
+			model: steady{reply: model.Reply{Answer: wrong, Tokens: 600_000, CostUSD: new(0.7)}},
+			calls: 3, says: "$2 is spent",
+		},
+		"tokens that the user set": {
+			budget: runtime.Budget{Tokens: 10},
+			model:  steady{reply: model.Reply{Answer: wrong, Tokens: 10, CostUSD: new(0.0)}},
+			calls:  1, says: "10 tokens",
+		},
+		"dollars, and no cost": {
+			budget: runtime.Budget{USD: 1},
+			model:  steady{reply: model.Reply{Answer: right}},
+			calls:  1, says: "budget.usd is set",
+		},
+		"dollars, and a time-out": {
+			budget: runtime.Budget{USD: 1},
+			model:  steady{err: late},
+			calls:  1, says: "timed out. What that request cost is not known",
+		},
+		"dollars, and no price": {
+			budget: runtime.Budget{USD: 1},
+			model:  steady{err: &model.Error{Fault: model.Unpriced, Message: "add a price", Unsent: true}},
+			calls:  0, says: "add a price",
+		},
 	} {
 		rt := start(t, runtime.Options{Model: c.model, Budget: c.budget}, pickDefs)
 		got := solve(t, rt, "pick_stubbornly", `{"text":"`+c.text+`a fig"}`)

@@ -15,7 +15,11 @@ func TestPureCases(t *testing.T) {
 		Input, Want json.RawMessage
 	}](t, "pure*.jsonl") {
 		got := solve(t, rt, c.Command, string(c.Input))
-		if fails := string(c.Want) == "null"; fails && (got.OK || got.Output != nil) || !fails && !sameJSON(got.Output, c.Want) {
+		right := sameJSON(got.Output, c.Want)
+		if string(c.Want) == "null" {
+			right = !got.OK && got.Output == nil
+		}
+		if !right {
 			t.Errorf("%s %s:\n got %s %s\nwant %s", c.Command, c.Input, got.Output, got.Verdict.Feedback, c.Want)
 		}
 	}
@@ -36,7 +40,8 @@ func TestAnswerCases(t *testing.T) {
 			t.Fatal(err)
 		}
 		if got.OK != (c.Good != c.Missed) {
-			t.Errorf("%s %s\n  %s: good is %v, missed is %v: %s", c.Command, c.Input, c.Answer, c.Good, c.Missed, got.Verdict.Feedback)
+			const format = "%s %s\n  %s: good is %v, missed is %v: %s"
+			t.Errorf(format, c.Command, c.Input, c.Answer, c.Good, c.Missed, got.Verdict.Feedback)
 		}
 	}
 }

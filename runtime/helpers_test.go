@@ -26,7 +26,8 @@ func start(t testing.TB, o runtime.Options, yaml string) *runtime.Runtime {
 	}
 	o.Registries = []*registry.Registry{builtIn}
 	if yaml != "" {
-		own, diags := compiler.Compile([]compiler.File{{Path: "own.yaml", Data: []byte(yaml)}}, compiler.Options{Base: o.Registries, Functions: o.Functions})
+		files := []compiler.File{{Path: "own.yaml", Data: []byte(yaml)}}
+		own, diags := compiler.Compile(files, compiler.Options{Base: o.Registries, Functions: o.Functions})
 		if own == nil {
 			t.Fatal(diags)
 		}
@@ -90,7 +91,8 @@ type scripted struct {
 func (s *scripted) Complete(_ context.Context, request model.Request) (model.Reply, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.requests = append(s.requests, request); s.err != nil {
+	s.requests = append(s.requests, request)
+	if s.err != nil {
 		return model.Reply{}, s.err
 	}
 	return model.Reply{Answer: []byte(s.answers[min(len(s.requests), len(s.answers))-1]), CostUSD: new(0.1)}, nil

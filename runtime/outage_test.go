@@ -19,9 +19,13 @@ const outageDefs = pickDefs + `
     output: {word: string | null}
     run: {steps: [{as: a, command: pick, input: input, optional: true}], result: '{word: steps.a?.word}'}
     verify: {in_text: 'grounded(output, input.text)'}
-  maybe_rescued: {<<: *maybe, run: {steps: [{as: a, command: pick_or_inline, input: input, optional: true}], result: '{word: steps.a?.word}'}}
+  maybe_rescued:
+    <<: *maybe
+    run: {steps: [{as: a, command: pick_or_inline, input: input, optional: true}], result: '{word: steps.a?.word}'}
   look_up: {<<: *pick, run: {tool: shop__word}, effectful: false}
-  maybe_look_up: {<<: *maybe, run: {steps: [{as: a, command: look_up, input: input, optional: true}], result: '{word: steps.a?.word}'}}
+  maybe_look_up:
+    <<: *maybe
+    run: {steps: [{as: a, command: look_up, input: input, optional: true}], result: '{word: steps.a?.word}'}
 `
 
 func TestAnOutageIsNeverAnAnswer(t *testing.T) {
@@ -34,7 +38,8 @@ func TestAnOutageIsNeverAnAnswer(t *testing.T) {
 			}
 		}
 		for _, name := range []string{"pick_or_inline", "maybe_rescued"} {
-			if got := solve(t, rt, name, `{"text":"a fig"}`); string(got.Output) != `{"word":"fig"}` || got.Outage != "the cause" {
+			got := solve(t, rt, name, `{"text":"a fig"}`)
+			if string(got.Output) != `{"word":"fig"}` || got.Outage != "the cause" {
 				t.Errorf("%s, fault %d: %+v", name, fault, got)
 			}
 		}

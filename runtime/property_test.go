@@ -14,18 +14,34 @@ import (
 // For each pure command: an input made from any text a and number n, and what holds of its output o.
 // The call must succeed, so the command's own rules hold too. again is the output for a second input.
 var pureProperties = map[string]struct{ input, second, holds string }{
-	"slugify":         {`{text: a + " x"}`, `{text: o.slug}`, `again == o`},
-	"to_snake_case":   {`{text: a + " x"}`, `{text: o.snake}`, `again == o`},
-	"word_count":      {`{text: a}`, `{text: a + " " + a}`, `again == {words: 2 * o.words, chars: 2 * o.chars + 1}`},
-	"truncate":        {`{text: a, max: n}`, `{text: o.text, max: n}`, `again == o && (o.text == a) == (len(a) <= n)`},
-	"dedupe_lines":    {`{text: a + "\n"}`, `{text: a + "\n" + a + "\n"}`, `again == o`},
-	"extract_urls":    {`{text: a}`, `{text: join(o.urls, "\n")}`, `again == o`},
-	"extract_emails":  {`{text: a}`, `{text: join(o.emails, "\n")}`, `again == o`},
-	"base64_encode":   {`{text: a}`, `{text: a + "abc"}`, `len(again.encoded) == len(o.encoded) + 4`},
-	"base64_decode":   {`{encoded: toBase64(a)}`, `{encoded: trim(toBase64(a), "=") + "\r\n"}`, `o.text == a && again == o`},
-	"json_minify":     {`{json: "[ " + toJSON(a) + " ,\n 1.50 ]"}`, `{json: o.minified}`, `again == o && fromJSON(o.minified) == [a, 1.5]`},
-	"template_fill":   {`{template: "<{{ k }}|{{n}}>", data: {k: a, n: n}}`, `{template: "{{k}}", data: {k: a}}`, `o.result == "<" + again.result + "|" + string(n) + ">" && again.result == a`},
-	"normalize_phone": {`{phone: "+" + join(map(1..6 + n % 10, string(# % 10)), ["", " ", "-", "."][n % 4])}`, `{phone: o.normalized}`, `again == o && len(o.normalized) == 7 + n % 10`},
+	"slugify":        {`{text: a + " x"}`, `{text: o.slug}`, `again == o`},
+	"to_snake_case":  {`{text: a + " x"}`, `{text: o.snake}`, `again == o`},
+	"word_count":     {`{text: a}`, `{text: a + " " + a}`, `again == {words: 2 * o.words, chars: 2 * o.chars + 1}`},
+	"truncate":       {`{text: a, max: n}`, `{text: o.text, max: n}`, `again == o && (o.text == a) == (len(a) <= n)`},
+	"dedupe_lines":   {`{text: a + "\n"}`, `{text: a + "\n" + a + "\n"}`, `again == o`},
+	"extract_urls":   {`{text: a}`, `{text: join(o.urls, "\n")}`, `again == o`},
+	"extract_emails": {`{text: a}`, `{text: join(o.emails, "\n")}`, `again == o`},
+	"base64_encode":  {`{text: a}`, `{text: a + "abc"}`, `len(again.encoded) == len(o.encoded) + 4`},
+	"base64_decode": {
+		`{encoded: toBase64(a)}`,
+		`{encoded: trim(toBase64(a), "=") + "\r\n"}`,
+		`o.text == a && again == o`,
+	},
+	"json_minify": {
+		`{json: "[ " + toJSON(a) + " ,\n 1.50 ]"}`,
+		`{json: o.minified}`,
+		`again == o && fromJSON(o.minified) == [a, 1.5]`,
+	},
+	"template_fill": {
+		`{template: "<{{ k }}|{{n}}>", data: {k: a, n: n}}`,
+		`{template: "{{k}}", data: {k: a}}`,
+		`o.result == "<" + again.result + "|" + string(n) + ">" && again.result == a`,
+	},
+	"normalize_phone": {
+		`{phone: "+" + join(map(1..6 + n % 10, string(# % 10)), ["", " ", "-", "."][n % 4])}`,
+		`{phone: o.normalized}`,
+		`again == o && len(o.normalized) == 7 + n % 10`,
+	},
 }
 
 func TestPureCommandProperties(t *testing.T) {
@@ -51,8 +67,10 @@ func TestPureCommandProperties(t *testing.T) {
 		for range 300 {
 			vars["a"], vars["n"] = corpus.Text(random), random.IntN(20)
 			vars["o"] = output(t, rt, c, evaluate(p.input))
-			if vars["again"] = output(t, rt, c, evaluate(p.second)); evaluate(p.holds) != true {
-				t.Errorf("%s: %s is false for %s: %s, then %s", c.Name, p.holds, value.Marshal(vars["a"]), value.Marshal(vars["o"]), value.Marshal(vars["again"]))
+			vars["again"] = output(t, rt, c, evaluate(p.second))
+			if evaluate(p.holds) != true {
+				text, first, again := value.Marshal(vars["a"]), value.Marshal(vars["o"]), value.Marshal(vars["again"])
+				t.Errorf("%s: %s is false for %s: %s, then %s", c.Name, p.holds, text, first, again)
 				break
 			}
 		}

@@ -40,8 +40,11 @@ func evaluate(b *testing.B, source string, env *rule.Env) value.Value {
 func BenchmarkCommandsAtScale(b *testing.B) {
 	rt := start(b, runtime.Options{}, "")
 	inputs := map[string]string{
-		"normalize_phone": `{phone: s}`, "truncate": `{text: s, max: int(len(s) / 2)}`, "base64_decode": `{encoded: toBase64(s)}`,
-		"json_minify": `{json: toJSON(split(s, "2"))}`, "template_fill": `{template: replace(s, "25", "{{k}}"), data: {k: 1}}`,
+		"normalize_phone": `{phone: s}`,
+		"truncate":        `{text: s, max: int(len(s) / 2)}`,
+		"base64_decode":   `{encoded: toBase64(s)}`,
+		"json_minify":     `{json: toJSON(split(s, "2"))}`,
+		"template_fill":   `{template: replace(s, "25", "{{k}}"), data: {k: 1}}`,
 	}
 	for _, c := range rt.Commands() {
 		if !rt.Pure(c.Name) {
@@ -64,14 +67,19 @@ func BenchmarkCommandsAtScale(b *testing.B) {
 
 // The functions that do more than one call of Go's standard library.
 var atScaleCalls = []string{
-	`grounded(concat(urls(s), dates(s), take(numbers(s), int(len(s) / 100)), ["zorvex 5"]), s)`, `containsInOrder(s, split(s, "2"))`,
+	`grounded(concat(urls(s), dates(s), take(numbers(s), int(len(s) / 100)), ["zorvex 5"]), s)`,
+	`containsInOrder(s, split(s, "2"))`,
 	`numbersNotIn(s, s + " ")`, `datesNotIn(s, s + " ")`, `namesNotIn(s, s + " ")`, `overlap(s, s + " ")`,
 	`onlyReplaced(s, replace(s, "25", "§"), "§", ["25"])`, `replacedSpans(s, replace(s, "25", "§"), "§")`,
 	`keepsJSON([1], "[" + s)`, `repairJSON(toJSON(split(s, "25"))[:-1])`, `jsonLeaves(toJSON(split(s, "25")))`,
-	`graphemes(s)`, `tokens(s)`, `words(s)`, `nameParts(s)`, `lines(s)`, `sentences(s)`, `urls(s)`, `emails(s, "possible")`, `phones(s)`, `dates(s)`, `numbers(s)`,
-	`placeholders(s)`, `languageFit(s, "fr") + join(languageCodes(s))`, `findAll(s, "[0-9]+")`, `findGroups(s, "(2)(5)")`, `replaceAll(s, "[0-9]+", "$&")`, `splitAll(s, "[0-9]+")`,
-	`lower(s)`, `upper(s)`, `fold(s)`, `normalize(s)`, `asciiDigits(s)`, `transliterate(s)`, `cut(s, len(s) - 1)`, `fromBase64(toBase64(s))`,
-	`uniq(split(s, "2"))`, `repeated(split(s, "2"))`, `without(split(s, "2"), split(s, "1"))`, `sort(split(s, "2"))`, `groupBy(split(s, "2"), len(#))`,
+	`graphemes(s)`, `tokens(s)`, `words(s)`, `nameParts(s)`, `lines(s)`, `sentences(s)`,
+	`urls(s)`, `emails(s, "possible")`, `phones(s)`, `dates(s)`, `numbers(s)`,
+	`placeholders(s)`, `languageFit(s, "fr") + join(languageCodes(s))`,
+	`findAll(s, "[0-9]+")`, `findGroups(s, "(2)(5)")`, `replaceAll(s, "[0-9]+", "$&")`, `splitAll(s, "[0-9]+")`,
+	`lower(s)`, `upper(s)`, `fold(s)`, `normalize(s)`, `asciiDigits(s)`, `transliterate(s)`,
+	`cut(s, len(s) - 1)`, `fromBase64(toBase64(s))`,
+	`uniq(split(s, "2"))`, `repeated(split(s, "2"))`, `without(split(s, "2"), split(s, "1"))`,
+	`sort(split(s, "2"))`, `groupBy(split(s, "2"), len(#))`,
 	`count(split(s, "2"), # in split(s, "1"))`, `fromJSON(toJSON(split(s, "2")))`, `fromCSV(s)`,
 }
 

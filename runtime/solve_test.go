@@ -15,6 +15,7 @@ import (
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/rule"
+	"github.com/conductor/conductor/testdata/support/expect"
 )
 
 const pickDefs = `
@@ -37,6 +38,11 @@ commands:
 
 func TestTheLoop(t *testing.T) {
 	const wrong, right = `{"word":"plum"}`, `{"word":"fig"}`
+	success := func(output, via string, attempts, modelCalls int) string {
+		const format = `{"ok":true,"output":%s,"via":%q,"attempts":%d,"verdict":{"ok":true,"score":1},` +
+			`"modelCalls":%d,"costUsd":0.%[4]d}`
+		return fmt.Sprintf(format, output, via, attempts, modelCalls)
+	}
 	for _, c := range []struct {
 		name, command, text string
 		answers             []string
@@ -44,34 +50,41 @@ func TestTheLoop(t *testing.T) {
 		ledger              string
 	}{
 		{"right at once", "pick", "a fig", []string{right},
-			`{"ok":true,"output":{"word":"fig"},"via":"pick","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":1,"costUsd":0.1}`, "pick/1 ok"},
+			success(right, "pick", 1, 1), "pick/1 ok"},
 		{"wrong then right", "pick", "a fig", []string{wrong, right},
-			`{"ok":true,"output":{"word":"fig"},"via":"pick","attempts":2,"verdict":{"ok":true,"score":1},"modelCalls":2,"costUsd":0.2}`, "pick/1 [in_text], pick/2 ok"},
+			success(right, "pick", 2, 2), "pick/1 [in_text], pick/2 ok"},
 		{"misshapen then right", "pick", "a fig", []string{"Sure!", `{"word":1}`, right},
-			`{"ok":true,"output":{"word":"fig"},"via":"freeform","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":3,"costUsd":0.3}`,
-			"pick/1 [output_schema], pick/2 [output_schema], freeform/1 ok"},
+			success(right, "freeform", 1, 3), "pick/1 [output_schema], pick/2 [output_schema], freeform/1 ok"},
 		{"a declared fallback answers", "pick_or_first", "a fig", []string{wrong},
-			`{"ok":true,"output":{"word":"a"},"via":"first_word","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":2,"costUsd":0.2}`,
+			success(`{"word":"a"}`, "first_word", 1, 2),
 			"pick_or_first/1 [in_text], pick_or_first/2 [in_text], first_word/1 ok"},
 		{"a declared fallback is held to the caller's rules", "pick_or_first", "splendid fig", []string{wrong, wrong, right},
-			`{"ok":true,"output":{"word":"fig"},"via":"freeform","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":3,"costUsd":0.3}`,
+			success(right, "freeform", 1, 3),
 			"pick_or_first/1 [in_text], pick_or_first/2 [in_text], first_word/1 [short], freeform/1 ok"},
 		{"an inline fallback answers", "pick_or_inline", "a fig", []string{wrong},
-			`{"ok":true,"output":{"word":"fig"},"via":"pick_or_inline#1","attempts":1,"verdict":{"ok":true,"score":1},"modelCalls":2,"costUsd":0.2}`,
+			success(right, "pick_or_inline#1", 1, 2),
 			"pick_or_inline/1 [in_text], pick_or_inline/2 [in_text], pick_or_inline#1/1 ok"},
 		{"always wrong", "pick", "a fig", []string{`{"word":"apricot"}`},
-			`{"ok":false,"code":"rejected","via":"freeform","attempts":1,"verdict":{"ok":false,"score":0,"failed":["in_text","short"],` +
-				`"feedback":"in_text: apricot is not in the text; short: len(output.word) \u003c 6 is false (len(output.word) is 7)"},"modelCalls":3,"costUsd":0.3}`,
+			`{"ok":false,"code":"rejected","via":"freeform","attempts":1,` +
+				`"verdict":{"ok":false,"score":0,"failed":["in_text","short"],"feedback":"in_text: apricot is not in the text; ` +
+				`short: len(output.word) \u003c 6 is false (len(output.word) is 7)"},"modelCalls":3,"costUsd":0.3}`,
 			"pick/1 [in_text short], pick/2 [in_text short], freeform/1 [in_text short]"},
 		{"require stops it", "pick", "", nil,
-			`{"ok":false,"code":"invalid_input","via":"pick","attempts":0,"verdict":{"ok":false,"score":0,"failed":["has_text"],` +
-				`"feedback":"invalid input: has_text: input.text != \"\" is false (input.text is \"\")"},"modelCalls":0,"costUsd":0}`, "pick/0 [has_text]"},
+			`{"ok":false,"code":"invalid_input","via":"pick","attempts":0,` +
+				`"verdict":{"ok":false,"score":0,"failed":["has_text"],"feedback":"invalid input: ` +
+				`has_text: input.text != \"\" is false (input.text is \"\")"},"modelCalls":0,"costUsd":0}`,
+			"pick/0 [has_text]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var recorded []string
-			rt := start(t, runtime.Options{Model: &scripted{answers: c.answers}, Record: func(a ledger.Attempt) {
-				recorded = append(recorded, fmt.Sprintf("%s/%d %s", a.Via, a.Number, map[bool]string{true: "ok", false: fmt.Sprint(a.Failed)}[a.OK]))
-			}}, pickDefs)
+			record := func(a ledger.Attempt) {
+				outcome := "ok"
+				if !a.OK {
+					outcome = fmt.Sprint(a.Failed)
+				}
+				recorded = append(recorded, fmt.Sprintf("%s/%d %s", a.Via, a.Number, outcome))
+			}
+			rt := start(t, runtime.Options{Model: &scripted{answers: c.answers}, Record: record}, pickDefs)
 			got, _ := json.Marshal(solve(t, rt, c.command, fmt.Sprintf(`{"text":%q}`, c.text)))
 			if diff := cmp.Diff([]string{c.want, c.ledger}, []string{string(got), strings.Join(recorded, ", ")}); diff != "" {
 				t.Error(diff)
@@ -87,9 +100,9 @@ func TestARetryCarriesOnlyTheLastAnswerAndItsFaults(t *testing.T) {
 		t.Fatalf("%d requests, want 4", len(m.requests))
 	}
 	second, last := m.requests[1].Prompt, m.requests[3].Prompt
-	if !strings.Contains(last, `{"word":"six"}`) || !strings.Contains(last, "six is not in the text") || strings.Contains(last, "two") || len(last) != len(second) {
-		t.Errorf("the last prompt is:\n%s", last)
-	}
+	expect.Has(t, last, `{"word":"six"}`, "six is not in the text")
+	expect.Lacks(t, last, "two")
+	expect.Equal(t, "the length of the last prompt", len(last), len(second))
 }
 
 func TestFreeformAsksWithAllThatTheAuthorWrote(t *testing.T) {
@@ -98,7 +111,10 @@ func TestFreeformAsksWithAllThatTheAuthorWrote(t *testing.T) {
     <<: *pick
     run: {model: {system: Be discreet., prompt: 'Never name {{ input.hint }}.', name: opus}}
     examples: [{shot: true, input: {text: a yew}, output: {word: yew}}]
-  inline: {<<: *own, run: {expr: 'fail("no")'}, fallbacks: [{model: {system: Be discreet., prompt: 'Never name {{ input.hint }}.', name: opus}}, freeform]}
+  inline:
+    <<: *own
+    run: {expr: 'fail("no")'}
+    fallbacks: [{model: {system: Be discreet., prompt: 'Never name {{ input.hint }}.', name: opus}}, freeform]
   named: {<<: *pick, run: {expr: 'fail("no")'}, fallbacks: [own, freeform]}
 `
 	for _, name := range []string{"own", "inline", "named"} {
@@ -106,7 +122,8 @@ func TestFreeformAsksWithAllThatTheAuthorWrote(t *testing.T) {
 		got := solve(t, start(t, runtime.Options{Model: m}, defs), name, `{"text":"a fig"}`)
 		first, last := m.requests[0], m.requests[len(m.requests)-1]
 		want := strings.Replace(first.Prompt, "Never name any.", "Pick a word of the text.\n\nNever name any.", 1)
-		if got.Via != "freeform" || last.Prompt != want || last.System != first.System || last.Model != "opus" || !strings.HasPrefix(last.System, "Be discreet.") {
+		sameSystem := last.System == first.System && strings.HasPrefix(last.System, "Be discreet.")
+		if got.Via != "freeform" || last.Prompt != want || last.Model != "opus" || !sameSystem {
 			t.Errorf("%s: %s asked %+v", name, got.Via, last)
 		}
 	}
@@ -132,15 +149,18 @@ func TestInputThatThePromptDoesNotHoldFollowsIt(t *testing.T) {
 }
 
 func TestBackEndFaults(t *testing.T) {
-	for fault, calls := range map[model.Fault]int{model.Unavailable: 1, model.BadRequest: 1, model.Transient: 2, model.Late: 3} {
+	callsAfter := map[model.Fault]int{model.Unavailable: 1, model.BadRequest: 1, model.Transient: 2, model.Late: 3}
+	for fault, calls := range callsAfter {
 		m := &scripted{err: &model.Error{Fault: fault, Message: "the cause"}}
 		got := solve(t, start(t, runtime.Options{Model: m}, pickDefs), "pick", `{"text":"a fig"}`)
-		if got.Code != runtime.Backend || got.Verdict.Feedback != "the cause" || got.CostUSD != nil || len(m.requests) != calls {
+		namesCause := got.Code == runtime.Backend && got.Verdict.Feedback == "the cause"
+		if !namesCause || got.CostUSD != nil || len(m.requests) != calls {
 			t.Errorf("fault %d: %+v after %d calls", fault, got, len(m.requests))
 		}
 	}
 	down := &scripted{err: &model.Error{Fault: model.Unavailable}}
-	if got := solve(t, start(t, runtime.Options{Model: down}, pickDefs), "pick_or_first", `{"text":"a fig"}`); got.Via != "first_word" || !got.OK {
+	got := solve(t, start(t, runtime.Options{Model: down}, pickDefs), "pick_or_first", `{"text":"a fig"}`)
+	if got.Via != "first_word" || !got.OK {
 		t.Errorf("a pure fallback should answer without a model: %+v", got)
 	}
 }
@@ -148,13 +168,15 @@ func TestBackEndFaults(t *testing.T) {
 func TestTheInputGateNamesEveryFault(t *testing.T) {
 	rt := start(t, runtime.Options{}, "")
 	for input, want := range map[string]string{
-		`{"txt":"a","max":-1}`: "input.max: got -1, want at least 0; input: missing required property 'text'; input: unexpected property 'txt' (allowed: text, max)",
-		`[]`:                   "input: got array, want object",
-		`{"max":1,"max":2}`:    `the key "max" is repeated; keep one`,
+		`{"txt":"a","max":-1}`: "input.max: got -1, want at least 0; input: missing required property 'text'; " +
+			"input: unexpected property 'txt' (allowed: text, max)",
+		`[]`:                "input: got array, want object",
+		`{"max":1,"max":2}`: `the key "max" is repeated; keep one`,
 		strings.Repeat("[", 201) + strings.Repeat("]", 201): "JSON is nested more than 200 levels deep; flatten it",
 		strings.Repeat(" ", runtime.MaxInput) + "{}":        "it is larger than the limit of 16 MiB; split it",
 	} {
-		if got := solve(t, rt, "truncate", input); got.Code != runtime.InvalidInput || got.Attempts != 0 || got.Verdict.Feedback != "invalid input: "+want {
+		got := solve(t, rt, "truncate", input)
+		if got.Code != runtime.InvalidInput || got.Attempts != 0 || got.Verdict.Feedback != "invalid input: "+want {
 			t.Errorf("%.40s: %+v", input, got)
 		}
 	}
@@ -163,8 +185,9 @@ func TestTheInputGateNamesEveryFault(t *testing.T) {
 func TestAPureCommandRunsOnceAndIsCached(t *testing.T) {
 	runs := 0
 	double := rule.Function{Name: "double", Func: func(n int) int { runs++; return 2 * n }}
-	rt := start(t, runtime.Options{Functions: []rule.Function{double}}, `commands: {twice: {description: d, input: {n: int}, output: {n: int},
-  run: {expr: '{n: double(input.n)}'}, verify: {small: 'output.n < 10', same: 'output == recompute("twice", input)'}}}`)
+	const defs = `commands: {twice: {description: d, input: {n: int}, output: {n: int},
+  run: {expr: '{n: double(input.n)}'}, verify: {small: 'output.n < 10', same: 'output == recompute("twice", input)'}}}`
+	rt := start(t, runtime.Options{Functions: []rule.Function{double}}, defs)
 	for _, input := range []string{`{"n":2}`, `{"n":2}`, `{"n":7}`} {
 		if got := solve(t, rt, "twice", input); got.Attempts != 1 || got.OK != (input == `{"n":2}`) {
 			t.Errorf("%s: %+v", input, got)
@@ -218,7 +241,8 @@ func TestModelCallsAreCappedAndLeavePureCallsAlone(t *testing.T) {
 }
 
 func TestDefaultsAreHeldToTheSchemaToo(t *testing.T) {
-	rt := start(t, runtime.Options{}, `commands: {u: {description: d, input: {}, output: {a: '[...{k: int | *1}] & list.UniqueItems()'},
+	rt := start(t, runtime.Options{}, `commands: {u: {description: d, input: {},
+  output: {a: '[...{k: int | *1}] & list.UniqueItems()'},
   run: {model: {prompt: p}}, verify: {two: len(output.a) == 2}}}`)
 	if got, err := rt.Verify(t.Context(), "u", []byte(`{}`), []byte(`{"a":[{},{"k":1}]}`)); got.OK || err != nil {
 		t.Errorf("%+v, %v", got, err)
@@ -226,8 +250,11 @@ func TestDefaultsAreHeldToTheSchemaToo(t *testing.T) {
 }
 
 func TestRecursiveChoicesStayCheap(t *testing.T) {
-	const defs = `commands: {c: {description: d, output: {n: int}, run: {expr: '{n: 1}'}, verify: {one: output.n == 1}, input: {a: {$ref: '#/$defs/e', $defs: {e: {anyOf: [
-  {type: integer}, {properties: {l: {$ref: '#/$defs/e'}, op: %s}, type: object}, {properties: {l: {$ref: '#/$defs/e'}, op: {const: b}}, type: object}]}}}}}}`
+	const defs = `commands: {c: {description: d, output: {n: int}, run: {expr: '{n: 1}'}, verify: {one: output.n == 1},
+  input: {a: {$ref: '#/$defs/e', $defs: {e: {anyOf: [
+    {type: integer},
+    {properties: {l: {$ref: '#/$defs/e'}, op: %s}, type: object},
+    {properties: {l: {$ref: '#/$defs/e'}, op: {const: b}}, type: object}]}}}}}}`
 	nested := func(leaf string) string {
 		return `{"a":` + strings.Repeat(`{"op":"b","l":`, 150) + leaf + strings.Repeat("}", 151)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/testdata/support/expect"
 )
 
 const pipelineDefs = pickDefs + `
@@ -28,7 +29,8 @@ const pipelineDefs = pickDefs + `
   some_slugs:
     <<: *slugs
     run:
-      steps: [{as: all, command: slugify, each: input.texts, when: 'item != "skip"', optional: true, input: '{text: item}'}]
+      steps:
+        - {as: all, command: slugify, each: input.texts, when: 'item != "skip"', optional: true, input: '{text: item}'}
       result: '{slugs: map(steps.all, #?.slug)}'
     verify: {as_many: len(output.slugs) == len(input.texts)}
   two_picks: &two
@@ -43,7 +45,9 @@ const pipelineDefs = pickDefs + `
       result: '{words: [steps.after.slug, steps.b.word]}'
     verify: {of_steps: 'output.words[1] == steps.b.word'}
   rescued: {<<: *two, verify: {two: len(output.words) == 2}, fallbacks: [{expr: '{words: ["a", "b"]}'}]}
-  kind_pick: {<<: *pick, verify: {in_text: 'output.word in words(input.text)', kind: {judge: 'It is kinder than {{ input.hint }}.'}}}
+  kind_pick:
+    <<: *pick
+    verify: {in_text: 'output.word in words(input.text)', kind: {judge: 'It is kinder than {{ input.hint }}.'}}
 `
 
 // brief gives the parts of a result that a pipeline adds.
@@ -70,7 +74,8 @@ func TestPipelines(t *testing.T) {
 			t.Errorf("%s %.60s:\n got %s (%s)\nwant %s", c[0], c[1], brief(got), got.Verdict.Feedback, c[2])
 		}
 	}
-	if got := solve(t, rt, "slugs", `{"texts":["a","?"]}`); !strings.HasPrefix(got.Verdict.Feedback, "steps.all: element 1: not_empty:") {
+	got := solve(t, rt, "slugs", `{"texts":["a","?"]}`)
+	if !strings.HasPrefix(got.Verdict.Feedback, "steps.all: element 1: not_empty:") {
 		t.Error(got.Verdict.Feedback)
 	}
 }
@@ -89,14 +94,22 @@ func TestIndependentStepsRunSideBySide(t *testing.T) {
 	m.both.Add(2)
 	var mu sync.Mutex
 	depths := map[int]int{}
-	got := solve(t, start(t, runtime.Options{Model: m, Record: func(a ledger.Attempt) { mu.Lock(); depths[a.Depth]++; mu.Unlock() }}, pipelineDefs), "two_picks", `{"text":"a Fig"}`)
-	if brief(got) != `{"words":["fig","Fig"]} a:ok*1 b:ok*1 after:ok*1` || *got.CostUSD != 0.5 || got.ModelCalls != 2 || *got.Steps[0].CostUSD != 0.25 || depths[0] != 1 || depths[1] != 3 {
-		t.Errorf("%s, cost %v, depths %v", brief(got), *got.CostUSD, depths)
+	record := func(a ledger.Attempt) {
+		mu.Lock()
+		defer mu.Unlock()
+		depths[a.Depth]++
 	}
+	got := solve(t, start(t, runtime.Options{Model: m, Record: record}, pipelineDefs), "two_picks", `{"text":"a Fig"}`)
+	expect.Equal(t, "the result", brief(got), `{"words":["fig","Fig"]} a:ok*1 b:ok*1 after:ok*1`)
+	expect.Equal(t, "the model calls", got.ModelCalls, 2)
+	expect.Equal(t, "the cost", *got.CostUSD, 0.5)
+	expect.Equal(t, "the first step's cost", *got.Steps[0].CostUSD, 0.25)
+	expect.Equal(t, "the attempts at each depth", fmt.Sprint(depths), "map[0:1 1:3]")
 }
 
 func TestNothingReadsAStepThatFailed(t *testing.T) {
-	got := solve(t, start(t, runtime.Options{Model: &scripted{answers: []string{`{"word":"plum"}`}}}, pipelineDefs), "two_picks", `{"text":"a fig"}`)
+	m := &scripted{answers: []string{`{"word":"plum"}`}}
+	got := solve(t, start(t, runtime.Options{Model: m}, pipelineDefs), "two_picks", `{"text":"a fig"}`)
 	if got.Code != runtime.Rejected || got.Output != nil || got.FailedAt == "" || got.Steps[2].Runs != 0 {
 		t.Errorf("%+v", got)
 	}
@@ -109,7 +122,8 @@ func TestAnAnswerMadeElsewhereHasNoSteps(t *testing.T) {
 		{"slugs", `{"texts":["a"]}`, `{"slugs":["a"]}`, ""},
 		{"slugs", `{"texts":["a"]}`, `{"slugs":[]}`, "rejected"},
 	} {
-		if got, err := rt.Verify(t.Context(), c[0], []byte(c[1]), []byte(c[2])); err != nil || string(got.Code) != c[3] || got.OK != (c[3] == "") {
+		got, err := rt.Verify(t.Context(), c[0], []byte(c[1]), []byte(c[2]))
+		if err != nil || string(got.Code) != c[3] || got.OK != (c[3] == "") {
 			t.Errorf("%v: %+v, %v", c, got, err)
 		}
 	}
@@ -125,32 +139,41 @@ func TestJudges(t *testing.T) {
 		{[]string{`{"word":"plum"}`, fig, yes}, `{"ok":true,"score":1}`, 3},
 		{[]string{fig, no, fig, yes}, `{"ok":true,"score":1}`, 4},
 		{[]string{fig, no, fig, no, fig, no}, `{"ok":false,"score":0,"failed":["kind"],"feedback":"kind: too tart"}`, 6},
-		{[]string{fig, `{"pass":"true"}`}, `{"ok":false,"score":0,"skipped":["kind"],"feedback":"kind: the judge gave no verdict: its reply was neither a pass nor a refusal"}`, 3},
+		{[]string{fig, `{"pass":"true"}`}, `{"ok":false,"score":0,"skipped":["kind"],` +
+			`"feedback":"kind: the judge gave no verdict: its reply was neither a pass nor a refusal"}`, 3},
 	} {
 		m := &scripted{answers: c.answers}
 		rt := start(t, runtime.Options{Model: m}, pipelineDefs)
 		got := solve(t, rt, "kind_pick", `{"text":"a fig"}`)
-		if verdict, _ := json.Marshal(got.Verdict); string(verdict) != c.want || len(m.requests) != c.calls || *got.CostUSD != float64(c.calls)/10 || got.ModelCalls != c.calls || (got.Output != nil) != got.OK {
-			t.Errorf("%v: %s after %d calls, for %v", c.answers, verdict, len(m.requests), *got.CostUSD)
-		}
+		verdict, _ := json.Marshal(got.Verdict)
+		name := fmt.Sprint(c.answers)
+		expect.Equal(t, name+": the verdict", string(verdict), c.want)
+		expect.Equal(t, name+": the requests", len(m.requests), c.calls)
+		expect.Equal(t, name+": the counted calls", got.ModelCalls, c.calls)
+		expect.Equal(t, name+": the cost", *got.CostUSD, float64(c.calls)/10)
+		expect.Equal(t, name+": whether there is an output", got.Output != nil, got.OK)
 		last := m.requests[len(m.requests)-1]
-		if last.Model != "haiku" || !strings.Contains(last.Prompt, "kinder than any") || strings.Contains(last.Prompt, "Pick from") || strings.Contains(last.Prompt, "too tart") {
-			t.Errorf("the judge was asked: %+v", last)
-		}
+		expect.Equal(t, name+": the judge", last.Model, "haiku")
+		expect.Has(t, last.Prompt, "kinder than any")
+		expect.Lacks(t, last.Prompt, "Pick from", "too tart")
 	}
-	if got, _ := start(t, runtime.Options{}, pipelineDefs).Verify(t.Context(), "kind_pick", []byte(`{"text":"a fig"}`), []byte(fig)); got.OK || got.Code != runtime.Backend {
+	withoutJudge := start(t, runtime.Options{}, pipelineDefs)
+	got, _ := withoutJudge.Verify(t.Context(), "kind_pick", []byte(`{"text":"a fig"}`), []byte(fig))
+	if got.OK || got.Code != runtime.Backend {
 		t.Errorf("without a judge: %+v", got)
 	}
 }
 
-func TestBudgetsSpanStepsAndRungs(t *testing.T) {
+func TestBudgetsSpanStepsAndFallbacks(t *testing.T) {
 	m := &scripted{answers: []string{`{"word":"plum"}`}}
-	got := solve(t, start(t, runtime.Options{Model: m, MaxModelCalls: 1, Budget: runtime.Budget{USD: 0.2}}, pipelineDefs), "two_picks", `{"text":"a fig"}`)
+	rt := start(t, runtime.Options{Model: m, MaxModelCalls: 1, Budget: runtime.Budget{USD: 0.2}}, pipelineDefs)
+	got := solve(t, rt, "two_picks", `{"text":"a fig"}`)
 	if got.Code != runtime.OverBudget || len(m.requests) != 2 || *got.CostUSD != 0.2 {
 		t.Errorf("%+v after %d calls", got, len(m.requests))
 	}
 	slow := &stalled{entered: make(chan struct{}, 8)}
-	got = solve(t, start(t, runtime.Options{Model: slow, Budget: runtime.Budget{Time: 50 * time.Millisecond}}, pipelineDefs), "two_picks", `{"text":"a fig"}`)
+	rt = start(t, runtime.Options{Model: slow, Budget: runtime.Budget{Time: 50 * time.Millisecond}}, pipelineDefs)
+	got = solve(t, rt, "two_picks", `{"text":"a fig"}`)
 	if got.Code != runtime.OverBudget || !strings.Contains(got.Verdict.Feedback, "50ms") {
 		t.Errorf("%+v", got)
 	}
@@ -159,7 +182,12 @@ func TestBudgetsSpanStepsAndRungs(t *testing.T) {
 func TestModelCallsAreCounted(t *testing.T) {
 	rt := start(t, runtime.Options{}, pipelineDefs)
 	for name, want := range map[string]runtime.ModelCalls{
-		"slugs": {}, "pick": {Usual: 1, Most: 3}, "two_picks": {Usual: 2, Most: 6}, "kind_pick": {Usual: 2, Most: 9}, "fix_json": {Most: 3}, "triage_ticket": {Usual: 2, Most: 6},
+		"slugs":         {},
+		"pick":          {Usual: 1, Most: 3},
+		"two_picks":     {Usual: 2, Most: 6},
+		"kind_pick":     {Usual: 2, Most: 9},
+		"fix_json":      {Most: 3},
+		"triage_ticket": {Usual: 2, Most: 6},
 	} {
 		if got := rt.ModelCalls(name); got != want || rt.Pure(name) != (want.Most == 0) {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)

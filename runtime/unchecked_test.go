@@ -20,18 +20,41 @@ commands:
   label: {<<: *dish, run: *table, fallbacks: [guess]}
   far: {<<: *dish, run: *table, fallbacks: [label]}
   inline: {<<: *dish, run: *table, fallbacks: [*piped]}
-  step: {<<: *dish, run: {steps: [{as: a, command: label, input: input}], result: '{label: upper(steps.a.label), size: steps.a.size}'}}
+  step:
+    <<: *dish
+    run:
+      steps: [{as: a, command: label, input: input}]
+      result: '{label: upper(steps.a.label), size: steps.a.size}'
   whole: {<<: *dish, run: {expr: 'recompute("guess", input)'}}
   part: {<<: *dish, run: {expr: 'let g = recompute("guess", input); {label: input.text, size: len(g.label) + g.size}'}}
   sure_part: {<<: *dish, run: {expr: '{label: input.text, size: recompute("guess", input).size}'}}
   recomputed_fallback: {<<: *dish, run: {expr: 'recompute("label", input)'}}
-  fed: {<<: *dish, run: {steps: [{as: a, command: slugify, input: '{text: recompute("guess", input).label}'}], result: '{label: steps.a.slug, size: 1}'}}
-  by_rule: {<<: *dish, run: {model: {prompt: p}}, verify: {same: 'output.label == recompute("guess", input).label && output.size > 0'}}
+  fed:
+    <<: *dish
+    run:
+      steps: [{as: a, command: slugify, input: '{text: recompute("guess", input).label}'}]
+      result: '{label: steps.a.slug, size: 1}'
+  by_rule:
+    <<: *dish
+    run: {model: {prompt: p}}
+    verify: {same: 'output.label == recompute("guess", input).label && output.size > 0'}
   by_whole_rule: {<<: *dish, run: {model: {prompt: p}}, verify: {same: 'output == recompute("guess", input)'}}
-  by_contract: {<<: *dish, run: {model: {prompt: p}}, verify: {fits: 'satisfies("guess", input, {label: output.label, size: output.size})'}}
-  by_trimmed: {<<: *dish, run: {model: {prompt: p}}, verify: {fits: 'satisfies("guess", input, {label: trim(output.label), size: output.size})'}}
-  by_loop: {<<: *dish, run: {model: {prompt: p}}, verify: {fits: 'all([output.label], satisfies("guess", input, {label: #, size: 1}))'}}
-  by_grounding: {<<: *dish, run: {model: {prompt: p}}, verify: {found: 'grounded(output.label, recompute("guess", input).label)'}}
+  by_contract:
+    <<: *dish
+    run: {model: {prompt: p}}
+    verify: {fits: 'satisfies("guess", input, {label: output.label, size: output.size})'}
+  by_trimmed:
+    <<: *dish
+    run: {model: {prompt: p}}
+    verify: {fits: 'satisfies("guess", input, {label: trim(output.label), size: output.size})'}
+  by_loop:
+    <<: *dish
+    run: {model: {prompt: p}}
+    verify: {fits: 'all([output.label], satisfies("guess", input, {label: #, size: 1}))'}
+  by_grounding:
+    <<: *dish
+    run: {model: {prompt: p}}
+    verify: {found: 'grounded(output.label, recompute("guess", input).label)'}
   judged: {<<: *dish, run: *piped, verify: {good: {judge: It is good.}}}
   judged_size: {<<: *dish, run: *piped, verify: {good: {judge: It is good., covers: [size]}}}
   judged_label: {<<: *dish, run: *piped, verify: {good: {judge: It is good., covers: [label]}}}
@@ -49,7 +72,8 @@ func TestUncheckedTellsTheTruth(t *testing.T) {
 		{"fed", "rice", "label"},
 		{"by_rule", "rice", "label"}, {"by_whole_rule", "rice", "label"}, {"by_contract", "rice", "label"},
 		{"by_trimmed", "rice", "label"}, {"by_loop", "rice", "label"}, {"by_grounding", "rice", "label"},
-		{"judged", "rice", "label"}, {"judged_size", "rice", "label"}, {"judged_label", "rice", ""}, {"judged_fallback", "rice", ""},
+		{"judged", "rice", "label"}, {"judged_size", "rice", "label"},
+		{"judged_label", "rice", ""}, {"judged_fallback", "rice", ""},
 	} {
 		answer := `{"label":"safe","size":1}`
 		if strings.HasPrefix(c.command, "judged") {
@@ -66,7 +90,8 @@ func TestUncheckedTellsTheTruth(t *testing.T) {
 }
 
 func TestEvidenceHasAFallbacksReason(t *testing.T) {
-	got, err := start(t, runtime.Options{}, uncheckedDefs).Solve(t.Context(), "label", []byte(`{"text":"rice"}`), runtime.Explain())
+	rt := start(t, runtime.Options{}, uncheckedDefs)
+	got, err := rt.Solve(t.Context(), "label", []byte(`{"text":"rice"}`), runtime.Explain())
 	if err != nil || got.Evidence.Fields[0].Unchecked != "It is a guess." || got.Evidence.Fields[1].Unchecked != "" {
 		t.Errorf("%+v, %v", got.Evidence, err)
 	}

@@ -39,7 +39,8 @@ func TestCancellingACallEndsTheModelsWholeProcessGroup(t *testing.T) {
 func TestTheProgramServesRoutesAndPlans(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
-	s.write("answers", `{"name":"a","result":"{id: steps.s.slug}","steps":[{"as":"s","command":"slugify","input":"input"}]}`)
+	const step = `{"as":"s","command":"slugify","input":"input"}`
+	s.write("answers", `{"name":"a","result":"{id: steps.s.slug}","steps":[`+step+"]}")
 	c := s.mcp()
 	c.Ask(peer.Call(1, "conductor__plan", `{"goal":"an id","input":{"text":"A b"}}`)).Says(`"output":{"id":"a-b"}`)
 	c.end()
@@ -50,7 +51,9 @@ func TestTheProgramServesRoutesAndPlans(t *testing.T) {
 func TestTheProvidersOverStandardInput(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
-	s.write("c.cue", `providers: [{name: "up", type: "mcp", transport: "stdio", command: "upstream", args: ["stateless"]}]`)
+	s.write("c.cue", `providers: [
+		{name: "up", type: "mcp", transport: "stdio", command: "upstream", args: ["stateless"]},
+	]`)
 	s.write("conductor.json", `{"providers": "this is never read"}`)
 	c := s.mcp("--config", "c.cue")
 	c.Ask(peer.Initialize("2025-06-18", `{"elicitation":{}}`)).Has(`"protocolVersion":"2025-06-18"`)

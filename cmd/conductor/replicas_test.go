@@ -64,8 +64,11 @@ func TestReplicasShareLimitsApprovalsAndQuestions(t *testing.T) {
 
 	for i := range 8 {
 		both[i%2].Mute("ada").Call("shop__price", `{"id":"a"}`).Is(http.StatusOK)
-		status := both[i%2].Mute("bob").Call("cmd__slugify", `{"text":"a"}`).Status
-		expect.Equal(t, fmt.Sprint("whether bob's call ", i, " is one too many"), status == http.StatusTooManyRequests, i >= 5)
+		want := http.StatusOK
+		if i >= 5 {
+			want = http.StatusTooManyRequests
+		}
+		both[i%2].Mute("bob").Call("cmd__slugify", `{"text":"a"}`).Is(want)
 	}
 	expect.Equal(t, "the calls that passed a limit of 3", shop.Count("GET"), 3)
 

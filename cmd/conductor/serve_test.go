@@ -117,7 +117,9 @@ func TestUpstreamsFailAlone(t *testing.T) {
 		mock.Provider("missing", "mcp", "transport: stdio", "command: no-such-program", givesUp),
 		mock.Child("noisy", "older, noisy", "env: {TOOLS: 5000}"),
 	))
-	g.eventually("the long list is read", func() bool { return strings.Contains(g.Health("").Body, `"noisy":{"state":"up"`) })
+	g.eventually("the long list is read", func() bool {
+		return strings.Contains(g.Health("").Body, `"noisy":{"state":"up"`)
+	})
 	g.Older("ada").Call("noisy__record_4999", "{}").Says("record_4999", "tools/call")
 	g.awaitText("log", "gave up reconnecting")
 
@@ -192,6 +194,7 @@ func TestSIGTERMDrains(t *testing.T) {
 		t.Fatal("no span was exported")
 	}
 	last := exports[len(exports)-1]
-	expect.Has(t, last, "POST /v1/traces", "own-name", "conductor.gateway", "tool.call up__slow", "user.name", "request.id")
+	expect.Has(t, last, "POST /v1/traces", "own-name", "conductor.gateway")
+	expect.Has(t, last, "tool.call up__slow", "user.name", "request.id")
 	expect.Equal(t, "the status", expect.One(t, s.audit("--tool", "up__slow")).Status, "unknown")
 }

@@ -168,8 +168,8 @@ func TestAWriteWithoutAnAnswerMayHaveRun(t *testing.T) {
 
 func TestAWriteThatAChildDoesNotAnswerMayHaveRun(t *testing.T) {
 	t.Parallel()
-	const quickExit = "env: {GORACE: atexit_sleep_ms=0}"
-	g := serve(t, mock.TeamWith(mock.Child("pipe", "older", "callTimeoutMs: 500", quickExit), mock.Child("mortal", "older")))
+	pipe := mock.Child("pipe", "older", "callTimeoutMs: 500", "env: {GORACE: atexit_sleep_ms=0}")
+	g := serve(t, mock.TeamWith(pipe, mock.Child("mortal", "older")))
 	g.expectOutcome("pipe__slow", mock.Endless, ledger.Unknown)
 	g.expectOutcome("mortal__die", "{}", ledger.Unknown)
 }

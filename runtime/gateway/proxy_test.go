@@ -52,7 +52,8 @@ func passesTools(t *testing.T, c peer.Client, speaks string) {
 	list := c.Tools().Has(mock.WholeSchema, `"name":"up__whole"`, `"_meta":{"n":9007199254740993}`, `"future":true`)
 	list.Has(`"annotations":{"readOnlyHint":true,"x":1}`, `"outputSchema":{"type":"object"}`, `"icons":[{"src":"data:,"}]`)
 	list.Has("up__" + mock.Tools[len(mock.Tools)-1]) // it is on the upstream's second page
-	c.Call("up__whole", "{}").Has(mock.WholeContent, `"structuredContent":{"n":9007199254740993}`, `"own":1.50`, `"future":1`)
+	whole := c.Call("up__whole", "{}").Has(mock.WholeContent)
+	whole.Has(`"structuredContent":{"n":9007199254740993}`, `"own":1.50`, `"future":1`)
 	c.Call("up__refuse", "{}").Is(http.StatusOK).Has(`"error":` + mock.WholeError)
 
 	c.Meta = []string{`"own":{"n":9007199254740993}`}

@@ -15,8 +15,8 @@ import (
 
 // echoingAPI repeats each request's address and headers, in several encodings.
 func echoingAPI(w http.ResponseWriter, r *http.Request) {
-	echo := fmt.Sprintf(`{"url":%q,"again":%q,"headers":%s}`, r.RequestURI, url.QueryEscape(r.RequestURI), mock.Quote(r.Header))
-	echo = strings.ReplaceAll(echo, "&", `\u0026`)
+	address, again := mock.Quote(r.RequestURI), mock.Quote(url.QueryEscape(r.RequestURI))
+	echo := fmt.Sprintf(`{"url":%s,"again":%s,"headers":%s}`, address, again, mock.Quote(r.Header))
 	switch r.URL.Path {
 	case "/token":
 		_, _ = fmt.Fprint(w, `{"access_token":"fetched-madeup","token_type":"bearer"}`)
@@ -32,7 +32,8 @@ func TestNoReplyOfAnAPIHasAConfiguredSecret(t *testing.T) {
 		api := network.API(t, echoingAPI)
 		provider := func(name, query, auth string) string {
 			const headers = "headers: {X-Team: '${TEAM:-docs}', X-Region: '${REGION}'}"
-			return mock.Provider(name, "http", "base_url: '"+api.URL+query+"'", "endpoints: [{name: get, path: /a}]", headers, auth)
+			const endpoints = "endpoints: [{name: get, path: /a}]"
+			return mock.Provider(name, "http", "base_url: '"+api.URL+query+"'", endpoints, headers, auth)
 		}
 		g := setup{
 			variables: map[string]string{"S": "madeup/with+signs&", "K": "madeup7Hx2mP9vLk3", "REGION": "eu-west-1"},
