@@ -30,7 +30,7 @@ func BenchmarkCheck(b *testing.B) {
 
 // writeFromTemplate writes one of the definitions that `conductor new` starts from, with fields of its own.
 func (s *sandbox) writeFromTemplate(template, name string) {
-	text, err := os.ReadFile(repository("cmd", "cli", "templates", template))
+	text, err := os.ReadFile(repository("cmd", "internal", "scaffold", "templates", template))
 	expect.NoError(s.t, err)
 	rename := strings.NewReplacer("NAME", name, "tags", "tags_"+name, "customer", "customer_"+name)
 	s.write("defs/"+name+filepath.Ext(template), rename.Replace(string(text)))

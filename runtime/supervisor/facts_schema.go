@@ -4,18 +4,20 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/conductor/conductor/runtime/schema"
+
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // Facts returns the JSON Schema of what the gates of a moment see. Each part has its empty value as a default.
-func Facts(on string) *value.Object {
+func Facts(on string) *schema.Schema {
 	properties := &value.Object{}
 	for _, f := range facts {
 		if slices.Contains(f.moments, on) {
 			properties.Set(f.name, describedSchema(reflect.TypeOf(f.zero), f.doc))
 		}
 	}
-	return closedObject(properties)
+	return schema.New(closedObject(properties))
 }
 
 func closedObject(properties *value.Object) *value.Object {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -106,8 +105,7 @@ func readMessage[T any](s *Supervisor, name, written string) (message T, fault s
 	if err != nil {
 		return message, err.Error()
 	}
-	format, err := schema.Compile(s.Definitions.Messages[name])
-	must(err) // the compiler has checked it
+	format := s.Definitions.Messages[name]
 	parsed = format.WithDefaults(format.WithoutNils(parsed))
 	if faults := format.Faults(name, parsed); len(faults) > 0 {
 		return message, strings.Join(faults, "; ")

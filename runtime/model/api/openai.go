@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -39,7 +40,7 @@ type completions struct {
 	newLimitKey bool
 }
 
-func (completions) constraint(s *value.Object) *value.Object {
+func (completions) constraint(s *schema.Schema) *value.Object {
 	return (&subset{allRequired: true}).root(s)
 }
 
@@ -100,7 +101,8 @@ func (completions) read(body []byte) (answer, error) {
 	a := answer{usage: completionsUsage(c.Usage)}
 	if c.Error != nil {
 		return a, errorWithin(body)
-	} else if err != nil || len(c.Choices) == 0 || json.Unmarshal(c.Choices[0], &choice) != nil {
+	}
+	if err != nil || len(c.Choices) == 0 || json.Unmarshal(c.Choices[0], &choice) != nil {
 		return a, malformed(body)
 	}
 	refusal := cmp.Or(choice.Message.Refusal, choice.Message.Content.refusal)
@@ -136,7 +138,8 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	var joined strings.Builder
 	for _, part := range parts {
 		var text string
-		if (part.Type == "text" || part.Type == "output_text") && !part.Thought && json.Unmarshal(part.Text, &text) == nil {
+		isText := part.Type == "text" || part.Type == "output_text"
+		if isText && !part.Thought && json.Unmarshal(part.Text, &text) == nil {
 			joined.WriteString(text)
 		}
 		c.refusal = cmp.Or(c.refusal, part.Refusal)
