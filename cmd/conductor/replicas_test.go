@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -14,6 +13,7 @@ import (
 	"github.com/conductor/conductor/testdata/support/mock"
 	"github.com/conductor/conductor/testdata/support/peer"
 )
+
 
 // database is a PostgreSQL server of one test's own, since it is restarted.
 type database struct {

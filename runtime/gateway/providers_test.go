@@ -137,3 +137,18 @@ func TestStoppingLetsCallsFinishUntilTheDrainTimeOut(t *testing.T) {
 		expect.Equal(t, "the audit", summary(calls), "ada up slow success\nada up slow unknown")
 	})
 }
+
+func TestAChildThatIsReplacedFinishesItsCalls(t *testing.T) {
+	t.Parallel()
+	const brief = `{"ms":500}`
+	before, heard := child(t, "up", "older")
+	after, heardAfter := child(t, "up", "older")
+	g := serve(t, mock.TeamWith(before))
+	ada := g.Older("ada")
+	running := ada.Begin("up__slow", brief)
+	awaitHeard(t, heard, brief)
+	g.reload(mock.TeamWith(after))
+	ada.Call("up__echo", "{}").Succeeds()
+	expect.Has(t, heardAfter(), `"echo"`)
+	(<-running).Says("done")
+}
