@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -149,7 +150,6 @@ func TestWhatIsStuckHoldsUpOnlyItsOwnCalls(t *testing.T) {
 	expect.Soak(t, "it waits seconds for a frozen child, behind 12 MB of replies that no one reads")
 	frozen := mock.Child("frozen", "older", "callTimeoutMs: 2000")
 	g := gatewayOf(t, mock.TeamWith(mock.Commands, frozen, mock.Child("up", "older")))
-	defer g.kill()
 	g.write("answers", "hang")
 	ada, bob := g.Older("ada"), g.Older("bob")
 	pid := regexp.MustCompile(`pid (\d+)`).FindStringSubmatch(ada.Call("frozen__env", "{}").Text())[1]
@@ -158,7 +158,11 @@ func TestWhatIsStuckHoldsUpOnlyItsOwnCalls(t *testing.T) {
 
 	large := `{"text":"` + strings.Repeat("a", 900_000) + `"}` // more than a pipe holds
 	stuck := []<-chan peer.Reply{ada.Begin("frozen__echo", large), ada.Begin("frozen__echo", large)}
-	ada.Begin("cmd__categorize", categorize)
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	waiting := g.Stateless("ada")
+	waiting.Context = ctx
+	waiting.Begin("cmd__categorize", categorize)
 	g.awaitChild()
 	for range 12 {
 		ada.Open("tools/call", peer.Named("up__echo", large)) // and no reply is read
@@ -170,4 +174,6 @@ func TestWhatIsStuckHoldsUpOnlyItsOwnCalls(t *testing.T) {
 	for _, call := range stuck {
 		(<-call).Fails()
 	}
+	hangUp()
+	g.awaitDeath()
 }

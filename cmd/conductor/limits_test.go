@@ -302,7 +302,10 @@ var limitsOfSupervising = []limit{{
 	row: "A hook's event | 64 MiB", at: 64 << 20, heavy: true, taken: "gates off", refusal: "64 MiB",
 	try: func(s *sandbox, n int) string {
 		s.fed(filled(`{"hook_event_name":"SessionStart","session_id":"r"}*`, n), "hook")
-		// The status shows a run if the event was taken, and the hook's fault if it was not.
+		if fault := s.read("home/hook-faults.jsonl"); fault != "" {
+			expect.Lacks(s.t, s.attempt("status"), "gates off")
+			return fault
+		}
 		return s.attempt("status")
 	},
 }, {

@@ -14,7 +14,6 @@ import (
 	"github.com/conductor/conductor/testdata/support/peer"
 )
 
-
 // database is a PostgreSQL server of one test's own, since it is restarted.
 type database struct {
 	t   *testing.T

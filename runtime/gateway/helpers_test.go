@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	goruntime "runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -22,6 +23,7 @@ import (
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/gateway"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 	"github.com/conductor/conductor/testdata/support/expect"
 	"github.com/conductor/conductor/testdata/support/mock"
@@ -132,7 +134,7 @@ func (g *served) read(text string) gateway.Config {
 		return text, set
 	}
 	file := compiler.File{Path: "conductor.yaml", Data: []byte(text)}
-	shape := shapeOf(gateway.ConfigSchema()).With("type", "object")
+	shape := schema.New(shapeOf(gateway.ConfigSchema())).With("type", "object")
 	settings, diagnostics := compiler.ReadConfig(file, compiler.ConfigOptions{Schema: shape, Variable: lookUp})
 	if settings == nil {
 		g.T.Fatal(diagnostics)
@@ -142,28 +144,28 @@ func (g *served) read(text string) gateway.Config {
 }
 
 // shapeOf keeps of a schema what compiler.ReadConfig needs to read a config. The gateway checks the rest.
-func shapeOf(schema *value.Object) *value.Object {
+func shapeOf(s *schema.Schema) *value.Object {
 	shape := &value.Object{}
 	for _, keyword := range []string{"type", "x-schema"} {
-		if schema.Has(keyword) {
-			shape.Set(keyword, schema.Get(keyword))
+		if s.Has(keyword) {
+			shape.Set(keyword, s.Keyword(keyword))
 		}
 	}
-	for _, keyword := range []string{"items", "additionalProperties"} {
-		if inner := schema.Object(keyword); inner != nil {
-			shape.Set(keyword, shapeOf(inner))
-		}
+	if s.Items() != nil {
+		shape.Set("items", shapeOf(s.Items()))
 	}
-	owners := []*value.Object{schema}
-	for _, branch := range schema.List("allOf") {
-		owners = append(owners, branch.(*value.Object).Object("then"))
+	if s.Additional() != nil {
+		shape.Set("additionalProperties", shapeOf(s.Additional()))
+	}
+	declared := s.Properties()
+	for _, variant := range s.AllOf() {
+		_, then := variant.If()
+		declared = slices.Concat(declared, then.Properties())
 	}
 	properties := &value.Object{}
-	for _, owner := range owners {
-		for key, property := range owner.Object("properties").All() {
-			if !properties.Has(key) {
-				properties.Set(key, shapeOf(property.(*value.Object)))
-			}
+	for _, p := range declared {
+		if !properties.Has(p.Name) {
+			properties.Set(p.Name, shapeOf(p.Schema))
 		}
 	}
 	return shape.With("properties", properties)
