@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -57,21 +56,3 @@ func dollars(cost *float64) string {
 }
 
 func milliseconds(ms float64) string { return fmt.Sprintf("%.1f", ms) }
-
-// outline is indented text for a terminal, on which nothing that was recorded can act.
-type outline struct{ strings.Builder }
-
-// line adds a line of the parts that are not empty.
-func (o *outline) line(indent string, parts ...string) {
-	const longest = 300
-	for i, part := range parts {
-		parts[i] = console.Shorten(console.OneLine(part), longest)
-	}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-	o.WriteString(indent + strings.Join(parts, "  ") + "\n")
-}
-
-func (o *outline) print() error {
-	_, err := fmt.Print(o.String())
-	return err
-}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/conductor/conductor/runtime/internal/supervision"
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/supervisor"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -24,12 +24,12 @@ func (s *server) functions() template.FuncMap {
 		"stamp":   func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 		"took":    took,
 		"cut":     cut,
-		"legible": func(data string) string { return value.Legible([]byte(data)) },
+		"legible": func(data string) string { return text.Legible([]byte(data)) },
 		"visible": value.Visible,
-		"schema":  func(s *value.Object) string { return value.Legible(value.Marshal(s)) },
+		"schema":  func(s *value.Object) string { return text.Legible(value.Marshal(s)) },
 		"percent": percent,
 		"dollars": dollars,
-		"within":  func(r *supervisor.Run, v any) within { return within{r, v} },
+		"within":  func(r *supervision.Run, v any) within { return within{r, v} },
 	}
 }
 
@@ -53,7 +53,7 @@ func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 // within hands a part of a run to a template that links to its agents.
 type within struct {
-	Run *supervisor.Run
+	Run *supervision.Run
 	It  any
 }
 
