@@ -12,6 +12,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/internal/supervision"
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -26,7 +27,7 @@ func (s *server) functions() template.FuncMap {
 		"cut":     cut,
 		"legible": func(data string) string { return text.Legible([]byte(data)) },
 		"visible": value.Visible,
-		"schema":  func(s *value.Object) string { return text.Legible(value.Marshal(s)) },
+		"schema":  func(s *schema.Schema) string { return text.Legible(value.Marshal(s.Doc())) },
 		"percent": percent,
 		"dollars": dollars,
 		"within":  func(r *supervision.Run, v any) within { return within{r, v} },

@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"html"
 	"io"
 	"net/http"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"github.com/conductor/conductor/testdata/support/peer"
 )
 
-// These are the replies and the audit lines of the TypeScript gateway, on which its clients rely.
+// The first tests hold the replies and the audit lines to those of the TypeScript gateway, on which its clients rely.
 
 func serveLikeTypeScript(t *testing.T) *served {
 	const settings = "server: {maxArgSizeBytes: 2000}\naudit: {type: console}\n"
@@ -77,5 +78,17 @@ func TestTheAuditLineOfTheTypeScriptGateway(t *testing.T) {
 		expect.Equal(t, "the line", g.logLine(`"kind":"audit"`),
 			`{"kind":"audit","id":1,"ts":"2000-01-01T00:00:00.000Z","user":"ada","provider":"up","tool":"echo",`+
 				`"args":`+mock.Quote(masked)+`,"status":"success","durationMs":0,"error":null,"requestId":"req-1"}`)
+	})
+}
+
+func TestTheDashboardShowsEachCommandsContract(t *testing.T) {
+	onFakeClock(t, func(t *testing.T) {
+		admin := serveShop(t, mock.ShopConfig(network.Shop(t), "", "")).WithKey("key-ada")
+		// They have a body of each kind: an expression, a model, a tool and steps.
+		fields := map[string]string{"slugify": "slug", "categorize": "categories", "price": "amount", "settle": "cents"}
+		for command, field := range fields {
+			page := admin.Get("/ui/commands/" + command).Is(http.StatusOK)
+			expect.Has(t, html.UnescapeString(page.Body), "<h2>Verifies</h2>", `"`+field+`": {`, "<h2>Runs</h2>")
+		}
 	})
 }
