@@ -273,11 +273,11 @@ func upstream(t *testing.T, name string, more ...string) string {
 	return provide(t, mock.NewUpstream("older"), name, more...)
 }
 
-// child returns the provider of an upstream in a child process, and a function that gives what that has heard.
-func child(t *testing.T, name, generation string) (provider string, heard func() string) {
+// child returns the provider up, an upstream in a child process, and a function that gives what that has heard.
+func child(t *testing.T, generation string) (provider string, heard func() string) {
 	file := filepath.Join(t.TempDir(), "heard")
 	env := "env: {GORACE: atexit_sleep_ms=0, HEARD: " + mock.Quote(file) + "}"
-	return mock.Child(name, generation, env), func() string { return readFile(file) }
+	return mock.Child("up", generation, env), func() string { return readFile(file) }
 }
 
 func awaitHeard(t *testing.T, heard func() string, part string) {

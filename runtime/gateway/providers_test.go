@@ -41,7 +41,7 @@ func TestAReloadRestartsOnlyWhatHasChangedAndSparesCalls(t *testing.T) {
 
 func TestAMisspelledProgramLeavesAWorkingProviderAsItWas(t *testing.T) {
 	t.Parallel()
-	up, heard := child(t, "up", "older")
+	up, heard := child(t, "older")
 	g := serve(t, mock.TeamWith(up))
 	running := g.Older("bob").Begin("up__slow", mock.Endless)
 	awaitHeard(t, heard, mock.Endless)
@@ -141,8 +141,8 @@ func TestStoppingLetsCallsFinishUntilTheDrainTimeOut(t *testing.T) {
 func TestAChildThatIsReplacedFinishesItsCalls(t *testing.T) {
 	t.Parallel()
 	const brief = `{"ms":500}`
-	before, heard := child(t, "up", "older")
-	after, heardAfter := child(t, "up", "older")
+	before, heard := child(t, "older")
+	after, heardAfter := child(t, "older")
 	g := serve(t, mock.TeamWith(before))
 	ada := g.Older("ada")
 	running := ada.Begin("up__slow", brief)

@@ -18,7 +18,7 @@ func TestTheGatewayPassesEverythingOn(t *testing.T) {
 		for _, speaks := range peer.Generations {
 			t.Run("stdio "+speaks+" to "+generation, func(t *testing.T) {
 				t.Parallel()
-				provider, heard := child(t, "up", speaks)
+				provider, heard := child(t, speaks)
 				passesEverything(t, serve(t, mock.TeamWith(provider)).As("ada", generation), speaks, heard)
 			})
 		}
@@ -165,7 +165,7 @@ func passesCancelling(t *testing.T, c peer.Client, heard func() string) {
 func TestAQuestionNeverReachesAnotherUser(t *testing.T) {
 	t.Parallel()
 	// Over standard input and output, nothing ties an older upstream's question to a call.
-	up, _ := child(t, "up", "older")
+	up, _ := child(t, "older")
 	g := serve(t, mock.TeamWith(up))
 	ada, bob := g.Stateless("ada"), g.Stateless("bob")
 	state := ada.Call("up__ask", "{}").RequestState()

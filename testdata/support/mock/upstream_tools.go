@@ -89,7 +89,7 @@ func (u *Upstream) describeRecord(number int) string {
 
 func (r *request) call() string {
 	var arguments struct {
-		Ms        time.Duration
+		Ms        int
 		Wake      bool
 		Name, URI string
 	}
@@ -105,7 +105,7 @@ func (r *request) call() string {
 		if arguments.Wake {
 			r.woken <- struct{}{}
 		} else {
-			r.wait(arguments.Ms * time.Millisecond)
+			r.wait(time.Duration(arguments.Ms) * time.Millisecond)
 		}
 	case "die":
 		os.Exit(3)
