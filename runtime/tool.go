@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/check"
-
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"

@@ -35,13 +35,11 @@ func Example() {
 	home, _ := os.MkdirTemp("", "conductor")
 	store := ledger.Open(home, nil)
 	config := gateway.Config{Providers: []gateway.ProviderConfig{{Name: "own", Source: gateway.Source{Type: "custom"}}}}
-	providers := map[string]provider.Provider{"own": greeter{}}
-	g, err := gateway.New(ctx, config, gateway.Options{Ledger: store, Providers: providers, Log: io.Discard})
+	g, err := gateway.New(ctx, config, gateway.Options{Ledger: store, Providers: map[string]provider.Provider{"own": greeter{}}, Log: io.Discard})
 	if err != nil {
 		log.Fatal(err)
 	}
-	const call = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", ` +
-		`"params": {"name": "own__greet", "arguments": {"name": "world", "token": "abc"}}}`
+	const call = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "own__greet", "arguments": {"name": "world", "token": "abc"}}}`
 	_ = g.ServeStdio(ctx, strings.NewReader(call), os.Stdout)
 	calls, _ := store.Calls(ctx, ledger.CallFilter{})
 	fmt.Println(calls[0].Tool, calls[0].Args, calls[0].Status)

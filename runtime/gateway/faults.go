@@ -5,9 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/conductor/conductor/runtime/internal/web"
-
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
+	"github.com/conductor/conductor/runtime/internal/web"
 )
 
 // Fault is something wrong with a config, at a path such as users.0.name.

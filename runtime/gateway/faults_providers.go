@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/catalog"
-
 	"github.com/conductor/conductor/runtime/internal/providers"
 	"github.com/conductor/conductor/runtime/internal/providers/settings"
 	"github.com/conductor/conductor/runtime/registry"

@@ -14,11 +14,10 @@ import (
 	"github.com/conductor/conductor/runtime/internal/call"
 	"github.com/conductor/conductor/runtime/internal/catalog"
 	"github.com/conductor/conductor/runtime/internal/goal"
+	server "github.com/conductor/conductor/runtime/internal/mcp"
 	"github.com/conductor/conductor/runtime/internal/providers/commands"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
-
-	server "github.com/conductor/conductor/runtime/internal/mcp"
 )
 
 const providerName = "commands"

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/conductor/conductor/runtime/schema"
-
 	"github.com/conductor/conductor/runtime/value"
 )
 
