@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -25,9 +26,10 @@ func Shallow(data []byte) *Object {
 	return o
 }
 
-// ParseShallow is Shallow that says what is wrong. With an error it returns the members before the fault.
+// ParseShallow is Shallow that says what is wrong. With an error it returns the members before the fault. A member
+// that is an object, and whose key is among deeper, is read in the same pass and becomes an *Object.
 // Half a surrogate pair passes, since JavaScript writes one when it cuts a string.
-func ParseShallow(data []byte, repeatedKeys jsontext.Options) (*Object, error) {
+func ParseShallow(data []byte, repeatedKeys jsontext.Options, deeper ...string) (*Object, error) {
 	dec := decoders.Get().(*jsontext.Decoder)
 	defer release(dec)
 	dec.Reset(bytes.NewBuffer(data), repeatedKeys, jsontext.AllowInvalidUTF8(true))
@@ -35,16 +37,34 @@ func ParseShallow(data []byte, repeatedKeys jsontext.Options) (*Object, error) {
 		_, err := dec.ReadValue()
 		return nil, cmp.Or(err, ErrNotObject)
 	}
-	_, _ = dec.ReadToken() // the brace that was just seen
+	o, err := readShallow(dec, data, deeper)
+	if err == nil && len(bytes.TrimSpace(data[dec.InputOffset():])) > 0 {
+		err = errors.New("not valid JSON: more text follows the message")
+	}
+	return o, err
+}
 
+// readShallow reads the object that dec has reached in data.
+func readShallow(dec *jsontext.Decoder, data []byte, deeper []string) (*Object, error) {
 	const usual = 4
 	o := &Object{keys: make([]string, 0, usual), values: make([]Value, 0, usual)}
+	if _, err := dec.ReadToken(); err != nil {
+		return o, err
+	}
 	for dec.PeekKind() != '}' {
 		token, err := dec.ReadToken()
 		if err != nil {
 			return o, err
 		}
 		key := token.String()
+		if slices.Contains(deeper, key) && dec.PeekKind() == '{' {
+			inner, err := readShallow(dec, data, nil)
+			if err != nil {
+				return o, err
+			}
+			o.Set(key, inner)
+			continue
+		}
 		member, err := dec.ReadValue()
 		if err != nil {
 			return o, err
@@ -52,13 +72,8 @@ func ParseShallow(data []byte, repeatedKeys jsontext.Options) (*Object, error) {
 		end := int(dec.InputOffset())
 		o.Set(key, json.RawMessage(data[end-len(member):end:end]))
 	}
-	if _, err := dec.ReadToken(); err != nil {
-		return o, err
-	}
-	if len(bytes.TrimSpace(data[dec.InputOffset():])) > 0 {
-		return o, errors.New("not valid JSON: more text follows the message")
-	}
-	return o, nil
+	_, err := dec.ReadToken()
+	return o, err
 }
 
 // Raw returns the value of key as JSON, or nil when it is absent.
@@ -82,13 +97,27 @@ func (o *Object) RawList(key string) []json.RawMessage {
 
 // JSON returns the object as compact JSON. Raw members stay as they were written.
 func (o *Object) JSON() json.RawMessage {
-	const smallMember = 24
-	size := len("{}")
-	for key, member := range o.All() {
-		raw, _ := member.(json.RawMessage)
-		size += len(key) + len(raw) + smallMember
+	return (&writer{limit: -1}).append(make([]byte, 0, roughSize(o)), o)
+}
+
+// roughSize is seldom less than the size of v as JSON, so that writing a long one copies it only once.
+func roughSize(v Value) int {
+	size := 8
+	switch v := v.(type) {
+	case json.RawMessage:
+		size += len(v)
+	case string:
+		size += len(v) + len(v)/4 // for escapes
+	case []Value:
+		for _, item := range v {
+			size += roughSize(item)
+		}
+	case *Object:
+		for key, member := range v.All() {
+			size += len(key) + roughSize(member)
+		}
 	}
-	return (&writer{limit: -1}).append(make([]byte, 0, size), o)
+	return size
 }
 
 // Unquote returns the text of a JSON string, and "" for any other JSON.

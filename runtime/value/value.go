@@ -25,7 +25,7 @@ const scanLimit = 8
 
 // NewObject returns an object of alternating keys and values.
 func NewObject(pairs ...Value) *Object {
-	o := &Object{}
+	o := &Object{keys: make([]string, 0, len(pairs)/2), values: make([]Value, 0, len(pairs)/2)}
 	for i := 0; i < len(pairs); i += 2 {
 		o.Set(pairs[i].(string), pairs[i+1])
 	}

@@ -39,22 +39,30 @@ func Errorf(code int64, format string, args ...any) *provider.Error {
 	return &provider.Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// ClientMessage is a message from a client. Its parameters may be long, so they are read in the same pass.
+type ClientMessage struct {
+	// Message has no Params.
+	Message
+	Params *value.Object
+}
+
 // FromClient reads a client's message. Where there is an audit, a repeated key must be refused, because the audit and
 // the upstream might each take another of its values. With a fault, the message has its ID if one could be found.
-func FromClient(data []byte, allowRepeatedKeys bool) (Message, *provider.Error) {
-	o, err := value.ParseShallow(data, jsontext.AllowDuplicateNames(allowRepeatedKeys))
+func FromClient(data []byte, allowRepeatedKeys bool) (ClientMessage, *provider.Error) {
+	var m ClientMessage
+	o, err := value.ParseShallow(data, jsontext.AllowDuplicateNames(allowRepeatedKeys), "params")
 	if errors.Is(err, value.ErrNotObject) {
-		const advice = "a message must be one JSON object; send the requests of a batch one by one"
-		return Message{}, Errorf(mcp.INVALID_REQUEST, advice)
+		return m, Errorf(mcp.INVALID_REQUEST, "a message must be one JSON object; send the requests of a batch one by one")
 	}
 	if err != nil {
 		outline := outlineOf(data)
 		if outline.deepest > value.MaxDepth {
 			err = value.ErrTooDeep
 		}
-		return Message{ID: outline.ID()}, Errorf(mcp.PARSE_ERROR, "Parse error: %v", value.Explain(err))
+		m.ID = outline.ID()
+		return m, Errorf(mcp.PARSE_ERROR, "Parse error: %v", value.Explain(err))
 	}
-	m := messageOf(o)
+	m = ClientMessage{Message: envelopeOf(o), Params: o.Object("params")}
 	switch {
 	case o.Text("jsonrpc") != mcp.JSONRPC_VERSION:
 		return m, Errorf(mcp.INVALID_REQUEST, `a message needs "jsonrpc": "2.0"`)
@@ -62,7 +70,7 @@ func FromClient(data []byte, allowRepeatedKeys bool) (Message, *provider.Error) 
 		return m, Errorf(mcp.INVALID_REQUEST, "a message needs a method, which is a string")
 	case m.Method != "" && o.Has("id") && m.ID == nil:
 		return m, Errorf(mcp.INVALID_REQUEST, "the id must be a string or a number")
-	case m.Params != nil && m.Params[0] != '{' && string(m.Params) != "null":
+	case m.Params == nil && o.Has("params") && string(o.Raw("params")) != "null":
 		return m, Errorf(mcp.INVALID_PARAMS, "params must be an object")
 	}
 	return m, nil
@@ -70,12 +78,15 @@ func FromClient(data []byte, allowRepeatedKeys bool) (Message, *provider.Error) 
 
 // FromServer reads an upstream's message, and reports whether it is one.
 func FromServer(data []byte) (Message, bool) {
-	m := messageOf(value.Shallow(data))
+	o := value.Shallow(data)
+	m := envelopeOf(o)
+	m.Params = o.Raw("params")
 	return m, m.Method != "" || m.Result != nil || m.Error != nil
 }
 
-func messageOf(o *value.Object) Message {
-	m := Message{ID: idOf(o), Method: o.Text("method"), Params: o.Raw("params"), Result: o.Raw("result")}
+// envelopeOf returns all of a message but its parameters.
+func envelopeOf(o *value.Object) Message {
+	m := Message{ID: idOf(o), Method: o.Text("method"), Result: o.Raw("result")}
 	if raw := o.Raw("error"); raw != nil && o.Text("jsonrpc") != "" {
 		m.Error = errorOf(raw)
 	}

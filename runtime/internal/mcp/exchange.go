@@ -37,10 +37,10 @@ type exchange struct {
 }
 
 // read takes the message in, and settles which revision it is of. It returns what is wrong with it for that revision.
-func (x *exchange) read(m jsonrpc.Message) *provider.Error {
-	x.message = m
+func (x *exchange) read(m jsonrpc.ClientMessage) *provider.Error {
+	x.message = m.Message
 	x.method = mcp.MCPMethod(m.Method)
-	x.params = value.Shallow(m.Params)
+	x.params = m.Params
 	x.meta = x.params.Object("_meta")
 	x.caller.Method = m.Method
 	if x.meta.Has("traceparent") {

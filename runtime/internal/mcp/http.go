@@ -24,7 +24,7 @@ func (s *Server) ServeVisit(w *web.Visit) {
 	if !w.CheckSize(w.R.ContentLength) || !w.SignIn() {
 		return
 	}
-	var message jsonrpc.Message
+	var message jsonrpc.ClientMessage
 	var fault *provider.Error
 	if w.R.Method == http.MethodPost {
 		body, ok := w.ReadBody()
@@ -106,7 +106,7 @@ func (v visit) serve() {
 	}
 	if v.R.Method == http.MethodPost && !v.message.IsRequest() {
 		if v.session != nil {
-			v.session.receive(v.message)
+			v.session.receive(v.message, v.params)
 		}
 		v.W.WriteHeader(http.StatusAccepted)
 		return

@@ -86,12 +86,12 @@ func (s *session) isRunning(id json.RawMessage) bool {
 }
 
 // receive takes a notification, or the reply to a question.
-func (s *session) receive(m jsonrpc.Message) {
+func (s *session) receive(m jsonrpc.Message, params *value.Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch mcp.MCPMethod(m.Method) {
 	case mcp.MethodNotificationCancelled:
-		id := string(value.Shallow(m.Params).Raw("requestId"))
+		id := string(params.Raw("requestId"))
 		if cancel := s.requests[id]; cancel != nil {
 			delete(s.requests, id)
 			(*cancel)(errCancelled)

@@ -143,7 +143,7 @@ func (p *pipe) take(line []byte) {
 		return
 	}
 	if !m.IsRequest() {
-		p.session.receive(m)
+		p.session.receive(m.Message, m.Params)
 		return
 	}
 	x := &exchange{

@@ -73,7 +73,7 @@ func (x *exchange) checkMirroredHeaders(c *call.Call) error {
 		return nil
 	}
 	lookup := func(key string) (string, bool) { return x.header.Get(key), len(x.header.Values(key)) > 0 }
-	if err := mcp.ValidateParamHeadersWithBindings(lookup, c.Route.Mirrored, x.message.Params); err != nil {
+	if err := mcp.ValidateParamHeadersWithBindings(lookup, c.Route.Mirrored, x.params.JSON()); err != nil {
 		x.caller.Deny(x.subject(), c.Request.Arguments, "a header does not match the arguments")
 		return jsonrpc.Errorf(mcp.HEADER_MISMATCH, "%v", err)
 	}
@@ -114,8 +114,9 @@ func run(ctx context.Context, c *call.Call, to *client) (*value.Object, error) {
 	case result.Command == nil:
 		return result.Reply, nil
 	}
-	data := encodeResult(*result.Command)
-	reply := value.NewObject("content", textContent(data))
+	data := encodeResult(result.Command)
+	block := value.NewObject("type", "text", "text", string(data))
+	reply := value.NewObject("content", []value.Value{block})
 	if !result.Command.OK {
 		reply.Set("isError", true)
 	}
@@ -125,11 +126,8 @@ func run(ctx context.Context, c *call.Call, to *client) (*value.Object, error) {
 	return reply, nil
 }
 
-func textContent(text []byte) json.RawMessage {
-	return value.Marshal([]value.Value{value.NewObject("type", "text", "text", string(text))})
-}
-
-func encodeResult(result goal.Result) json.RawMessage {
+// encodeResult uses the result up.
+func encodeResult(result *goal.Result) json.RawMessage {
 	// Some clients take these two for the end of a line.
 	output := escape(escape(result.Output, "\u2028", `\u2028`), "\u2029", `\u2029`)
 	const long = 1 << 10

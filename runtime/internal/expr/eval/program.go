@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/compiler"
@@ -121,8 +122,13 @@ func (p *Program) newRun(ctx context.Context, env *Env) *run {
 	return r
 }
 
+// machines are kept for their stacks, which a small rule would spend much of its time on growing.
+var machines = sync.Pool{New: func() any { return new(vm.VM) }}
+
 func (p *Program) execute(r *run) (value.Value, error) {
-	machine := vm.VM{MemoryBudget: uint(r.call.MemoryLeft() / budget.SlotBytes)}
+	machine := machines.Get().(*vm.VM)
+	defer machines.Put(machine)
+	machine.MemoryBudget = uint(r.call.MemoryLeft() / budget.SlotBytes)
 	result, err := machine.Run(p.code, r)
 	// The machine wraps each error with a position in the lowered code, which means nothing to an author.
 	wrapped, isWrapped := errors.AsType[*file.Error](err)
