@@ -24,7 +24,7 @@ import (
 // Stdio serves MCP on standard input and output. It takes the local door, which starts sooner, unless the config has
 // providers or a command has effects: only the gateway can put a question to the client.
 func Stdio(ctx context.Context, w *workspace.Workspace) error {
-	defer collectLessOften(12)()
+	defer collectLessOften(11)()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
