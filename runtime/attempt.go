@@ -66,12 +66,14 @@ func (f *failures) note(a attempt) {
 // may well succeed later.
 func (f *failures) addTo(a *attempt) {
 	outage := f.unanswered.verdict.Feedback
+	afterOutage := f.unanswered.via != ""
+	waitsForApproval := a.approvalID != ""
 	switch {
 	case a.verdict.OK:
 		a.outage = cmp.Or(outage, a.outage)
 	case a.unanswered() && f.rejected.via != "":
 		a.verdict.Feedback += ". Before that, " + f.rejected.via + " failed: " + f.rejected.verdict.Feedback
-	case !a.unanswered() && f.unanswered.via != "" && a.approvalID == "":
+	case !a.unanswered() && afterOutage && !waitsForApproval:
 		a.code = f.unanswered.code
 		a.declined = false
 		a.verdict.Feedback = outage + ". After that, " + a.via + " failed: " + a.verdict.Feedback

@@ -36,7 +36,7 @@ type contract struct {
 type body struct {
 	via        string
 	definition *registry.Body
-	// owner is the command whose input gate and rules it is behind. A named fallback has its own.
+	// owner is the command whose input check and rules it is behind. A named fallback has its own.
 	owner *command
 	// expr gives the answer, unless a model does. For a pipeline or a tool it is the result.
 	expr      *eval.Program

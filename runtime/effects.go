@@ -52,7 +52,10 @@ func (c *command) action() Action {
 
 // approve gets the call its grant. It returns the result that refuses the call, or nil.
 func (c *call) approve(ctx context.Context, input []byte) (*Result, error) {
-	if c.approveSteps || c.host == nil && !c.command.reach().effectful {
+	if c.approveSteps {
+		return nil, nil // each step asks for itself
+	}
+	if c.host == nil && !c.command.reach().effectful {
 		return nil, nil
 	}
 	release := c.rt.awaitCore(ctx, len(input))

@@ -11,7 +11,7 @@ import (
 // Host is how a call reaches tools, and the people who approve of effects. WithHost gives a call one.
 type Host interface {
 	// Approve returns the grant under which an action may run, or a *Refusal. It is asked once the call's input has
-	// passed the gate, and decides itself whether anyone need agree. An action that reaches no tool needs no grant.
+	// passed its check, and decides itself whether anyone need agree. An action that reaches no tool needs no grant.
 	Approve(ctx context.Context, a Action) (Grant, error)
 }
 
@@ -68,7 +68,7 @@ func (r *Refusal) Error() string { return r.Message }
 
 // These refuse a call that was given no host.
 var (
-	errNoApprover = &Refusal{Code: Denied, Message: "this command changes the world, and no one can be asked to " +
-		"approve of that here; if it was added to a running server, start that again"}
+	errNoApprover = &Refusal{Code: Denied, Message: "this command has an effect, and no one can be asked to " +
+		"approve it here; if it was added to a running server, restart the server"}
 	errNoProvider = &Refusal{Code: Backend, Message: "this command needs a tool, and no provider is in use here"}
 )

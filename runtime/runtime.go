@@ -1,7 +1,7 @@
 // Package runtime runs a registry's commands. Solve and Verify are the only ways to an answer, and neither returns
 // one that the command's rules have not passed.
 //
-// Start at solve.go, which has the loop: the input gate (task.go), a body (ask.go, steps.go or tool.go), the checks
+// Start at solve.go, which has the loop: the input check (task.go), a body (ask.go, steps.go or tool.go), the checks
 // (verify.go), and then a retry or the next fallback.
 package runtime
 

@@ -11,7 +11,7 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// Solve runs a command on a JSON input: the input gate, and then its body and each fallback, until one gives an
+// Solve runs a command on a JSON input: the input check, and then its body and each fallback, until one gives an
 // answer that passes. A failure is a Result; the error is for a command that is unknown or unusable.
 func (rt *Runtime) Solve(ctx context.Context, name string, input []byte, options ...Option) (Result, error) {
 	c, err := rt.begin(name, options)
@@ -46,7 +46,7 @@ type call struct {
 	// given is set if the answer comes from the caller.
 	given bool
 
-	// task is set once the input has passed the gate, and grant once the host has approved this very call.
+	// task is set once the input has passed its check, and grant once the host has approved this very call.
 	task  *task
 	grant Grant
 	// ran is set once an effect has taken place, or may have.
@@ -106,11 +106,11 @@ func (c *call) admit(ctx context.Context, input []byte) (*Result, error) {
 	parsed, err := parse(input, MaxInput)
 	if err != nil {
 		a.verdict.Feedback = "invalid input: " + err.Error()
-		return new(c.conclude(ctx, a)), nil
-	}
-	c.task, a.verdict, err = c.rt.admit(ctx, c.command, parsed, len(input))
-	if err != nil {
-		return nil, err
+	} else {
+		c.task, a.verdict, err = c.rt.admit(ctx, c.command, parsed, len(input))
+		if err != nil {
+			return nil, err
+		}
 	}
 	if c.task == nil {
 		return new(c.conclude(ctx, a)), nil

@@ -231,7 +231,7 @@ func (s *stepRun) call(ctx context.Context, env *eval.Env, element string) (valu
 		feedback := element + s.faulty("input", err).Error()
 		return nil, s.fail(&stepFailure{step: s.As, code: Rejected, feedback: feedback})
 	}
-	data, _ := value.MarshalWithin(k.input.WithoutNils(input), MaxInput) // the gate refuses what is cut off
+	data, _ := value.MarshalWithin(k.input.WithoutNils(input), MaxInput) // the input check refuses what is cut off
 	result, err := s.caller.solveStep(ctx, s.command, data)
 	if err != nil {
 		return nil, s.faulty("command", err)

@@ -12,7 +12,7 @@ import (
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// task is a command with an input that has passed its gate.
+// task is a command with an input that has passed its check.
 type task struct {
 	*command
 	contract *contract
@@ -26,7 +26,7 @@ type task struct {
 	inherited inherited
 }
 
-// admit is the input gate. It returns a task, or the verdict that refuses the input.
+// admit is the input check. It returns a task, or the verdict that refuses the input.
 func (rt *Runtime) admit(ctx context.Context, c *command, input value.Value, size int) (*task, Verdict, error) {
 	k, err := c.contract()
 	if err != nil {

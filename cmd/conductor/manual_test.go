@@ -56,6 +56,22 @@ func TestTheManualsLinks(t *testing.T) {
 	}
 }
 
+// sourcePath is a package that a command names, or a Go file with its folder.
+var sourcePath = regexp.MustCompile("(?: \\./|`)((?:cmd|compiler|runtime)/[\\w/]+(?:\\.go)?)")
+
+func TestTheManualsSourcePaths(t *testing.T) {
+	for path, page := range manual(t) {
+		if filepath.Base(path) == "changelog.md" { // it names what has gone
+			continue
+		}
+		for _, named := range sourcePath.FindAllStringSubmatch(page, -1) {
+			if _, err := os.Stat(repository(named[1])); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
+
 // Each page's named files are written, and its console blocks run, in the order in which it shows them.
 func TestTheManualsExamples(t *testing.T) {
 	t.Parallel()

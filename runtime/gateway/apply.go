@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/internal/call"
 	"github.com/conductor/conductor/runtime/internal/catalog"
 	"github.com/conductor/conductor/runtime/internal/goal"
@@ -119,10 +120,14 @@ func (g *Gateway) prepareProviders(ctx context.Context, c Config) ([]starter, er
 			continue
 		}
 		// A faulty definition must not hold up the rest of a config, which may revoke a key.
-		if now := g.applied.Load().find(p.Name); now.source == nil || !now.from.equal(p.Source) {
+		now := g.applied.Load().find(p.Name)
+		if now.source == nil || !now.from.equal(p.Source) {
 			return nil, fmt.Errorf("the provider %s: %w", p.Name, err)
 		}
 		g.providerLog(p.Name).Error("still serving the last good definitions", "error", err)
+		if rt := now.source.Listing().Runtime; rt != nil {
+			starters[i] = g.commandsStarter(p.Name, rt) // the config may have new secrets to mask in them
+		}
 	}
 	return starters, nil
 }
@@ -133,10 +138,7 @@ func (g *Gateway) prepare(ctx context.Context, c Config, p ProviderConfig) (star
 		if err != nil {
 			return nil, err
 		}
-		return func(*source.Source) *source.Source {
-			g.providerLog(p.Name).Info("connected", "tools", len(rt.Commands()))
-			return source.Static(p.Name, catalog.OfCommands(rt))
-		}, nil
+		return g.commandsStarter(p.Name, rt), nil
 	}
 	made, err := g.provide(c, p)
 	if err != nil {
@@ -154,6 +156,13 @@ func (g *Gateway) prepare(ctx context.Context, c Config, p ProviderConfig) (star
 		ResourceUpdated:   g.mcp.ResourceUpdated,
 	}
 	return func(replaced *source.Source) *source.Source { return source.Start(o, replaced, &g.sources) }, nil
+}
+
+func (g *Gateway) commandsStarter(name string, rt *runtime.Runtime) starter {
+	return func(*source.Source) *source.Source {
+		g.providerLog(name).Info("connected", "tools", len(rt.Commands()))
+		return source.Static(name, catalog.OfCommands(rt, g.vault.Filter().WithoutWords()))
+	}
 }
 
 func (g *Gateway) providerLog(name string) *slog.Logger {
@@ -200,7 +209,7 @@ func (g *Gateway) publish(announced mcp.Change) {
 	state.Catalog = catalog.New(options, offerings...)
 	g.warnOfNews(g.path.State().Catalog, state.Catalog)
 	g.path.Install(&state)
-	g.mcp.Review(announced)
+	g.mcp.NotifyClients(announced)
 }
 
 // warnOfNews logs each tool that is held back, and each guard that matches nothing, when that first shows.

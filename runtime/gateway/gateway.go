@@ -144,7 +144,7 @@ func (g *Gateway) Host(confirm func(ctx context.Context, question string) (bool,
 	caller := g.path.Caller(auth.Local)
 	caller.RequestID = uuid.NewString()
 	caller.Method = "tools/call"
-	return caller.HostOfOthers(call.Terminal{Question: confirm, User: auth.Local.ID})
+	return caller.HostForOutsideCommand(call.Terminal{Question: confirm, User: auth.Local.ID})
 }
 
 // Offered returns what a provider offers now, whatever the lock says, or why it is not up.

@@ -17,6 +17,8 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/conductor/conductor/runtime/provider"
+
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/conductor/conductor/compiler"
@@ -58,6 +60,7 @@ type setup struct {
 	variables   map[string]string
 	answers     []string // the model's
 	level       slog.Level
+	custom      map[string]provider.Provider
 }
 
 // served is a running gateway.
@@ -92,7 +95,7 @@ func (s setup) serve(t *testing.T, config string) *served {
 
 	var err error
 	g.gateway, err = gateway.New(t.Context(), g.read(config), gateway.Options{
-		Ledger: g.ledger, Commands: g.commands, CompilePlan: mock.CompilePlan,
+		Ledger: g.ledger, Commands: g.commands, CompilePlan: mock.CompilePlan, Providers: s.custom,
 		CacheDir: filepath.Join(g.home, "specs"), Log: &g.log, LogLevel: s.level,
 	})
 	expect.NoError(t, err)

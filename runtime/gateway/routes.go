@@ -29,7 +29,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 	isMetadata := path == web.MetadataPath || path == web.MetadataPath+"/mcp"
 	switch {
-	case strings.HasPrefix(path, "/mcp"):
+	case strings.HasPrefix(path, "/mcp"): // as in the TypeScript gateway
 		g.mcp.ServeVisit(v)
 	case under("/approvals"):
 		g.serveApprovals(v)

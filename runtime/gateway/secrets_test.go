@@ -128,3 +128,21 @@ func TestNothingThatAnUpstreamSaysHasAConfiguredSecret(t *testing.T) {
 		g.expectNotKept("madeup")
 	})
 }
+
+func TestACommandsDefinitionHasNoConfiguredSecret(t *testing.T) {
+	const link = `commands:
+  link:
+    description: Make a link such as /a?key=madeup-key.
+    input: {path: string}
+    output: {link: string}
+    run: {expr: '{link: input.path}'}
+    verify: {same: output.link == input.path}
+`
+	onFakeClock(t, func(t *testing.T) {
+		up := mock.Remote("up", "http", network.API(t, leakyServer).URL, "headers: {X-Api-Key: '${K}'}")
+		s := setup{definitions: link, variables: map[string]string{"K": "madeup-key"}}
+		bob := s.serve(t, mock.TeamWith(mock.Commands, up)).Older("bob")
+		bob.Tools().Has("/a?key=[REDACTED]").Lacks("madeup")
+		bob.Call("conductor__search_tools", `{"query":"link"}`).Has("/a?key=[REDACTED]").Lacks("madeup")
+	})
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/conductor/conductor/runtime/internal/goal"
 	server "github.com/conductor/conductor/runtime/internal/mcp"
 	"github.com/conductor/conductor/runtime/internal/providers/commands"
+	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/registry"
 )
@@ -61,9 +62,10 @@ func Open(rt *runtime.Runtime, o Options) *Door {
 
 // Replace serves rt from now on, and tells MCP clients. Calls in flight finish on the runtime that began them.
 func (d *Door) Replace(rt *runtime.Runtime) {
-	offering := &catalog.Offering{Settings: catalog.Settings{Name: providerName}, Listing: catalog.OfCommands(rt)}
+	listing := catalog.OfCommands(rt, redact.Filter{}) // there are no credentials here
+	offering := &catalog.Offering{Settings: catalog.Settings{Name: providerName}, Listing: listing}
 	d.path.Install(&call.State{Catalog: catalog.New(catalog.Options{Agent: &d.agent, CommandsOnly: true}, offering)})
-	d.server.Review(server.Change{Provider: providerName, List: "tools"})
+	d.server.NotifyClients(server.Change{Provider: providerName, List: "tools"})
 }
 
 // ServeStdio serves MCP to one client, with a message on each line. At the end of in it finishes the calls in

@@ -1,5 +1,5 @@
 // Package provider is the interface between the gateway and a source of tools.
-// Definitions, arguments and results are MCP's own JSON, so that nothing is lost on the way.
+// Definitions, arguments and results are MCP's own JSON, so that nothing is lost on the way. Start at Provider.
 package provider
 
 import (

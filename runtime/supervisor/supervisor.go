@@ -29,7 +29,8 @@ type Supervisor supervision.Supervisor
 
 // Hook records an event, and writes its answer unless it has no objection. It cannot fail.
 func (s *Supervisor) Hook(ctx context.Context, event io.Reader, out io.Writer) {
-	data, _ := io.ReadAll(io.LimitReader(event, supervision.MaxPayload+1)) // a part of one is a fault of its own
+	// After a failed read the event is not valid JSON, which the hook records as a fault.
+	data, _ := io.ReadAll(io.LimitReader(event, supervision.MaxPayload+1))
 	answer := (*supervision.Supervisor)(s).Hook(ctx, document.TrimMark(data))
 	if answer != (supervision.Answer{}) {
 		encoder := json.NewEncoder(out)

@@ -85,6 +85,9 @@ func reloadCommands(ctx context.Context, w *workspace.Workspace, door *local.Doo
 			door.Replace(rt)
 			commands := console.Count(len(rt.Commands()), "command")
 			fmt.Fprintf(os.Stderr, "conductor: loaded again; serving %s\n", commands)
+			if hasEffects(rt) {
+				console.Warnf("effectful commands are denied until this server is restarted, and can then ask for approvals")
+			}
 		}
 	}
 }

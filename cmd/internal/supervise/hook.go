@@ -12,8 +12,8 @@ import (
 	"github.com/conductor/conductor/runtime/supervisor"
 )
 
-// Hook records and answers one event of Claude Code's. It cannot fail: a fault in the set-up, such as the caller's
-// broken, goes to the supervisor, which then verifies nothing.
+// Hook records and answers one event of Claude Code's. It cannot fail. broken is a fault in the set-up that the
+// caller has found, such as a wrong flag. After any such fault the supervisor verifies nothing.
 func Hook(ctx context.Context, w *workspace.Workspace, event io.Reader, answer io.Writer, broken error) {
 	definitions, err := builtInDefinitions(w)
 	if err != nil {

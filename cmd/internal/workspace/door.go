@@ -16,6 +16,7 @@ import (
 	"github.com/conductor/conductor/runtime/gateway"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // Door returns the door through which rt's commands are called. Without a host they reach no tool.
@@ -111,7 +112,9 @@ func (w *Workspace) Fingerprint(ctx context.Context, rt *runtime.Runtime, name s
 		}
 		providers, _ = json.Marshal(c.Providers) // they were read from JSON
 		for _, p := range c.Providers {
-			providers = append(providers, p.Settings...) // their JSON lacks their type's own keys
+			// That JSON lacks the type's own keys, whose order makes no difference.
+			settings, _ := value.Parse(p.Settings)
+			providers = append(providers, value.Encode(value.Plain(settings))...)
 		}
 	}
 	sum := sha256.Sum256(fmt.Append(providers, Version(), rt.Fingerprint(name)))

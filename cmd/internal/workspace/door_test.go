@@ -30,9 +30,9 @@ func TestTheFingerprintFollowsAProvidersOwnKeys(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	fingerprintWith := func(url string) string {
+	fingerprintWith := func(keys string) string {
 		w := &Workspace{ConfigFile: filepath.Join(t.TempDir(), "config.yaml")}
-		config := "providers: [{name: api, type: mcp, transport: http, url: '" + url + "'}]"
+		config := "providers: [{name: api, type: mcp, " + keys + "}]"
 		if err := os.WriteFile(w.ConfigFile, []byte(config), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -42,11 +42,11 @@ func TestTheFingerprintFollowsAProvidersOwnKeys(t *testing.T) {
 		}
 		return fingerprint
 	}
-	first := fingerprintWith("http://127.0.0.1/a")
-	if fingerprintWith("http://127.0.0.1/a") != first {
-		t.Error("the same config gives another fingerprint")
+	first := fingerprintWith("transport: http, url: 'http://127.0.0.1/a'")
+	if fingerprintWith("url: 'http://127.0.0.1/a', transport: http") != first {
+		t.Error("another order of the keys gives another fingerprint")
 	}
-	if fingerprintWith("http://127.0.0.1/b") == first {
+	if fingerprintWith("transport: http, url: 'http://127.0.0.1/b'") == first {
 		t.Error("another address gives the same fingerprint")
 	}
 }

@@ -105,7 +105,7 @@ func (c *Caller) requestApproval(ctx context.Context, r request, digest string) 
 	}
 	a, err = store.AskShowing(ctx, a, r.shown(c.State.Credentials), c.State.ApprovalLifetime)
 	if err == nil {
-		// These see to those that expired while no gateway ran, and to this one if no one decides it.
+		// Erase now the details of approvals that expired while no gateway ran, and this one's when it expires.
 		c.path.eraseExpiredDetails()
 		time.AfterFunc(c.State.ApprovalLifetime, c.path.eraseExpiredDetails)
 	}

@@ -178,7 +178,10 @@ func (r *record) errorText(err error) string {
 
 func (r *record) replyText(reply *value.Object) string {
 	if r.confidential {
-		return verdictText(reply.Object("structuredContent").Text("code"), nil)
+		result := reply.Object("structuredContent")
+		var failed []string
+		_ = json.Unmarshal(result.Object("verdict").Raw("failed"), &failed) // anything else names no rule
+		return verdictText(result.Text("code"), failed)
 	}
 	content, _ := r.secrets().JSON(reply.Raw("content"), nil)
 	return cmp.Or(content, "[]")

@@ -29,8 +29,9 @@ type Call struct {
 	// approved is set once a person has agreed to the call, or to the command that makes it. It then goes only to
 	// the destination that they agreed to.
 	approved bool
-	// answersRounds is set where a provider's input_required cannot go back to the client as a result.
-	answersRounds bool
+	// asksWithinCall is set where a provider's questions must be asked within the call, since they cannot go back
+	// to the client as an input_required result.
+	asksWithinCall bool
 	// hidden has the secrets in the input of the command that makes the call.
 	hidden []string
 	// toolUnanswered is set for a command once one of its tools may have run without an answer.
@@ -101,11 +102,11 @@ func (c *Call) startSpan(ctx context.Context) (_ context.Context, end func(ledge
 	return ctx, end
 }
 
-// approve spends the approval that a tool needs, and returns its id. A command asks for its own, once its input has
-// passed the gate; see host.
+// approve spends the approval that a tool needs, and returns its id. A command asks for its own later, once its
+// input has passed its check; see host.go.
 func (c *Call) approve(ctx context.Context) (approvalID string, refusal *runtime.Refusal) {
 	level := c.Route.Level()
-	if level == catalog.Nobody || c.approved || c.Route.Command != nil {
+	if level == catalog.NoApproval || c.approved || c.Route.Command != nil {
 		return "", nil
 	}
 	approvalID, refusal = c.spendApproval(ctx, request{
@@ -114,7 +115,7 @@ func (c *Call) approve(ctx context.Context) (approvalID string, refusal *runtime
 	})
 	// The approval is spent, so the tool's own questions must be answered within this call.
 	c.approved = true
-	c.answersRounds = true
+	c.asksWithinCall = true
 	c.Request.Params = nil
 	return approvalID, refusal
 }

@@ -94,7 +94,7 @@ func (c *Call) converse(ctx context.Context) (*value.Object, error) {
 		if err != nil {
 			return nil, c.outcomeOf(ctx, err)
 		}
-		clientGoesOn := client.Info().Stateless && !c.answersRounds
+		clientGoesOn := client.Info().Stateless && !c.asksWithinCall
 		if clientGoesOn || reply.Text("resultType") != "input_required" {
 			return reply, nil
 		}

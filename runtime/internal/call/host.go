@@ -27,9 +27,9 @@ type host struct {
 	asking sync.Mutex
 }
 
-// HostOfOthers returns the host for one call of a command that is not served on this path. The command's calls of
-// tools are.
-func (c *Caller) HostOfOthers(client Client) runtime.Host {
+// HostForOutsideCommand returns the host for one call of a command that another path serves, such as the command
+// line's. Only the command's calls of tools take this path.
+func (c *Caller) HostForOutsideCommand(client Client) runtime.Host {
 	return &host{call: &Call{caller: c, Client: client, record: &record{}}, unprefixed: true}
 }
 
@@ -52,10 +52,11 @@ func (h *host) Approve(ctx context.Context, a runtime.Action) (runtime.Grant, er
 	if a.Tools() != nil {
 		_, g.hidden = caller.State.Secrets.JSON(a.Input, r.redactFields)
 	}
-	if r.level == catalog.Nobody {
+	if r.level == catalog.NoApproval {
 		return g, nil
 	}
-	if tools == nil && command.Run.Tool != "" && command.Fallbacks == nil { // no one need be troubled
+	// No person is asked about a call that is sure to fail.
+	if tools == nil && command.Run.Tool != "" && command.Fallbacks == nil {
 		return nil, errNoTool
 	}
 	r.basis = h.basisOf(a, tools)
@@ -70,7 +71,7 @@ func (h *host) Approve(ctx context.Context, a runtime.Action) (runtime.Grant, er
 	g.restore = func() { caller.restore(ctx, approvalID) }
 	g.forEffect = a.Effectful
 	for _, tool := range tools {
-		g.forEffect = g.forEffect || tool.Level() > catalog.Nobody
+		g.forEffect = g.forEffect || tool.Level() > catalog.NoApproval
 	}
 	return g, nil
 }
@@ -155,8 +156,8 @@ func (g *grant) CallTool(ctx context.Context, t runtime.ToolCall) (json.RawMessa
 	}
 	inner := caller.Call(route, string(mcp.MethodToolsCall), t.Arguments)
 	inner.Client = withoutNotifications{g.call.timedClient()}
-	inner.approved = g.level > catalog.Nobody
-	inner.answersRounds = true
+	inner.approved = g.level > catalog.NoApproval
+	inner.asksWithinCall = true
 	inner.hidden = g.hidden
 
 	result, err := inner.run(ctx)
@@ -165,7 +166,7 @@ func (g *grant) CallTool(ctx context.Context, t runtime.ToolCall) (json.RawMessa
 		return nil, &runtime.Refusal{Code: runtime.Backend, Message: err.Error()}
 	}
 	g.sent.Store(true)
-	if route.Level() > catalog.Nobody {
+	if route.Level() > catalog.NoApproval {
 		t.Effect()
 	}
 	if errors.As(err, new(unanswered)) {
@@ -176,11 +177,19 @@ func (g *grant) CallTool(ctx context.Context, t runtime.ToolCall) (json.RawMessa
 
 // End gives the approval back if what was approved is sure not to have happened.
 func (g *grant) End(result runtime.Result) {
-	unused := !result.OK && g.unsent.Load() && !g.sent.Load()
-	if g.forEffect {
-		unused = !result.Ran && (!result.OK || g.unsent.Load())
-	}
-	if unused && g.restore != nil {
+	if g.restore != nil && g.unused(result) {
 		g.restore()
 	}
+}
+
+func (g *grant) unused(result runtime.Result) bool {
+	if !g.forEffect {
+		onlyUnsentCalls := g.unsent.Load() && !g.sent.Load()
+		return !result.OK && onlyUnsentCalls
+	}
+	if result.Ran {
+		return false
+	}
+	// If a fallback answered because the effect could not be sent, the approval is still good for the effect.
+	return !result.OK || g.unsent.Load()
 }

@@ -114,7 +114,7 @@ type Caller struct {
 	Host runtime.Host
 }
 
-// Caller returns that of a new request.
+// Caller returns the caller of a new request, who is served by the present state.
 func (p *Path) Caller(user *auth.User) *Caller {
 	c := &Caller{path: p, State: p.State()}
 	c.SetUser(user)

@@ -1,8 +1,8 @@
 // Package catalog says which tools, prompts and resources there are, under which names, and who may see them. It
 // does no I/O, and nothing in it changes once made.
 //
-// A provider's Listing and its Settings make an Offering. New names the items of all offerings, and Catalog.ViewOf
-// gives the part that one user may know of.
+// A provider's Listing and its Settings make an Offering. Start at New, which names the items of all offerings, and
+// at Catalog.ViewOf, which gives the part that one user may know of.
 package catalog
 
 import (
@@ -67,7 +67,7 @@ func (r *Route) Qualified() string { return r.Provider.Name + Separator + r.Name
 // Level returns who must agree to a call.
 func (r *Route) Level() Level {
 	if r.Kind != Tools {
-		return Nobody
+		return NoApproval
 	}
 	return r.Provider.Level(r.Name)
 }

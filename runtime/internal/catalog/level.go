@@ -10,7 +10,7 @@ type Level int
 
 // The levels, from the laxest.
 const (
-	Nobody Level = iota
+	NoApproval Level = iota
 	// Caller is the person behind the call, or anyone who may decide for Admin.
 	Caller
 	// Admin is an admin other than the caller, or someone at the gateway's terminal.
@@ -21,7 +21,7 @@ const (
 func (l *Level) UnmarshalJSON(data []byte) error {
 	switch string(data) {
 	case "false":
-		*l = Nobody
+		*l = NoApproval
 	case "true":
 		*l = Caller
 	case `"admin"`:

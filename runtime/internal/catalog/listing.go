@@ -111,7 +111,7 @@ func readItem(k Kind, raw json.RawMessage) *Item {
 		item.ReadOnly = definition.Object("annotations").True("readOnlyHint")
 		schema := definition.Object("inputSchema")
 		if !schema.Has("type") { // clients would refuse the whole list
-			definition.Set("inputSchema", schema.With("type", "object").JSON())
+			definition = definition.With("inputSchema", schema.With("type", "object").JSON())
 		} else if bytes.Contains(raw, []byte(`"x-mcp-header"`)) {
 			item.Mirrored = mcp.ExtractParamHeaderBindings(&mcp.Tool{RawInputSchema: definition.Raw("inputSchema")})
 		}
@@ -121,12 +121,14 @@ func readItem(k Kind, raw json.RawMessage) *Item {
 	return item
 }
 
-// OfCommands returns the listing of a runtime's commands.
-func OfCommands(rt *runtime.Runtime) *Listing {
+// OfCommands returns the listing of a runtime's commands. The filter is as for Read.
+func OfCommands(rt *runtime.Runtime, filter redact.Filter) *Listing {
 	l := &Listing{Description: commands.Description, Instructions: commands.Instructions}
 	l.Runtime = rt
 	l.Confidential = true
 	for _, t := range commands.Tools(rt) {
+		unmasked := t.Definition
+		t.Definition = func() json.RawMessage { return filter.JSON(unmasked()) }
 		l.Items[Tools] = append(l.Items[Tools], commandItem(t.Name, t))
 	}
 	return l

@@ -48,14 +48,16 @@ func (x *exchange) read(m jsonrpc.ClientMessage) *provider.Error {
 	}
 
 	inMeta, inHeader := x.meta.Text(mcp.MetaKeyProtocolVersion), x.header.Get(mcp.HeaderProtocolVersion)
-	newHeader := !isOlder(inHeader) && x.method != mcp.MethodInitialize
+	// initialize belongs to the older revisions, whatever its header says.
+	newInHeader := !isOlder(inHeader) && x.method != mcp.MethodInitialize
 	// Within a session, a version that no one knows is a fault of the older client's.
-	headerDecides := newHeader && (x.session == nil || mcp.IsValidProtocolVersion(inHeader))
-	x.info = provider.ClientInfo{User: x.caller.User.ID, Stateless: !isOlder(inMeta) || headerDecides}
+	unknownInSession := x.session != nil && newInHeader && !mcp.IsValidProtocolVersion(inHeader)
+	stateless := !isOlder(inMeta) || newInHeader && !unknownInSession
+	x.info = provider.ClientInfo{User: x.caller.User.ID, Stateless: stateless}
 	switch {
 	case x.info.Stateless:
 		return x.readStateless(inMeta, inHeader)
-	case newHeader:
+	case unknownInSession:
 		return jsonrpc.Errorf(mcp.INVALID_REQUEST, "Bad Request: Unsupported protocol version: %.40s", inHeader)
 	case x.session != nil:
 		x.info.Capabilities, x.info.LogLevel = x.session.declared()

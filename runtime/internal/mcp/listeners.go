@@ -83,9 +83,9 @@ func (s *Server) attach(l *listener, c auth.Credential, out *outbox, hangUp cont
 // Change is a provider's word that one of its lists has changed: tools, prompts or resources.
 type Change struct{ Provider, List string }
 
-// Review follows a new state of the path. It tells each client of the changes to its own view, and ends the streams
-// of those who may no longer sign in. The change is empty if no provider has announced one.
-func (s *Server) Review(announced Change) {
+// NotifyClients follows a new state of the path. It tells each client of the changes to its own view, and ends the
+// streams of those who may no longer sign in. The change is empty if no provider has announced one.
+func (s *Server) NotifyClients(announced Change) {
 	s.listeners.mu.Lock()
 	defer s.listeners.mu.Unlock()
 	for l := range s.listeners.all {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -40,27 +39,6 @@ type question struct {
 	call    *parkedCall
 	request *value.Object
 	answer  chan json.RawMessage
-}
-
-// invoke runs a permitted call, or goes on with the parked one that it answers.
-func (x *exchange) invoke(ctx context.Context, c *call.Call) (*value.Object, error) {
-	if x.options.CommandsOnly { // nothing asks the client anything
-		return run(ctx, c, newClient(x))
-	}
-	x.passParams(c)
-	key := callKey{x.caller.User.ID, c.Request.Method, c.Route.Provider.Name, c.Route.Name}
-	if ticket := x.params.Text("requestState"); strings.HasPrefix(ticket, ticketPrefix) {
-		return x.resume(ctx, ticket, key, c.Route.Provider.Timeout)
-	}
-	to := newClient(x)
-	if !x.info.Stateless {
-		to.ask = x.ask
-	} else if x.takesQuestions() {
-		if entered := x.caller.Enter(); entered { // a parked call counts as a request of its own
-			return x.await(ctx, x.detach(c, key, to))
-		}
-	}
-	return run(ctx, c, to)
 }
 
 func (x *exchange) takesQuestions() bool {

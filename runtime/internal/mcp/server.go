@@ -18,7 +18,7 @@ type Options struct {
 	// Version is what clients are told.
 	Version string
 	// CommandsOnly is for a path that has no provider but one runtime, and no ledger. The server then declares
-	// tools alone, and leaves faulty arguments for the command's input gate to name.
+	// tools alone, and leaves faulty arguments for the command's input check to name.
 	CommandsOnly bool
 }
 
@@ -33,7 +33,7 @@ type Server struct {
 	parked sync.Map
 }
 
-// New returns a server. Tell it of each new state of the path with Review.
+// New returns a server. Tell it of each new state of the path with NotifyClients.
 func New(path *call.Path, o Options) *Server {
 	s := &Server{options: o, path: path}
 	s.identity = value.NewObject("name", catalog.OwnName, "version", cmp.Or(o.Version, "unknown"))

@@ -136,7 +136,7 @@ func (p *pipe) refuse(id []byte, fault *provider.Error) {
 }
 
 func (p *pipe) take(line []byte) {
-	// Where there is no audit to mislead, a repeated key in the arguments is for the input gate to name.
+	// Where there is no audit to mislead, a repeated key in the arguments is for the input check to name.
 	m, fault := jsonrpc.FromClient(line, p.options.CommandsOnly)
 	if fault != nil {
 		p.refuse(m.ID, fault)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -78,6 +79,27 @@ func (x *exchange) checkMirroredHeaders(c *call.Call) error {
 		return jsonrpc.Errorf(mcp.HEADER_MISMATCH, "%v", err)
 	}
 	return nil
+}
+
+// invoke runs a permitted call, or goes on with the parked one that it answers; see parking.go.
+func (x *exchange) invoke(ctx context.Context, c *call.Call) (*value.Object, error) {
+	if x.options.CommandsOnly { // nothing asks the client anything
+		return run(ctx, c, newClient(x))
+	}
+	x.passParams(c)
+	key := callKey{x.caller.User.ID, c.Request.Method, c.Route.Provider.Name, c.Route.Name}
+	if ticket := x.params.Text("requestState"); strings.HasPrefix(ticket, ticketPrefix) {
+		return x.resume(ctx, ticket, key, c.Route.Provider.Timeout)
+	}
+	to := newClient(x)
+	if !x.info.Stateless {
+		to.ask = x.ask
+	} else if x.takesQuestions() {
+		if entered := x.caller.Enter(); entered { // a parked call counts as a request of its own
+			return x.await(ctx, x.detach(c, key, to))
+		}
+	}
+	return run(ctx, c, to)
 }
 
 // passParams gives a provider only the parameters that are known here, since an upstream that ignores case might

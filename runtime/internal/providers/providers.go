@@ -1,15 +1,9 @@
-// Package providers is the table of provider types. Start at kinds, and read the folder httpapi for a whole type.
+// Package providers is the table of provider types. Start at kinds. example_test.go has a whole type in a few lines,
+// and docs/development.md has the steps for adding one.
 //
-// To add a type:
-//
-//  1. Make a folder here with a schema.json, which has the type's own keys with their descriptions and defaults.
-//     A key that another type has too must have the same shape in both.
-//  2. Write a struct with a field for each key, and give it the four methods of kind.Settings.
-//  3. Declare a kind.Kind, and add it to kinds.
-//  4. Run go generate ./... to write docs/config.md again.
-//
-// These folders are no types, and serve several: toolset checks arguments and publishes tools, remote makes HTTP
-// requests with credentials, rest turns arguments into requests, and settings applies a schema.
+// These folders are no types, and serve several: kind says what a type supplies, source keeps a provider running,
+// toolset checks arguments and publishes tools, remote makes HTTP requests with credentials, rest turns arguments
+// into requests, settings applies a schema, and providertest runs a type in a test.
 package providers
 
 import (

@@ -27,7 +27,9 @@ func (h *hook) runGates(moment string, a *Agent, known factValues) refusalData {
 	fault, _ := known["fault"].(string)
 	var refusing, messages []string
 	for _, gate := range slices.Concat(h.Definitions.Gates, h.Gates) {
-		if gate.On != moment || fault != "" && !readsFault(gate) {
+		// A message that cannot be read would fail every gate, so only those about that fault are asked.
+		applies := gate.On == moment && (fault == "" || readsFault(gate))
+		if !applies {
 			continue
 		}
 		h.addFacts(env, gate, a, known)

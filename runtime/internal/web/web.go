@@ -230,6 +230,7 @@ func (v *Visit) CheckRate() bool {
 	}
 	wait := v.path.Take(v.R.Context(), v.Caller.User.ID, limit)
 	if wait > 0 {
+		// The limit is the user's, but clients of the TypeScript gateway know these words.
 		v.tooMany(fmt.Sprintf("session exceeded %d requests/minute", limit), limit, wait)
 	}
 	return wait == 0

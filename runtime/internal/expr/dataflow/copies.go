@@ -1,6 +1,6 @@
 // Package dataflow follows values through the expressions of a definition, without running them. It answers three
 // questions, each in a file of its own: which fields are plain copies (Copies), which rules only repeat the body
-// (Repeats), and which fields rest on something that no rule has checked (Unchecked).
+// (Repeats), and which fields rest on something that no rule has checked (Unchecked). Start at any of those.
 package dataflow
 
 import (

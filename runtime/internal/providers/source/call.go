@@ -12,7 +12,7 @@ import (
 	"github.com/conductor/conductor/runtime/provider"
 )
 
-// Destination stands for all beside its arguments that decides what a call of a listing's tool sends, and where to.
+// Destination returns a text that changes when the same arguments to a tool would be sent elsewhere or otherwise.
 func (s *Source) Destination(listing *catalog.Listing, tool string) string {
 	return s.options.Destination(tool) + listing.Targets[tool]
 }

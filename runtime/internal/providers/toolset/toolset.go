@@ -21,12 +21,14 @@ import (
 
 // Tool is a definition with the way to run it.
 type Tool struct {
-	Name, Description    string
-	Input, Output        *value.Object
+	Name, Description string
+	Input, Output     *value.Object
+	// A call that is not ReadOnly is recorded before it runs, and its outcome is unknown if no answer comes.
 	ReadOnly, Idempotent bool
 	// Target is as in provider.Catalog.
 	Target string
-	// Run gets arguments that fit Input. An error from Invalidf is the caller's to mend.
+	// Run gets arguments that fit Input, without defaults filled in and with no check of format. It returns a whole
+	// MCP result, as provider.Text and Structured make one. An error from Invalidf is the caller's to mend.
 	Run func(ctx context.Context, arguments *value.Object) (json.RawMessage, error)
 }
 

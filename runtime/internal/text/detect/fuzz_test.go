@@ -14,7 +14,7 @@ func FuzzWhatIsFoundLiesInTheText(f *testing.F) {
 	f.Add("2025年3月5日に三千円。kai at example dot com, {{name}} %s 1.250,50 € le 1er mars, 03/04/25, ３４")
 	f.Fuzz(func(t *testing.T, s string) {
 		if !utf8.ValidString(s) {
-			return // the input gate refuses it
+			return // the input check refuses it
 		}
 		profile := lang.Read(s)
 		dates := Dates(s, profile)
