@@ -29,7 +29,7 @@ func (f fixed) Call(context.Context, *provider.Request) (json.RawMessage, error)
 
 func serveFixed(t *testing.T, f fixed) *served {
 	s := setup{custom: map[string]provider.Provider{"own": f}}
-	return s.serve(t, mock.TeamWith("  - {name: own, type: custom}\n"))
+	return s.serve(t, mock.TeamWith(mock.Provider("own", "custom")))
 }
 
 func TestADefinitionThatIsNoObjectCostsOnlyItself(t *testing.T) {
