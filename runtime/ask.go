@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -32,13 +33,16 @@ func (c *call) ask(ctx context.Context, b *body, t *task) attempt {
 	}
 }
 
+// modelOf returns the name of the model that a body asks.
+func (c *call) modelOf(b *body) string { return cmp.Or(c.rt.options.ModelName, b.model.Name) }
+
 // askOnce also reports whether another try of the same body may do better.
 func (c *call) askOnce(ctx context.Context, b *body, t *task, request model.Request) (a attempt, retry bool) {
 	a = newAttempt(b.via)
 	reply, err := c.complete(ctx, request)
 	a.answer = reply.Answer
 	a.cost = reply.CostUSD
-	a.model = b.model.Name
+	a.model = request.Model
 	if reply.Model != "" {
 		a.model = reply.Model
 	}
@@ -55,7 +59,7 @@ func (c *call) askOnce(ctx context.Context, b *body, t *task, request model.Requ
 		if c.downModels == nil {
 			c.downModels = map[string]bool{}
 		}
-		c.downModels[b.model.Name] = true
+		c.downModels[request.Model] = true
 		c.allDown = failure.Fault == model.Unavailable || a.code == OverBudget
 		return a, false
 	}

@@ -18,7 +18,7 @@ const standingOrders = "You carry out one task for a program, and answer with on
 // request builds the first question of a model body.
 func (c *call) request(ctx context.Context, b *body, t *task) (model.Request, error) {
 	request := model.Request{
-		Model: b.model.Name, System: standingOrders, Schema: t.Output,
+		Model: c.modelOf(b), System: standingOrders, Schema: t.Output, Sampling: b.model.Sampling,
 		Timeout: time.Duration(b.model.TimeoutMs) * time.Millisecond,
 	}
 	description := t.Description

@@ -38,6 +38,8 @@ type Options struct {
 	Functions []rule.Function
 	// Model answers model bodies. Without it they fail with the code Backend.
 	Model model.Backend
+	// ModelName, if set, is asked in place of the model that each body names. Judges keep their own.
+	ModelName string
 	// MaxModelCalls caps the model calls in flight. The default is DefaultModelCalls.
 	MaxModelCalls int
 	// Budget bounds each call that may ask a model.

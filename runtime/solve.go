@@ -136,7 +136,7 @@ func (c *call) solve(ctx context.Context, input []byte) (Result, error) {
 	var last attempt
 	var earlier failures
 	for i, b := range bodies {
-		if b.model != nil && (c.allDown || c.downModels[b.model.Name]) {
+		if b.model != nil && (c.allDown || c.downModels[c.modelOf(b)]) {
 			continue
 		}
 		if i > 0 {

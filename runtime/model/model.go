@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/conductor/conductor/runtime/registry"
+
 	"github.com/conductor/conductor/runtime/schema"
 )
 
@@ -33,6 +35,8 @@ type Request struct {
 	Prompt  string
 	Schema  *schema.Schema
 	Timeout time.Duration
+	// A back end sends those of these settings that its model takes.
+	registry.Sampling
 	// NeedsCost asks the back end to fail if it cannot tell what the request costs.
 	NeedsCost bool
 }

@@ -84,6 +84,15 @@ type Model struct {
 	Prompt      string `json:"prompt"`
 	MaxAttempts int    `json:"maxAttempts"`
 	TimeoutMs   int64  `json:"timeoutMs"`
+	Sampling
+}
+
+// Sampling is how a model is to answer. What is not set is left to the back end.
+type Sampling struct {
+	Temperature *float64 `json:"temperature,omitempty"`
+	Seed        *int64   `json:"seed,omitempty"`
+	// Effort is how much the model may think: low, medium or high.
+	Effort string `json:"effort,omitempty"`
 }
 
 // The values of a model body's optional keys.

@@ -40,11 +40,12 @@ type budget struct {
 // Files returns the files and folders that the config names.
 func (c Config) Files() []string { return slices.Clone(c.files) }
 
-// Options returns the model and the budget, with the environment's settings in place of the file's.
-func (c Config) Options() (runtime.Options, error) {
-	var o runtime.Options
+// Options returns the model and the budget, with the environment's settings in place of the file's. modelName,
+// if set, is asked in place of the model that each body names.
+func (c Config) Options(modelName string) (runtime.Options, error) {
+	o := runtime.Options{ModelName: modelName}
 	var errModel, errCalls, errUSD, errTokens, errTime error
-	o.Model, errModel = c.Model.backend()
+	o.Model, errModel = c.Model.backend(modelName)
 	o.MaxModelCalls, errCalls = count("CONDUCTOR_MAX_MODEL_CALLS", cmp.Or(c.Model.MaxCalls, runtime.DefaultModelCalls))
 	o.Budget.USD, errUSD = c.Budget.dollars()
 	o.Budget.Tokens, errTokens = count("CONDUCTOR_BUDGET_TOKENS", c.Budget.Tokens)

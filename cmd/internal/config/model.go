@@ -3,9 +3,11 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/runtime/model"
@@ -24,13 +26,19 @@ type Model struct {
 	MaxCalls  int                  `json:"maxCalls"`
 }
 
-func (m Model) backend() (model.Backend, error) {
+func (m Model) backend(chosen string) (model.Backend, error) {
 	name := cmp.Or(os.Getenv("CONDUCTOR_BACKEND"), m.Backend, "claude")
 	if m.Backend != "" && m.Backend != name { // the file's address, key and names are another service's
 		m = Model{Prices: m.Prices}
 	}
 	if only := os.Getenv("CONDUCTOR_MODEL"); only != "" {
 		m.Names = map[string]string{"*": only}
+	}
+	// Only the definitions' own names stand for another model. Under *, any other would become the same one unseen.
+	if chosen != "" && m.Names[chosen] == "" && !slices.Contains([]string{"haiku", "sonnet", "opus"}, chosen) {
+		names := map[string]string{chosen: chosen}
+		maps.Copy(names, m.Names)
+		m.Names = names
 	}
 	switch name {
 	case "claude":

@@ -99,7 +99,7 @@ func (w *Workspace) ModelOptions(ctx context.Context) (runtime.Options, error) {
 			return runtime.Options{}, err
 		}
 	}
-	o, err := w.config.Load().Options()
+	o, err := w.config.Load().Options(w.Model)
 	if err != nil {
 		return o, exit.Usage(err)
 	}

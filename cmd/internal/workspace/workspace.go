@@ -40,7 +40,9 @@ type Workspace struct {
 	// Defs and ConfigFile are the flags --defs and --config.
 	Defs       []string
 	ConfigFile string
-	Ledger     *ledger.Ledger
+	// Model is the flag --model, or "".
+	Model  string
+	Ledger *ledger.Ledger
 
 	// config is the one that was loaded last, and latest the runtime that was.
 	config atomic.Pointer[config.Config]
