@@ -75,6 +75,10 @@ gates?: [string]: close({
 		maxAttempts?: int & >=1 & <=10
 		// A duration, such as "90s".
 		timeout?: string
+		// These are sent where the back end takes them.
+		temperature?: number & >=0 & <=2
+		seed?:        int & >=0 & <=2147483647
+		effort?:      "low" | "medium" | "high" | "xhigh" | "max"
 	}
 }
 

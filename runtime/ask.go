@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/conductor/conductor/runtime/internal/check"
 	"github.com/conductor/conductor/runtime/model"
@@ -103,7 +104,10 @@ func (c *call) complete(ctx context.Context, request model.Request) (model.Reply
 			return reply, err
 		}
 		costBefore := reply.CostUSD
+		started := time.Now()
+		c.reportProgress(request)
 		reply, err = backend.Complete(ctx, request)
+		c.traceRequest(request, reply, err, started)
 		if err == nil || !faultOf(err).Unsent {
 			c.countModelCall()
 		}

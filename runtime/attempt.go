@@ -95,6 +95,7 @@ func (a *attempt) noteCancellation(ctx context.Context) {
 func (c *call) record(ctx context.Context, a *attempt, final bool) {
 	a.noteCancellation(ctx)
 	c.cost = AddCost(c.cost, a.cost)
+	c.traceAttempt(a)
 	if c.recorder == nil {
 		return
 	}
@@ -127,6 +128,9 @@ func (c *call) conclude(ctx context.Context, a attempt) Result {
 			result.Evidence = &Evidence{Rules: result.Evidence.Rules}
 		}
 		result.Evidence.explainUnchecked(a.unchecked)
+	}
+	if c.trace != nil && c.parent == nil {
+		result.Trace = c.trace.attempts // its steps have all ended
 	}
 	if c.grant != nil {
 		c.grant.End(result)

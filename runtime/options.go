@@ -6,6 +6,12 @@ type Option func(*call)
 // Explain adds Evidence to the Result.
 func Explain() Option { return func(c *call) { c.explain = true } }
 
+// Trace adds every attempt to the Result, with its requests and its answer, even one that was refused.
+func Trace() Option { return func(c *call) { c.trace = &trace{} } }
+
+// Progress has a function told, in words, of each request to a model as it starts. Steps may call it at once.
+func Progress(report func(string)) Option { return func(c *call) { c.progress = report } }
+
 // WithoutJudges asks no judge. An answer that needs one then fails, with it among Verdict.Skipped.
 func WithoutJudges() Option { return func(c *call) { c.withoutJudges = true } }
 

@@ -50,6 +50,8 @@ type Result struct {
 	Ran bool `json:"ran,omitempty"`
 	// Evidence is set by the option Explain, once the input has been accepted.
 	Evidence *Evidence `json:"evidence,omitempty"`
+	// Trace is set by the option Trace.
+	Trace []TracedAttempt `json:"trace,omitempty"`
 
 	// reasons has the reason for each field under Unchecked.
 	reasons map[string]string

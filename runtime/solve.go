@@ -37,9 +37,15 @@ type call struct {
 	command  *command
 	id       string
 	recorder func(ledger.Attempt)
-	// parent is the pipeline that it is a step of, and depth counts such.
+	// parent is the pipeline that it is a step of, depth counts such, and step is the path through them.
 	parent *call
 	depth  int
+	step   string
+
+	trace    *trace
+	progress func(string)
+	// inOrder runs steps one after another, so that the same one always asks first.
+	inOrder bool
 
 	host                                 Host
 	explain, withoutJudges, approveSteps bool
@@ -53,6 +59,9 @@ type call struct {
 	ran        atomic.Bool
 	cost       *float64
 	modelCalls atomic.Int64
+	// judge is the one that is being asked, and requests has the present attempt's for the trace.
+	judge    string
+	requests []TracedRequest
 	// downModels are not worth asking again. With allDown, none is.
 	downModels map[string]bool
 	allDown    bool
@@ -209,6 +218,7 @@ func (c *call) compute(ctx context.Context, b *body, t *task, a *attempt) {
 		a.verdict = refuse(fault{failedBody, reason})
 		return
 	}
+	a.answer = data
 	if b.via == t.Name {
 		t.ownAnswer = answer
 	}

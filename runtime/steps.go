@@ -102,12 +102,17 @@ func (c *call) runSteps(ctx context.Context, b *body, t *task, a *attempt) bool 
 		return false
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	order := b.steps
+	if c.inOrder {
+		group.SetLimit(1)
+		order = neededFirst(b.steps)
+	}
 	runs := map[string]*stepRun{}
 	for _, s := range b.steps {
 		result := StepResult{As: s.As, Command: s.Command, Status: "stopped", CostUSD: new(0.0)}
 		runs[s.As] = &stepRun{step: s, caller: c, done: make(chan struct{}), result: result}
 	}
-	for _, s := range b.steps {
+	for _, s := range order {
 		group.Go(func() error { return runs[s.As].start(ctx, t, runs) })
 	}
 	err = group.Wait()
@@ -163,7 +168,7 @@ func (s *stepRun) run(ctx context.Context, env *eval.Env) (err error) {
 		return err
 	}
 	if s.each == nil {
-		s.output, err = s.call(ctx, env, "")
+		s.output, err = s.call(ctx, env, s.As, "")
 	} else {
 		s.output, err = s.callEach(ctx, env)
 	}
@@ -204,7 +209,11 @@ func (s *stepRun) callEach(ctx context.Context, env *eval.Env) (value.Value, err
 	}
 	outputs := make([]value.Value, len(items))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(eachAtOnce)
+	if s.caller.inOrder {
+		group.SetLimit(1)
+	} else {
+		group.SetLimit(eachAtOnce)
+	}
 	for i, item := range items {
 		group.Go(func() (err error) {
 			own := &eval.Env{Size: env.Size, Host: functions.Host{Recompute: env.Recompute, Satisfies: env.Satisfies}}
@@ -213,15 +222,16 @@ func (s *stepRun) callEach(ctx context.Context, env *eval.Env) (value.Value, err
 			if wanted, err := s.wanted(ctx, own, true); !wanted || ctx.Err() != nil {
 				return cmp.Or(err, ctx.Err())
 			}
-			outputs[i], err = s.call(ctx, own, fmt.Sprintf("element %d: ", i))
+			outputs[i], err = s.call(ctx, own, value.Item(s.As, i), fmt.Sprintf("element %d: ", i))
 			return err
 		})
 	}
 	return outputs, group.Wait()
 }
 
-// call runs the step's command once, through the whole loop. element starts any feedback.
-func (s *stepRun) call(ctx context.Context, env *eval.Env, element string) (value.Value, error) {
+// call runs the step's command once, through the whole loop. name is for a trace, and element starts any
+// feedback.
+func (s *stepRun) call(ctx context.Context, env *eval.Env, name, element string) (value.Value, error) {
 	k, err := s.command.contract()
 	if err != nil {
 		return nil, s.faulty("command", err)
@@ -232,7 +242,7 @@ func (s *stepRun) call(ctx context.Context, env *eval.Env, element string) (valu
 		return nil, s.fail(&stepFailure{step: s.As, code: Rejected, feedback: feedback})
 	}
 	data, _ := value.MarshalWithin(k.input.WithoutNils(input), MaxInput) // the input check refuses what is cut off
-	result, err := s.caller.solveStep(ctx, s.command, data)
+	result, err := s.caller.solveStep(ctx, name, s.command, data)
 	if err != nil {
 		return nil, s.faulty("command", err)
 	}
@@ -250,10 +260,11 @@ func (s *stepRun) call(ctx context.Context, env *eval.Env, element string) (valu
 	return nil, s.fail(failure)
 }
 
-func (c *call) solveStep(ctx context.Context, command *command, input []byte) (Result, error) {
+func (c *call) solveStep(ctx context.Context, name string, command *command, input []byte) (Result, error) {
 	inner := &call{
 		rt: c.rt, command: command, id: newID(), cost: new(0.0),
 		parent: c, depth: c.depth + 1, recorder: c.recorder, host: c.host,
+		step: strings.TrimPrefix(c.step+"."+name, "."), trace: c.trace, progress: c.progress, inOrder: c.inOrder,
 	}
 	if c.approveSteps {
 		if refusal, err := inner.approve(ctx, input); refusal != nil || err != nil {

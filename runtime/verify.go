@@ -30,6 +30,7 @@ func (rt *Runtime) Verify(ctx context.Context, name string, input, output []byte
 	}
 	a := newAttempt(name)
 	a.number = 1
+	a.answer = output
 	c.rerunPureSteps(ctx)
 	c.verifyJSON(ctx, &a, c.task, &registry.Body{}, output)
 	return c.conclude(ctx, a), nil
@@ -93,7 +94,10 @@ func (c *call) askJudges(ctx context.Context, a *attempt, t *task) bool {
 		return true
 	}
 	cost := a.cost
-	defer func() { a.cost = cost }()
+	defer func() {
+		a.cost = cost
+		c.judge = ""
+	}()
 	subject := check.Subject{Env: &t.env}
 	if !c.withoutJudges {
 		subject.Ask = func(ctx context.Context, request model.Request) (model.Reply, error) {
@@ -103,6 +107,7 @@ func (c *call) askJudges(ctx context.Context, a *attempt, t *task) bool {
 		}
 	}
 	for i, judge := range t.contract.judges {
+		c.judge = judge.Name
 		outcome := t.runCheck(ctx, judge, subject)
 		if outcome.Err != nil {
 			a.code = codeOf(outcome.Err)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"unicode"
 
@@ -15,6 +16,12 @@ import (
 func printResult(result local.Result, err error) error {
 	if err != nil {
 		return err
+	}
+	if result.Trace != nil && console.IsTerminal(os.Stdout) {
+		if err := printReadable(traceText(result.Trace)); err != nil {
+			return err
+		}
+		result.Trace = nil
 	}
 	if err := console.JSON(result); err != nil {
 		return err

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/runtime/value"
+
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/batch"
@@ -35,37 +38,49 @@ func runCommand(w *workspace.Workspace) *cobra.Command {
 }
 
 type runFlags struct {
-	explain explainFlag
-	sets    []string
-	batch   string
-	resume  bool
+	detail detailFlags
+	model  string
+	dryRun bool
+	sets   []string
+	batch  string
+	resume bool
 }
 
 func (f *runFlags) declare(cmd *cobra.Command) {
-	f.explain.declare(cmd)
+	f.detail.declare(cmd)
 	flags := cmd.Flags()
+	flags.StringVar(&f.model, "model", "", "ask the model `NAME` in place of the ones that the definitions name")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print the first request to a model, and send nothing")
 	flags.StringArrayVar(&f.sets, "set", nil, "set an input `field=value`, or field=@file (repeatable)")
 	flags.StringVar(&f.batch, "batch", "", "run each line of a JSON Lines `FILE`, or of - for standard input")
 	flags.BoolVar(&f.resume, "resume", false, "with --batch, reuse the results of the lines that an earlier run finished")
 }
 
-type explainFlag struct{ on bool }
+// detailFlags add to a result.
+type detailFlags struct{ explain, trace bool }
 
-func (f *explainFlag) declare(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.on, "explain", false,
+func (f *detailFlags) declare(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.explain, "explain", false,
 		"add evidence: each rule's outcome, where each value was found, and how each field was checked")
+	cmd.Flags().BoolVar(&f.trace, "trace", false, "add every attempt, with its requests and its answer, even if refused")
 }
 
-func (f *explainFlag) options() []runtime.Option {
-	if f.on {
-		return []runtime.Option{runtime.Explain()}
+func (f *detailFlags) options() (options []runtime.Option) {
+	if f.explain {
+		options = append(options, runtime.Explain())
 	}
-	return nil
+	if f.trace {
+		options = append(options, runtime.Trace())
+	}
+	return options
 }
 
 // run is for `conductor run NAME` and for the short form, `conductor NAME`.
 func (f *runFlags) run(cmd *cobra.Command, w *workspace.Workspace, args []string) error {
 	ctx := cmd.Context()
+	if err := w.ChooseModel(f.model); err != nil {
+		return err
+	}
 	rt, c, err := w.Command(ctx, args[0])
 	if exit.IsUsage(err) && !cmd.HasParent() {
 		return suggestSubcommand(cmd, args[0], err)
@@ -90,8 +105,32 @@ func (f *runFlags) run(cmd *cobra.Command, w *workspace.Workspace, args []string
 	if err != nil {
 		return err
 	}
-	door := w.Door(rt, w.Host(rt, true))
-	return printResult(door.Run(ctx, c.Name, fields.Apply(in), f.explain.options()...))
+	if f.dryRun {
+		return printFirstRequest(ctx, w, rt, c.Name, fields.Apply(in))
+	}
+	var status console.Status
+	options := append(f.detail.options(), runtime.Progress(status.Set))
+	result, err := w.Door(rt, w.Host(rt, true)).Run(ctx, c.Name, fields.Apply(in), options...)
+	status.End()
+	return printResult(result, err)
+}
+
+func printFirstRequest(ctx context.Context, w *workspace.Workspace, rt *runtime.Runtime, name string, in []byte) error {
+	request, err := rt.FirstRequest(ctx, name, in)
+	if err != nil {
+		return err
+	}
+	body, err := w.Preview(request)
+	if err != nil {
+		return err
+	}
+	if !console.IsTerminal(os.Stdout) {
+		return console.JSON(body)
+	}
+	var text strings.Builder
+	parsed, _ := value.Parse(body) // a back end wrote it
+	requestText(&text, "", parsed)
+	return printReadable(text.String())
 }
 
 func (f *runFlags) runBatch(
@@ -106,7 +145,7 @@ func (f *runFlags) runBatch(
 		Runtime:     rt,
 		Door:        w.Door(rt, w.Host(rt, mayAsk)),
 		Command:     name,
-		Options:     f.explain.options(),
+		Options:     f.detail.options(),
 		Path:        f.batch,
 		Fields:      fields,
 		Resume:      f.resume,
@@ -131,6 +170,8 @@ func (f *runFlags) checkUsage(c *registry.Command, args []string) error {
 		return exit.Usagef("standard input can be read only once; pass the other value as @file")
 	case f.batch != "" && len(args) > 1:
 		return exit.Usagef("--batch takes the inputs from its file; give what they share with --set")
+	case f.batch != "" && f.dryRun:
+		return exit.Usagef("--dry-run shows one request; give it one input in place of --batch")
 	case f.batch == "" && f.resume:
 		return exit.Usagef("--resume goes with --batch FILE")
 	case !hasInput && len(c.Input.Required()) > 0:

@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"context"
+	"os"
+
 	"github.com/spf13/cobra"
+
+	"github.com/conductor/conductor/cmd/internal/batch"
 
 	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/cmd/internal/input"
@@ -10,7 +15,8 @@ import (
 )
 
 func verifyCommand(w *workspace.Workspace) *cobra.Command {
-	var explain explainFlag
+	var detail detailFlags
+	var batchFile string
 	cmd := &cobra.Command{
 		Use:   "verify NAME INPUT OUTPUT",
 		Short: "Check an answer that was made elsewhere",
@@ -18,12 +24,20 @@ func verifyCommand(w *workspace.Workspace) *cobra.Command {
 			"INPUT and OUTPUT are JSON: literal, @file, or - for standard input.",
 		Example: `  conductor verify extract_keywords '{"text": "Solar panels cut the bill."}' ` +
 			`'{"keywords": ["solar panels"]}'`,
-		Args:              arguments(3, 3),
+		Args:              arguments(1, 3),
 		ValidArgsFunction: completeName(w),
 	}
-	explain.declare(cmd)
+	detail.declare(cmd)
+	cmd.Flags().StringVar(&batchFile, "batch", "",
+		"check each line of a JSON Lines `FILE` of {input, output}, or of - for standard input")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
+		if batchFile != "" {
+			return verifyBatch(ctx, w, args, batchFile, detail.options())
+		}
+		if err := arguments(3, 3)(cmd, args); err != nil {
+			return err
+		}
 		if args[1] == "-" && args[2] == "-" {
 			return exit.Usagef("only one of INPUT and OUTPUT can come from standard input; pass the other as @file")
 		}
@@ -39,7 +53,22 @@ func verifyCommand(w *workspace.Workspace) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printResult(w.Door(rt, nil).Verify(ctx, c.Name, in, answer, explain.options()...))
+		return printResult(w.Door(rt, nil).Verify(ctx, c.Name, in, answer, detail.options()...))
 	}
 	return cmd
+}
+
+func verifyBatch(ctx context.Context, w *workspace.Workspace, args []string, path string, o []runtime.Option) error {
+	if len(args) > 1 {
+		return exit.Usagef("--batch takes the inputs and the answers from its file; give the command's name alone")
+	}
+	rt, c, err := w.Command(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	b := &batch.Batch{
+		Runtime: rt, Door: w.Door(rt, nil), Command: c.Name, Options: o,
+		Path: path, Verify: true, Out: os.Stdout, Log: os.Stderr,
+	}
+	return b.Run(ctx)
 }

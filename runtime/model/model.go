@@ -28,6 +28,12 @@ type Configured interface {
 	Fingerprint() string
 }
 
+// Previewer is a back end that can show a request as it would send it.
+type Previewer interface {
+	// Preview returns JSON that holds no key. It sends nothing.
+	Preview(request Request) []byte
+}
+
 // Request is one self-contained question.
 type Request struct {
 	Model   string

@@ -91,7 +91,7 @@ type Model struct {
 type Sampling struct {
 	Temperature *float64 `json:"temperature,omitempty"`
 	Seed        *int64   `json:"seed,omitempty"`
-	// Effort is how much the model may think: low, medium or high.
+	// Effort is how much the model may think: low, medium, high, xhigh or max.
 	Effort string `json:"effort,omitempty"`
 }
 

@@ -35,6 +35,8 @@ type Batch struct {
 	Options []runtime.Option
 	// Path is the file, or - for standard input.
 	Path string
+	// Verify takes each line as an input with an answer to check, and runs no command.
+	Verify bool
 	// Fields are set in the input of every line.
 	Fields input.Fields
 
@@ -95,7 +97,7 @@ func (b *Batch) Run(ctx context.Context) error {
 
 // openJournal lets a new run go on without a journal, but not one that resumes.
 func (b *Batch) openJournal() error {
-	if b.Runtime.Pure(b.Command) {
+	if b.Verify || b.Runtime.Pure(b.Command) {
 		return nil
 	}
 	run := journal.Batch{

@@ -82,7 +82,11 @@ func (b *Batch) start(ctx context.Context, t *task, line []byte) error {
 	go func() {
 		defer b.inFlight.Release(weight)
 		defer close(t.done)
-		t.err = b.resumeOrRun(ctx, in, key, &t.result)
+		if b.Verify {
+			t.result.Result, t.err = b.verify(ctx, in)
+		} else {
+			t.err = b.resumeOrRun(ctx, in, key, &t.result)
+		}
 	}()
 	return nil
 }

@@ -32,6 +32,8 @@ func (b *Batch) write(ctx context.Context, tasks <-chan *task) error {
 			await(ctx, t.done, out)
 		}
 		switch {
+		case ctx.Err() != nil && b.Verify:
+			return p.end(fmt.Errorf("stopped after %s", p.count()))
 		case ctx.Err() != nil:
 			return p.end(fmt.Errorf("stopped after %s; run it again with --resume to go on", p.count()))
 		case !open && p.failed > 0:

@@ -32,6 +32,12 @@ func Contract(c *registry.Command, determinism string, calls runtime.ModelCalls)
 	section("Output", fieldRows(fields("", c.Output))...)
 	section("Requires", ruleRows(c.Require)...)
 	section("Runs", []string{answeredBy(c)})
+	for _, b := range c.Bodies() {
+		if b.Model != nil {
+			section("System prompt", textRows(b.Model.System)...)
+			section("Prompt", textRows(b.Model.Prompt)...)
+		}
+	}
 	section("Model calls", []string{fmt.Sprintf("usually %d, at most %d", calls.Usual, calls.Most)})
 	section("Verifies", ruleRows(c.Verify)...)
 	var unchecked [][]string
@@ -47,6 +53,14 @@ func Contract(c *registry.Command, determinism string, calls runtime.ModelCalls)
 		}
 		return r
 	}, out.String())
+}
+
+func textRows(text string) [][]string {
+	var rows [][]string
+	for line := range strings.Lines(text) {
+		rows = append(rows, []string{strings.TrimRight(line, "\r\n")})
+	}
+	return rows
 }
 
 func fieldRows(all []field) [][]string {
@@ -100,9 +114,22 @@ func describeBody(b registry.Body) string {
 	case b.Tool != "":
 		return "the tool " + b.Tool
 	case b.Model != nil:
-		return fmt.Sprintf("the model %s (attempts: %d)", b.Model.Name, b.Model.MaxAttempts)
+		return fmt.Sprintf("the model %s (attempts: %d%s)", b.Model.Name, b.Model.MaxAttempts, settings(b.Model.Sampling))
 	}
 	return "an expression"
+}
+
+func settings(s registry.Sampling) (text string) {
+	if s.Temperature != nil {
+		text += fmt.Sprint(", temperature: ", *s.Temperature)
+	}
+	if s.Seed != nil {
+		text += fmt.Sprint(", seed: ", *s.Seed)
+	}
+	if s.Effort != "" {
+		text += ", effort: " + s.Effort
+	}
+	return text
 }
 
 // Invocation returns a shell command that runs c.

@@ -2,7 +2,9 @@ package define
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -63,6 +65,7 @@ func (r *reader) model(n *load.Node) *registry.Model {
 		System:      r.expression(Expression{Node: n.Get("system"), Role: Template}, "system"),
 		MaxAttempts: registry.DefaultMaxAttempts,
 		TimeoutMs:   registry.DefaultTimeoutMs,
+		Sampling:    r.sampling(n),
 	}
 	if given := n.Get("maxAttempts"); given != nil {
 		m.MaxAttempts, _ = value.Int(given.Value)
@@ -79,6 +82,32 @@ func (r *reader) model(n *load.Node) *registry.Model {
 		}
 	}
 	return m
+}
+
+var efforts = []string{"low", "medium", "high", "xhigh", "max"}
+
+func (r *reader) sampling(n *load.Node) (s registry.Sampling) {
+	if given := n.Get("temperature"); given != nil {
+		temperature, err := strconv.ParseFloat(string(value.Marshal(given.Value)), 64)
+		if err != nil || temperature < 0 || temperature > 2 {
+			r.wrong(given, "temperature", "a number from 0 to 2")
+		}
+		s.Temperature = &temperature
+	}
+	if given := n.Get("seed"); given != nil {
+		seed, whole := value.Int(given.Value)
+		if !whole || seed < 0 || seed > math.MaxInt32 {
+			r.wrong(given, "seed", "a whole number from 0 to 2147483647")
+		}
+		s.Seed = new(int64(seed))
+	}
+	if given := n.Get("effort"); given != nil {
+		s.Effort, _ = given.Text()
+		if !slices.Contains(efforts, s.Effort) {
+			r.wrong(given, "effort", "one of "+strings.Join(efforts, ", "))
+		}
+	}
+	return s
 }
 
 func (r *reader) fallbacks(n *load.Node) {

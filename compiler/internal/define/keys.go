@@ -17,7 +17,7 @@ var (
 		"fallbacks", "examples", "unchecked", "trust", "effectful",
 	}
 	runKeys     = []string{"expr", "model", "steps", "tool", "input", "result"}
-	modelKeys   = []string{"prompt", "system", "name", "maxAttempts", "timeout"}
+	modelKeys   = []string{"prompt", "system", "name", "maxAttempts", "timeout", "temperature", "seed", "effort"}
 	ruleKeys    = []string{"rule", "feedback", "description"}
 	judgeKeys   = []string{"judge", "covers", "model", "description"}
 	stepKeys    = []string{"as", "command", "input", "when", "each", "optional"}

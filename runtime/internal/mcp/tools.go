@@ -127,7 +127,9 @@ func (x *exchange) passParams(c *call.Call) {
 // run takes a call down the path, and writes its result in MCP's form.
 func run(ctx context.Context, c *call.Call, to *client) (*value.Object, error) {
 	c.Client = to
+	stop := reportProgress(c, to)
 	result, err := c.Run(ctx)
+	stop()
 	switch {
 	case err != nil:
 		return nil, err

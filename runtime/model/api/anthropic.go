@@ -43,9 +43,17 @@ func (messages) constraint(s *schema.Schema) *value.Object {
 func (m messages) request(q question) *value.Object {
 	body := value.NewObject("model", q.model, "max_tokens", m.maxTokens, "system", q.system,
 		"messages", []value.Value{value.NewObject("role", "user", "content", q.prompt)})
+	sampling := q.sampling() // the service has no seed
+	setTemperature(body, sampling)
+	output := &value.Object{}
 	if q.constraint != nil && q.format == bySchema {
-		described := value.NewObject("type", "json_schema", "schema", q.constraint)
-		body.Set("output_config", value.NewObject("format", described))
+		output.Set("format", value.NewObject("type", "json_schema", "schema", q.constraint))
+	}
+	if sampling.Effort != "" {
+		output.Set("effort", sampling.Effort)
+	}
+	if output.Len() > 0 {
+		body.Set("output_config", output)
 	}
 	return body
 }

@@ -12,9 +12,12 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/conductor/conductor/runtime/registry"
 
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/model/internal/unwrap"
@@ -54,6 +57,7 @@ type dialect interface {
 type question struct {
 	model, system, prompt string
 	constraint            *value.Object
+	wanted                registry.Sampling
 	variant
 }
 
@@ -62,6 +66,7 @@ type variant struct {
 	format format
 	// otherLimitKey gives the output limit under the other of its two names.
 	otherLimitKey bool
+	unsent        unsent
 }
 
 // format is how firmly the server is asked to keep to the schema.
@@ -88,7 +93,7 @@ type backend struct {
 	defaults map[string]string
 	// atVendor is set for the services' own addresses. They need a key, report no cost and cut no prompt.
 	atVendor bool
-	// variants holds the variant that worked, by model and schema, once the first one was refused.
+	// variants holds the variant that worked, by model, schema and settings, once the first one was refused.
 	variants sync.Map
 	// reportsNoCost is set once the server has answered without a cost of its own.
 	reportsNoCost atomic.Bool
@@ -155,12 +160,18 @@ func (b *backend) question(name string, request model.Request) question {
 		system:     request.System + lead + string(request.Schema.Doc().JSON()),
 		prompt:     request.Prompt,
 		constraint: b.dialect.constraint(request.Schema),
+		wanted:     request.Sampling,
 	}
+}
+
+// Preview implements model.Previewer. It gives the body of the request.
+func (b *backend) Preview(request model.Request) []byte {
+	return b.dialect.request(b.question(b.modelName(request.Model), request)).JSON()
 }
 
 // ask sends a question, in a plainer variant each time that the server refuses the one before.
 func (b *backend) ask(ctx context.Context, q question) (answer, error) {
-	key := sha256.Sum256(append(value.Marshal(q.constraint), q.model...))
+	key := sha256.Sum256(slices.Concat(value.Marshal(q.constraint), value.Encode(q.wanted), []byte(q.model)))
 	if known, found := b.variants.Load(key); found {
 		q.variant = known.(variant)
 	}
@@ -168,8 +179,10 @@ func (b *backend) ask(ctx context.Context, q question) (answer, error) {
 	for {
 		a, err := b.post(ctx, b.dialect.request(q))
 		var refusal *statusError
-		if errors.As(err, &refusal) && b.dialect.relax(&q, refusal) {
-			continue
+		if errors.As(err, &refusal) {
+			if changed := q.dropRefusedSetting(refusal) || b.dialect.relax(&q, refusal); changed {
+				continue
+			}
 		}
 		if err == nil && q.variant != first {
 			b.variants.Store(key, q.variant)

@@ -59,6 +59,14 @@ func (c completions) request(q question) *value.Object {
 	if c.limit > 0 {
 		body.Set(c.limitKey(q), c.limit)
 	}
+	sampling := q.sampling()
+	setTemperature(body, sampling)
+	if sampling.Seed != nil {
+		body.Set("seed", value.Encode(*sampling.Seed))
+	}
+	if sampling.Effort != "" {
+		body.Set("reasoning_effort", sampling.Effort)
+	}
 	switch {
 	case q.format == bySchema && q.constraint != nil:
 		described := value.NewObject("name", "answer", "strict", true, "schema", q.constraint)

@@ -46,21 +46,11 @@ func (b Backend) Complete(ctx context.Context, request model.Request) (model.Rep
 	if err := os.WriteFile(systemFile, []byte(request.System), 0o600); err != nil {
 		return unspent, noFolder(err)
 	}
-	prompt := lead + request.Prompt
-	schemaText := string(accepted(request.Schema).Doc().JSON())
-	if len(schemaText) > maxSchemaArgument {
-		prompt += "\n\nThe answer must fit this JSON Schema:\n" + schemaText
-		schemaText = `{"type":"object"}`
-	}
+	args, prompt := b.invocation(request)
 	limited, cancel := context.WithTimeout(ctx, request.Timeout)
 	defer cancel()
-	// Only the stream has the answer as the model wrote it, with all its digits.
-	args := []string{
-		"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
-		"--model", b.modelName(request.Model),
-		"--system-prompt-file", systemFile, "--json-schema", schemaText,
-	}
-	stdout, stderr, err := s.run(limited, append(args, s.flags...), prompt)
+	args = slices.Concat(args, []string{"--system-prompt-file", systemFile}, s.flags)
+	stdout, stderr, err := s.run(limited, args, prompt)
 	switch {
 	case ctx.Err() != nil:
 		return model.Reply{}, ctx.Err()
@@ -71,6 +61,31 @@ func (b Backend) Complete(ctx context.Context, request model.Request) (model.Rep
 		return model.Reply{}, &model.Error{Fault: model.BadAnswer, Message: message}
 	}
 	return s.readEnvelope(prompt, stdout, stderr, err)
+}
+
+// invocation returns the arguments that depend on a request, and the standard input.
+func (b Backend) invocation(request model.Request) (args []string, prompt string) {
+	prompt = lead + request.Prompt
+	schemaText := string(accepted(request.Schema).Doc().JSON())
+	if len(schemaText) > maxSchemaArgument {
+		prompt += "\n\nThe answer must fit this JSON Schema:\n" + schemaText
+		schemaText = `{"type":"object"}`
+	}
+	// Only the stream has the answer as the model wrote it, with all its digits.
+	args = []string{
+		"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
+		"--model", b.modelName(request.Model), "--json-schema", schemaText,
+	}
+	if request.Effort != "" { // the program takes no temperature and no seed
+		args = append(args, "--effort", request.Effort)
+	}
+	return args, prompt
+}
+
+// Preview implements model.Previewer. It leaves out the arguments that isolate the process.
+func (b Backend) Preview(request model.Request) []byte {
+	args, prompt := b.invocation(request)
+	return value.NewObject("arguments", value.Encode(args), "system", request.System, "stdin", prompt).JSON()
 }
 
 func (b Backend) modelName(name string) string { return cmp.Or(b.Names[name], b.Names["*"], name) }

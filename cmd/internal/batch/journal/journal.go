@@ -154,7 +154,7 @@ func (j *Journal) Add(key, fingerprint string, result runtime.Result) error {
 	if j == nil {
 		return nil
 	}
-	result.Evidence = nil
+	result.Evidence, result.Trace = nil, nil
 	line, err := json.Marshal(Entry{key, time.Now(), fingerprint, result})
 	if err != nil {
 		return err
