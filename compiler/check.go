@@ -24,6 +24,8 @@ type Report struct {
 	Diagnostics Diagnostics        `json:"diagnostics"`
 	// Scores has an entry for each command that compiles.
 	Scores []Score `json:"scores"`
+	// Examples has the place of each command's examples, as diagnostics with no message yet.
+	Examples map[string]Diagnostics `json:"examples,omitempty"`
 }
 
 // Check compiles the files, runs their examples, and tests their rules on
@@ -45,6 +47,7 @@ func Check(ctx context.Context, files []File, o Options) (Report, error) {
 	report.Diagnostics = report.Diagnostics.Sorted()
 	if report.Diagnostics.Errors() == 0 {
 		report.Registry = registryOf(defs)
+		report.Examples = examplePlaces(defs.Commands)
 	}
 	return report, nil
 }

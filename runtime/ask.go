@@ -56,6 +56,9 @@ func (c *call) askOnce(ctx context.Context, b *body, t *task, request model.Requ
 	switch failure.Fault {
 	case model.BadAnswer:
 		a.code, a.verdict = Rejected, refuse(fault{failedSchema, failure.Message})
+	case model.NotRecorded:
+		a.final = true
+		return a, false
 	case model.Transient, model.BadRequest, model.Unavailable:
 		if c.downModels == nil {
 			c.downModels = map[string]bool{}
@@ -77,6 +80,9 @@ func faultOf(err error) *model.Error {
 func codeOf(err error) Code {
 	if errors.As(err, new(*budgetError)) {
 		return OverBudget
+	}
+	if faultOf(err).Fault == model.NotRecorded {
+		return NotRecorded
 	}
 	return Backend
 }
@@ -106,7 +112,7 @@ func (c *call) complete(ctx context.Context, request model.Request) (model.Reply
 		costBefore := reply.CostUSD
 		started := time.Now()
 		c.reportProgress(request)
-		reply, err = backend.Complete(ctx, request)
+		reply, err = c.inTurn(ctx, backend, request)
 		c.traceRequest(request, reply, err, started)
 		if err == nil || !faultOf(err).Unsent {
 			c.countModelCall()

@@ -41,7 +41,7 @@ func newAttempt(via string) attempt { return attempt{via: via, started: time.Now
 
 // unanswered reports whether a model or a tool could not be asked, or gave no answer.
 func (a *attempt) unanswered() bool {
-	return a.code == Backend && !a.declined || a.code == OverBudget || a.code == Denied
+	return a.code == Backend && !a.declined || a.code == OverBudget || a.code == Denied || a.code == NotRecorded
 }
 
 // failures is what a call's earlier bodies have met.

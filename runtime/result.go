@@ -16,6 +16,8 @@ const (
 	Backend      Code = "backend"
 	Cancelled    Code = "cancelled"
 	OverBudget   Code = "budget"
+	// NotRecorded ends a call at once, so that no other answer takes the place of the missing one.
+	NotRecorded Code = "not_recorded"
 	// Pending waits for a person's approval, after which the same call goes through.
 	Pending Code = "pending"
 	Denied  Code = "denied"

@@ -40,6 +40,8 @@ type Options struct {
 	Model model.Backend
 	// ModelName, if set, is asked in place of the model that each body names. Judges keep their own.
 	ModelName string
+	// Repeatable is set if Model records or replays. The same call then makes the same requests on any machine.
+	Repeatable bool
 	// MaxModelCalls caps the model calls in flight. The default is DefaultModelCalls.
 	MaxModelCalls int
 	// Budget bounds each call that may ask a model.

@@ -65,6 +65,8 @@ type call struct {
 	// downModels are not worth asking again. With allDown, none is.
 	downModels map[string]bool
 	allDown    bool
+	// answered counts the replies to each request, if the runtime is repeatable.
+	answered map[question]int
 }
 
 func (rt *Runtime) begin(name string, options []Option) (*call, error) {

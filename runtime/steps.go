@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -73,6 +74,8 @@ type stepRun struct {
 	caller *call
 	done   chan struct{}
 	output value.Value
+	// missing is set if it, or a step that it needs, lacks a recording.
+	missing error
 
 	mu     sync.Mutex
 	result StepResult
@@ -119,6 +122,7 @@ func (c *call) runSteps(ctx context.Context, b *body, t *task, a *attempt) bool 
 	outputs := &value.Object{}
 	for _, s := range b.steps {
 		run := runs[s.As]
+		err = cmp.Or(err, run.missing)
 		a.steps = append(a.steps, run.result)
 		a.cost = AddCost(a.cost, run.result.CostUSD)
 		t.env.Size += run.size
@@ -131,7 +135,7 @@ func (c *call) runSteps(ctx context.Context, b *body, t *task, a *attempt) bool 
 		a.failedAt = failure.step
 		a.declined = failure.declined
 		a.approvalID = failure.approvalID
-		a.final = failure.approvalID != ""
+		a.final = failure.approvalID != "" || failure.code == NotRecorded
 	}
 	if err == nil {
 		t.env.Vars["steps"] = outputs
@@ -144,6 +148,10 @@ func (s *stepRun) start(ctx context.Context, t *task, runs map[string]*stepRun) 
 	for _, name := range s.Needs {
 		select {
 		case <-runs[name].done:
+			if s.missing = runs[name].missing; s.missing != nil {
+				close(s.done)
+				return nil
+			}
 			needed.Set(name, runs[name].output)
 			size += runs[name].size
 		case <-ctx.Done():
@@ -152,9 +160,12 @@ func (s *stepRun) start(ctx context.Context, t *task, runs map[string]*stepRun) 
 	}
 	env := &eval.Env{Vars: map[string]value.Value{"input": t.input, "steps": needed}, Size: size}
 	s.caller.rt.connect(t, env)
-	err := s.run(ctx, env)
+	err := s.run(s.caller.rt.within(ctx, "step", s.As), env)
 	if failure, failed := errors.AsType[*stepFailure](err); failed && failure.code != Cancelled {
 		s.result.Status = "failed"
+	}
+	if lacksRecording(err) {
+		s.missing, err = err, nil
 	}
 	if err == nil {
 		close(s.done)
@@ -208,6 +219,7 @@ func (s *stepRun) callEach(ctx context.Context, env *eval.Env) (value.Value, err
 		return nil, s.faulty("each", err)
 	}
 	outputs := make([]value.Value, len(items))
+	missing := make([]error, len(items))
 	group, ctx := errgroup.WithContext(ctx)
 	if s.caller.inOrder {
 		group.SetLimit(1)
@@ -222,11 +234,16 @@ func (s *stepRun) callEach(ctx context.Context, env *eval.Env) (value.Value, err
 			if wanted, err := s.wanted(ctx, own, true); !wanted || ctx.Err() != nil {
 				return cmp.Or(err, ctx.Err())
 			}
+			ctx := s.caller.rt.within(ctx, "element", strconv.Itoa(i))
 			outputs[i], err = s.call(ctx, own, value.Item(s.As, i), fmt.Sprintf("element %d: ", i))
+			if lacksRecording(err) {
+				missing[i], err = err, nil
+			}
 			return err
 		})
 	}
-	return outputs, group.Wait()
+	err = group.Wait()
+	return outputs, cmp.Or(err, cmp.Or(missing...))
 }
 
 // call runs the step's command once, through the whole loop. name is for a trace, and element starts any

@@ -24,7 +24,8 @@ func checkCommand(w *workspace.Workspace) *cobra.Command {
 		Use:   "check [PATH...]",
 		Short: "Compile definitions and test their rules",
 		Long: "Compile the definitions at each PATH (default defs), run their examples, and test their rules\n" +
-			"on corrupted outputs. No model is asked. With PATH, --defs names commands that they may refer to.\n" +
+			"on corrupted outputs. With PATH, --defs names commands that they may refer to.\n" +
+			"No model is asked, but with --record or --replay the examples that need one go through the whole loop.\n" +
 			"With --config, its providers are started, and each wrapped tool is checked against its schemas.",
 		RunE: func(cmd *cobra.Command, paths []string) error { return f.run(cmd.Context(), w, paths) },
 	}
@@ -131,6 +132,9 @@ func (f *checkFlags) printScore(s compiler.Score) {
 		s.Command, console.Count(s.Examples, "example"), s.Caught, console.Count(s.Corruptions, "corruption"))
 	if len(s.Skipped) > 0 {
 		fmt.Printf("  skipped, as they need a model: %s\n", console.OneLine(strings.Join(s.Skipped, ", ")))
+	}
+	if s.WithModel > 0 {
+		fmt.Printf("  passed with recorded answers: %s\n", console.Count(s.WithModel, "example"))
 	}
 	if s.LeftToJudge > 0 {
 		fmt.Printf("  left to a judge: %s\n", console.Count(s.LeftToJudge, "more corruption"))

@@ -16,6 +16,9 @@ Next, in %s:
   conductor check --strict
   conductor run list_hashtags --defs defs --set 'text=Off to #Oslo'
   conductor new my_command
+
+With a model set up, store its answers for CI to replay:
+  conductor check --record recordings
 `
 
 func initCommand(*workspace.Workspace) *cobra.Command {

@@ -46,6 +46,7 @@ var subcommands = []func(*workspace.Workspace) *cobra.Command{
 	// The ledger and the set-up.
 	logCommand,
 	scoresCommand,
+	recordingsCommand,
 	dashboardCommand,
 	doctorCommand,
 	versionCommand,
@@ -88,5 +89,6 @@ func rootCommand(w *workspace.Workspace) *cobra.Command {
 	for _, subcommand := range subcommands {
 		root.AddCommand(subcommand(w))
 	}
+	declareRecording(root, w)
 	return root
 }

@@ -76,6 +76,8 @@ const (
 	Unavailable
 	// Unpriced means that the request needs its cost, and that cannot be known.
 	Unpriced
+	// NotRecorded means that the answer had to come from a recording or go into one, and could not.
+	NotRecorded
 )
 
 // Error is a failed request. Its message names the cause and the next step.

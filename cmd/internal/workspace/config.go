@@ -103,6 +103,9 @@ func (w *Workspace) ModelOptions(ctx context.Context) (runtime.Options, error) {
 	if err != nil {
 		return o, exit.Usage(err)
 	}
+	if w.Recordings != nil {
+		o.Model, o.Repeatable = w.Recordings.Wrap(o.Model), true
+	}
 	return o, nil
 }
 

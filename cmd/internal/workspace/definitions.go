@@ -82,13 +82,15 @@ func (w *Workspace) RuntimeOptions(ctx context.Context) (runtime.Options, error)
 	}
 	o.Functions = w.Functions
 	o.Follows = w.latest
-	o.Record = w.Ledger.Record
+	if w.Recordings == nil || !w.Recordings.Replay { // scores and costs are about real use
+		o.Record = w.Ledger.Record
+	}
 	o.Registries, err = w.Layers(ctx, w.Definitions())
 	return o, err
 }
 
 // Check compiles and tests the definitions at paths. They may refer to the built-in commands and to those at uses.
-// With tools, they may wrap only those.
+// With tools, they may wrap only those. With recordings, the examples that need a model are run too.
 func (w *Workspace) Check(
 	ctx context.Context, paths, uses []string, tools map[string]compiler.Tool,
 ) (compiler.Report, error) {
@@ -96,7 +98,16 @@ func (w *Workspace) Check(
 	if err != nil {
 		return compiler.Report{}, err
 	}
-	return compile.Definitions(ctx, compile.Job{Paths: paths, Base: base, Tools: tools, Test: true})
+	report, err := compile.Definitions(ctx, compile.Job{Paths: paths, Base: base, Tools: tools, Test: true})
+	if err != nil || w.Recordings == nil || report.Registry == nil {
+		return report, err
+	}
+	o, err := w.ModelOptions(ctx)
+	if err != nil {
+		return report, err
+	}
+	o.Functions, o.Registries = w.Functions, base
+	return compiler.CheckWithModel(ctx, report, o)
 }
 
 // DropBuiltIn leaves out the built-in registry that has these bytes, if there is one.

@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 
 	"github.com/conductor/conductor/cmd/internal/config"
+	"github.com/conductor/conductor/cmd/internal/recording"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/gateway"
 	"github.com/conductor/conductor/runtime/ledger"
@@ -43,6 +44,8 @@ type Workspace struct {
 	// Model is the flag --model, or "".
 	Model  string
 	Ledger *ledger.Ledger
+	// Recordings is set under --record and --replay.
+	Recordings *recording.Folder
 
 	// config is the one that was loaded last, and latest the runtime that was.
 	config atomic.Pointer[config.Config]
@@ -67,6 +70,9 @@ func (w *Workspace) Close() {
 	// The only error would be the ledger's, which has been warned of.
 	if w.gateway != nil {
 		_ = CloseSoon(w.gateway)
+	}
+	if w.Recordings != nil {
+		w.Recordings.Close()
 	}
 	_ = w.Ledger.Close()
 }

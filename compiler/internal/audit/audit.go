@@ -31,6 +31,8 @@ type Score struct {
 	Skipped []string `json:"skipped,omitempty"`
 	// LeftToJudge counts the corruptions that only a judge could refuse. They are not among Corruptions.
 	LeftToJudge int `json:"leftToJudge,omitempty"`
+	// WithModel counts the examples that passed the whole loop with recorded answers.
+	WithModel int `json:"withModel,omitempty"`
 }
 
 // Auditor tests commands.

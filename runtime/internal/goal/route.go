@@ -46,6 +46,9 @@ func (a Agent) Route(ctx context.Context, rt *runtime.Runtime, r Request, option
 	}
 	// A ledger that cannot be read has warned already, and the choice is then an even one.
 	history, _ := a.Store.Outcomes(ctx, route.Candidates, memory)
+	if rt.Repeatable() { // the ledger differs from one run to the next
+		history = nil
+	}
 	question := value.NewObject(
 		"goal", r.Goal, "input_schema", shapeOf(input), "commands", describe(rt, route.Candidates, history))
 	asked, err := ask(ctx, rt, router(route.Candidates), question)
@@ -61,7 +64,10 @@ func (a Agent) Route(ctx context.Context, rt *runtime.Runtime, r Request, option
 	}
 	slices.Sort(route.Fitting)
 	route.Fitting = slices.Compact(route.Fitting)
-	route.Command = a.choose(route.Fitting, history)
+	route.Command = route.Fitting[0]
+	if !rt.Repeatable() {
+		route.Command = a.choose(route.Fitting, history)
+	}
 	result, err := rt.Solve(ctx, route.Command, r.Input, options...)
 	return Result{Result: plusCost(result, asked), Route: route}, err
 }

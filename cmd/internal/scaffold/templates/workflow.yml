@@ -13,3 +13,6 @@ jobs:
           cache: false
       - run: go install github.com/conductor/conductor/cmd/conductor@VERSION
       - run: conductor check --strict --format github defs/
+      # To pin the prompts, run `conductor check --record recordings` and commit that folder.
+      - if: hashFiles('recordings/*.json') != ''
+        run: conductor check --strict --format github --replay recordings defs/
