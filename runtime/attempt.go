@@ -130,7 +130,7 @@ func (c *call) conclude(ctx context.Context, a attempt) Result {
 		result.Evidence.explainUnchecked(a.unchecked)
 	}
 	if c.trace != nil && c.parent == nil {
-		result.Trace = c.trace.attempts // its steps have all ended
+		c.endTrace(&result)
 	}
 	if c.grant != nil {
 		c.grant.End(result)

@@ -19,7 +19,7 @@ func (rt *Runtime) FirstRequest(ctx context.Context, name string, input []byte) 
 	dry := *rt
 	dry.cache = newCache()
 	dry.options.Model = d
-	dry.options.Record = nil
+	dry.options.Record, dry.options.KeepTrace = nil, nil
 	result, err := dry.Solve(ctx, name, input, WithHost(d), func(c *call) { c.inOrder = true })
 	switch {
 	case err != nil:

@@ -7,7 +7,7 @@ type Option func(*call)
 func Explain() Option { return func(c *call) { c.explain = true } }
 
 // Trace adds every attempt to the Result, with its requests and its answer, even one that was refused.
-func Trace() Option { return func(c *call) { c.trace = &trace{} } }
+func Trace() Option { return func(c *call) { c.trace = &trace{inResult: true} } }
 
 // Progress has a function told, in words, of each request to a model as it starts. Steps may call it at once.
 func Progress(report func(string)) Option { return func(c *call) { c.progress = report } }

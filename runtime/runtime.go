@@ -48,6 +48,8 @@ type Options struct {
 	Follows *Runtime
 	// Record is told of every attempt, and must not block for long.
 	Record func(ledger.Attempt)
+	// KeepTrace, if set, is given the trace of each call that has asked a model. It does not have its Expires yet.
+	KeepTrace func(ledger.Trace)
 }
 
 // Runtime runs commands. It is safe for concurrent use.

@@ -76,6 +76,9 @@ func (rt *Runtime) begin(name string, options []Option) (*call, error) {
 	for _, option := range options {
 		option(c)
 	}
+	if c.trace == nil && rt.options.KeepTrace != nil && !command.pure() {
+		c.trace = &trace{}
+	}
 	return c, nil
 }
 

@@ -2,8 +2,12 @@ package runtime
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/value"
 
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
@@ -51,6 +55,8 @@ type TracedRequest struct {
 type trace struct {
 	mu       sync.Mutex
 	attempts []TracedAttempt
+	// inResult is set if the caller asked for it.
+	inResult bool
 }
 
 func millisecondsSince(start time.Time) float64 {
@@ -91,6 +97,21 @@ func (c *call) traceAttempt(a *attempt) {
 	c.trace.mu.Lock()
 	defer c.trace.mu.Unlock()
 	c.trace.attempts = append(c.trace.attempts, traced)
+}
+
+// endTrace hands the trace out, once the call and all its steps have ended.
+func (c *call) endTrace(result *Result) {
+	attempts := c.trace.attempts
+	if c.trace.inResult {
+		result.Trace = attempts
+	}
+	askedModel := slices.ContainsFunc(attempts, func(a TracedAttempt) bool { return a.Requests != nil })
+	if keep := c.rt.options.KeepTrace; keep != nil && askedModel {
+		keep(ledger.Trace{
+			Call: c.id, Time: time.Now(), Command: c.command.Name, Code: string(result.Code),
+			Attempts: value.Encode(attempts),
+		})
+	}
 }
 
 // reportProgress says who is being asked. It names only parts of definitions, and nothing of the input.

@@ -31,12 +31,13 @@ func (f *logFlags) runPrune(cmd *cobra.Command, w *workspace.Workspace, args []s
 	if f.asJSON {
 		return console.JSON(pruned)
 	}
-	_, err = fmt.Printf("deleted %s, %s, %s, %s, %s and %s from before %s\n",
+	_, err = fmt.Printf("deleted %s, %s, %s, %s, %s, %s and %s from before %s\n",
 		console.Count(pruned.Attempts, "attempt"),
 		console.Count(pruned.Calls, "call record"),
 		console.Count(pruned.Plans, "plan"),
 		console.Count(pruned.Approvals, "approval"),
 		console.Count(pruned.Events, "run event"),
+		console.Count(pruned.Traces, "trace"),
 		console.Count(pruned.BatchLines, "batch line"),
 		console.Time(before))
 	return err

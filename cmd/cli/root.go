@@ -45,6 +45,7 @@ var subcommands = []func(*workspace.Workspace) *cobra.Command{
 
 	// The ledger and the set-up.
 	logCommand,
+	tracesCommand,
 	scoresCommand,
 	dashboardCommand,
 	doctorCommand,

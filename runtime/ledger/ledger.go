@@ -2,7 +2,7 @@
 // many processes can share one.
 //
 // Start at Open. Each kind of record has a file that writes and reads it: attempts.go, calls.go, approvals.go,
-// events.go and plans.go. They reach either store through query.go, and the tables are in migrations.go.
+// events.go, plans.go and traces.go. They reach either store through query.go, and the tables are in migrations.go.
 package ledger
 
 import (
@@ -34,8 +34,9 @@ type Ledger struct {
 	files   atomic.Pointer[openFiles] // nil for a server
 
 	// writing lets one flush of attempts run at a time.
-	writing sync.Mutex
-	warned  bool
+	writing       sync.Mutex
+	warned        bool
+	tracesDeleted time.Time
 
 	// mu guards the attempts and the calls that wait for their commit.
 	mu         sync.Mutex
@@ -96,6 +97,9 @@ func (l *Ledger) flush() {
 		return
 	}
 	err := l.insertAttempts(batch)
+	if err == nil {
+		err = l.deleteExpiredTraces()
+	}
 	// The mirror is written even when the store fails, so that less is lost.
 	err = cmp.Or(err, l.mirror(batch))
 	if err != nil && !l.warned && l.warn != nil {

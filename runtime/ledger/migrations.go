@@ -111,7 +111,18 @@ CREATE TABLE pending_details (
 	approval TEXT PRIMARY KEY,
 	args     TEXT NOT NULL,
 	sends    TEXT NOT NULL
-);`,
+);`, `
+CREATE TABLE traces (
+	id         INTEGER PRIMARY KEY,
+	call_id    TEXT NOT NULL,
+	time_us    INTEGER NOT NULL,
+	expires_us INTEGER NOT NULL,
+	command    TEXT NOT NULL,
+	code       TEXT NOT NULL,
+	attempts   TEXT NOT NULL
+);
+CREATE INDEX traces_by_call ON traces (call_id);
+CREATE INDEX traces_by_expiry ON traces (expires_us);`,
 }
 
 var errNewer = errors.New("a newer conductor wrote it")

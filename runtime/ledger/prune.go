@@ -18,6 +18,7 @@ type Pruned struct {
 	Plans     int64 `json:"plans"`
 	Approvals int64 `json:"approvals"`
 	Events    int64 `json:"events"`
+	Traces    int64 `json:"traces"`
 }
 
 // Prune deletes what is older than a time, apart from approvals that are still open and runs that went on after it.
@@ -36,6 +37,7 @@ func (l *Ledger) Prune(ctx context.Context, before time.Time) (Pruned, error) {
 	p.Attempts = remove("attempts", "id", "time_us < ?", at)
 	p.Calls = remove("calls", "id", "time_us < ?", at)
 	p.Plans = remove("plans", "id", "time_us < ?", at)
+	p.Traces = remove("traces", "id", "time_us < ? OR expires_us <= ?", at, now)
 	// A decision at the last moment would last as long again as the question.
 	p.Approvals = remove("approvals", "id", "time_us < ? AND 2 * expires_us - time_us < ?", at, now)
 	p.Events = remove("events", "id", "time_us < ? AND run NOT IN (SELECT run FROM events WHERE time_us >= ?)", at, at)

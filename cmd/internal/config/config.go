@@ -27,8 +27,26 @@ type Config struct {
 	NeedsLock bool   `json:"-"`
 	Model     Model  `json:"model"`
 	Budget    budget `json:"budget"`
+	Traces    Traces `json:"traces"`
 
 	files []string
+}
+
+// Traces says which calls' traces the ledger keeps, and for how long.
+type Traces struct {
+	// Keep is failed or all, or "" for none.
+	Keep string `json:"keep"`
+	For  string `json:"for"`
+}
+
+// Lifetime returns For, which the schema has held to a number of hours or days.
+func (t Traces) Lifetime() time.Duration {
+	if days, inDays := strings.CutSuffix(t.For, "d"); inDays {
+		n, _ := strconv.Atoi(days)
+		return time.Duration(n) * 24 * time.Hour
+	}
+	lifetime, _ := time.ParseDuration(t.For)
+	return lifetime
 }
 
 type budget struct {

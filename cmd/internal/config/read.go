@@ -31,7 +31,7 @@ const (
 func (u Use) reads(key string) bool {
 	switch u {
 	case ForModels:
-		return key == "model" || key == "budget" || key == "ledger"
+		return key == "model" || key == "budget" || key == "traces" || key == "ledger"
 	case ForLedger:
 		return key == "ledger"
 	case ForUsers:

@@ -83,6 +83,7 @@ func (w *Workspace) RuntimeOptions(ctx context.Context) (runtime.Options, error)
 	o.Functions = w.Functions
 	o.Follows = w.latest
 	o.Record = w.Ledger.Record
+	o.KeepTrace = w.traceKeeper()
 	o.Registries, err = w.Layers(ctx, w.Definitions())
 	return o, err
 }
