@@ -82,8 +82,9 @@ func (w *Workspace) RuntimeOptions(ctx context.Context) (runtime.Options, error)
 	}
 	o.Functions = w.Functions
 	o.Follows = w.latest
-	if w.Recordings == nil || !w.Recordings.Replay { // scores and costs are about real use
+	if w.Recordings == nil || !w.Recordings.Replay { // the ledger is about real use
 		o.Record = w.Ledger.Record
+		o.KeepTrace = w.traceKeeper()
 	}
 	o.Registries, err = w.Layers(ctx, w.Definitions())
 	return o, err
