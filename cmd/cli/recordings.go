@@ -33,6 +33,9 @@ func recordingsCommand(*workspace.Workspace) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if done == (recording.Imported{}) {
+				return fmt.Errorf("%s has no lines; if the whole batch failed, its error file says why", args[1])
+			}
 			fmt.Printf("imported %d, already recorded %d, failed %d\n", done.Added, done.Known, done.Failed)
 			if done.Failed > 0 {
 				return fmt.Errorf("%s gave no answer; export again to ask for what is still missing",
