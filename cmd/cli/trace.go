@@ -57,7 +57,7 @@ func attemptHeading(a runtime.TracedAttempt) string {
 	case a.Failed != nil:
 		outcome += " by " + strings.Join(a.Failed, ", ")
 	}
-	return fmt.Sprintf("%s, attempt %d: %s (%s ms, $%s)", name, a.Attempt, outcome, milliseconds(a.Ms), dollars(a.CostUSD))
+	return fmt.Sprintf("%s, attempt %d: %s (%s)", name, a.Attempt, outcome, spent(a.Ms, 0, a.CostUSD))
 }
 
 func requestHeading(r runtime.TracedRequest) string {
@@ -65,11 +65,19 @@ func requestHeading(r runtime.TracedRequest) string {
 	if r.Judge != "" {
 		heading = "the judge " + r.Judge + " " + heading
 	}
-	tokens := ""
-	if r.Tokens > 0 {
-		tokens = console.Count(r.Tokens, "token") + ", "
+	return fmt.Sprintf("%s (%s)", heading, spent(r.Ms, r.Tokens, r.CostUSD))
+}
+
+// spent leaves out what is not known.
+func spent(ms float64, tokens int, cost *float64) string {
+	text := milliseconds(ms) + " ms"
+	if tokens > 0 {
+		text += ", " + console.Count(tokens, "token")
 	}
-	return fmt.Sprintf("%s (%s ms, %s$%s)", heading, milliseconds(r.Ms), tokens, dollars(r.CostUSD))
+	if cost != nil {
+		text += ", $" + dollars(cost)
+	}
+	return text
 }
 
 // writeBlock marks each line of a text, so that none can pass for a line of the layout.
