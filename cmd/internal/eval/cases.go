@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,23 +23,44 @@ var tests = []string{anyOf, contains, lacks}
 
 // testCase is an input, with the fields that a right answer has.
 type testCase struct {
+	// line is its line in the set, or its place in a JSON array. place says so for a message.
 	line          int
+	place         string
 	input, output *value.Object
 }
 
-// parseCases reads a set: on each line, {"input": ..., "output": ...}.
+// id stays the same when a case moves within its set.
+func (c testCase) id() string {
+	sorted, _ := json.Marshal(value.Plain(value.NewObject("input", c.input, "output", c.output)))
+	sum := sha256.Sum256(sorted)
+	return hex.EncodeToString(sum[:8])
+}
+
+// parseCases reads a set: {"input": ..., "output": ...} on each line, or a JSON array of those.
 func parseCases(source string, data []byte) ([]testCase, error) {
-	var cases []testCase
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	for i, line := range strings.Split(text, "\n") {
-		if strings.TrimSpace(line) == "" {
+	entries, placeFormat := strings.Split(text, "\n"), "%s:%d"
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
+		parsed, err := value.Parse([]byte(text))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", source, err)
+		}
+		entries, placeFormat = nil, "%s: case %d"
+		items, _ := parsed.([]value.Value)
+		for _, item := range items {
+			entries = append(entries, string(value.Marshal(item)))
+		}
+	}
+	var cases []testCase
+	for i, entry := range entries {
+		if strings.TrimSpace(entry) == "" {
 			continue
 		}
-		c, err := parseCase(line)
+		c, err := parseCase(entry)
+		c.line, c.place = i+1, fmt.Sprintf(placeFormat, source, i+1)
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", source, i+1, err)
+			return nil, fmt.Errorf("%s: %w", c.place, err)
 		}
-		c.line = i + 1
 		cases = append(cases, c)
 	}
 	if cases == nil {
@@ -89,10 +113,18 @@ func (c testCase) right(answer value.Value) bool {
 	return true
 }
 
+// asTest returns the tests that want is made of, or nil if it is a plain value.
+func asTest(want value.Value) *value.Object {
+	if test, _ := want.(*value.Object); slices.ContainsFunc(tests, test.Has) {
+		return test
+	}
+	return nil
+}
+
 // matches reports whether got equals want, or passes the tests that want is made of.
 func matches(got, want value.Value) bool {
-	test, _ := want.(*value.Object)
-	if !slices.ContainsFunc(tests, test.Has) {
+	test := asTest(want)
+	if test == nil {
 		return value.Equal(got, want)
 	}
 	matchesChoice := func(choice value.Value) bool { return matches(got, choice) }
@@ -103,11 +135,11 @@ func matches(got, want value.Value) bool {
 		return true
 	}
 	text, isText := got.(string)
-	inText := func(part value.Value) bool {
-		return strings.Contains(strings.ToLower(text), strings.ToLower(fmt.Sprint(part)))
-	}
+	inText := func(part value.Value) bool { return strings.Contains(folded(text), folded(part)) }
 	return isText && all(test.List(contains), inText) && !slices.ContainsFunc(test.List(lacks), inText)
 }
+
+func folded(part value.Value) string { return strings.ToLower(fmt.Sprint(part)) }
 
 func all[T any](list []T, holds func(T) bool) bool {
 	for _, item := range list {

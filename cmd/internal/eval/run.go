@@ -5,82 +5,97 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// Report compares the two sides on one command.
-type Report struct {
-	Command string `json:"command"`
-	Cases   int    `json:"cases"`
-	Naive   Side   `json:"naive"`
-	Loop    Side   `json:"loop"`
-}
-
-// Side is how one way of answering did.
-type Side struct {
-	Right ledger.Rate `json:"right"`
-	// Wrong counts the wrong answers that were let through, and WrongLines names their cases.
-	Wrong      int   `json:"wrong"`
-	WrongLines []int `json:"wrongLines"`
-	// Refused counts the cases that gave no answer but a verdict, and Errors those that a back end or a budget ended.
-	Refused  int      `json:"refused"`
-	Errors   int      `json:"errors"`
-	CostUSD  *float64 `json:"costUsd"`
-	MedianMs float64  `json:"medianMs"`
-}
-
 // trial is one side's try at one case.
 type trial struct {
 	answer []byte
 	// code is "" if the answer was let through.
-	code     runtime.Code
-	feedback string
-	cost     *float64
-	latency  time.Duration
+	code       runtime.Code
+	feedback   string
+	cost       *float64
+	modelCalls int
+	latency    time.Duration
 }
 
-// Evaluator runs cases on both sides.
+// Evaluator runs cases in each column.
 type Evaluator struct {
-	Runtime *runtime.Runtime
-	Model   model.Backend
-	AtOnce  int
-	// Progress is told of each case that has ended, from any goroutine.
+	Columns []*Column
+	// Repeat is how often each case is run.
+	Repeat int
+	// Progress is told of each run of a case that has ended, from any goroutine.
 	Progress func()
 }
 
-// Run measures each suite in turn. It stops at a fault that would end every call, and returns the reports so far.
+// withNaive reports whether the plain call is made too. With several columns it is not what is asked about.
+func (e Evaluator) withNaive() bool { return len(e.Columns) == 1 }
+
+// Estimate counts the cases of some suites, and the model calls that running them takes.
+func (e Evaluator) Estimate(suites []Suite) (cases int, calls runtime.ModelCalls) {
+	naive := 0
+	if e.withNaive() {
+		naive = 1
+	}
+	for _, s := range suites {
+		cases += len(s.cases)
+		for _, col := range e.Columns {
+			loop := col.runtime.ModelCalls(s.name)
+			calls.Usual += len(s.cases) * e.Repeat * (naive + loop.Usual)
+			calls.Most += len(s.cases) * e.Repeat * (naive + loop.Most)
+		}
+	}
+	return cases, calls
+}
+
+// Run measures each suite in each column. It stops at a fault that would end every call, and returns the reports so
+// far.
 func (e Evaluator) Run(ctx context.Context, suites []Suite) ([]Report, error) {
 	var reports []Report
 	for _, s := range suites {
-		report, err := e.measure(ctx, s.command, s.cases)
-		if err != nil {
-			return reports, err
+		first := len(reports)
+		for i, col := range e.Columns {
+			report, err := e.measure(ctx, col, s)
+			if err != nil {
+				return reports, col.named(err)
+			}
+			if i > 0 {
+				report.Comparison = compare(reports[first].Loop, report.Loop)
+			} else if report.Naive != nil {
+				report.Comparison = compare(report.Naive, report.Loop)
+			}
+			reports = append(reports, report)
 		}
-		reports = append(reports, report)
 	}
 	return reports, nil
 }
 
-func (e Evaluator) measure(ctx context.Context, c *registry.Command, cases []testCase) (Report, error) {
-	naive, loop := make([]trial, len(cases)), make([]trial, len(cases))
+func (e Evaluator) measure(ctx context.Context, col *Column, s Suite) (Report, error) {
+	c, err := col.runtime.Command(s.name)
+	if err != nil {
+		return Report{}, err
+	}
+	col.failures.reset()
+	runs := len(s.cases) * e.Repeat
+	naive, loop := make([]trial, runs), make([]trial, runs)
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(e.AtOnce)
-	for i, one := range cases {
+	group.SetLimit(col.runtime.MaxModelCalls())
+	for i := range runs {
+		one := s.cases[i/e.Repeat]
 		group.Go(func() (err error) {
-			naive[i], err = e.naive(ctx, c, one)
-			if err != nil {
-				return err
+			if e.withNaive() {
+				if naive[i], err = col.naive(ctx, c, one); err != nil {
+					return err
+				}
 			}
-			loop[i], err = e.loop(ctx, c, one)
+			loop[i], err = col.loop(ctx, c, one)
 			e.Progress()
 			return cmp.Or(err, ctx.Err())
 		})
@@ -91,30 +106,40 @@ func (e Evaluator) measure(ctx context.Context, c *registry.Command, cases []tes
 	if all(loop, func(t trial) bool { return t.code == runtime.Backend }) {
 		return Report{}, fmt.Errorf("no call of %s got an answer: %s", c.Name, loop[0].feedback)
 	}
-	return Report{Command: c.Name, Cases: len(cases), Naive: tally(naive, cases), Loop: tally(loop, cases)}, nil
+	report := Report{
+		Command: c.Name, Version: col.version, Model: col.model, Cases: len(s.cases), Repeat: e.Repeat,
+		Loop: tally(col.name, loop, s.cases),
+	}
+	report.Loop.Failing = col.failures.ranked()
+	if e.withNaive() {
+		report.Naive = tally("naive", naive, s.cases)
+	}
+	return report, nil
 }
 
-func (e Evaluator) loop(ctx context.Context, c *registry.Command, one testCase) (trial, error) {
+func (col *Column) loop(ctx context.Context, c *registry.Command, one testCase) (trial, error) {
 	started := time.Now()
-	result, err := e.Runtime.Solve(ctx, c.Name, value.Marshal(one.input))
+	result, err := col.runtime.Solve(ctx, c.Name, value.Marshal(one.input))
 	return trial{
-		answer:   result.Output,
-		code:     result.Code,
-		feedback: result.Verdict.Feedback,
-		cost:     result.CostUSD,
-		latency:  time.Since(started),
+		answer:     result.Output,
+		code:       result.Code,
+		feedback:   result.Verdict.Feedback,
+		cost:       result.CostUSD,
+		modelCalls: result.ModelCalls,
+		latency:    time.Since(started),
 	}, err
 }
 
 // naive is what a program does without a contract: it sends the description and the schema, and takes the answer.
-func (e Evaluator) naive(ctx context.Context, c *registry.Command, one testCase) (trial, error) {
+func (col *Column) naive(ctx context.Context, c *registry.Command, one testCase) (trial, error) {
 	if ctx.Err() != nil {
 		return trial{}, ctx.Err()
 	}
 	request := naiveRequest(c, one)
+	request.Model = cmp.Or(col.model, request.Model)
 	started := time.Now()
-	reply, err := e.Model.Complete(ctx, request)
-	t := trial{answer: reply.Answer, cost: reply.CostUSD, latency: time.Since(started)}
+	reply, err := col.backend.Complete(ctx, request)
+	t := trial{answer: reply.Answer, cost: reply.CostUSD, modelCalls: 1, latency: time.Since(started)}
 
 	var failure *model.Error
 	isModelError := errors.As(err, &failure)
@@ -128,6 +153,9 @@ func (e Evaluator) naive(ctx context.Context, c *registry.Command, one testCase)
 		t.code = runtime.Backend
 	case errJSON != nil: // any program notices that it has no JSON
 		t.code = runtime.Rejected
+	}
+	if err != nil {
+		t.feedback = err.Error()
 	}
 	return t, nil
 }
@@ -146,30 +174,4 @@ func naiveRequest(c *registry.Command, one testCase) model.Request {
 		request.Timeout = time.Duration(own.TimeoutMs) * time.Millisecond
 	}
 	return request
-}
-
-func tally(trials []trial, cases []testCase) Side {
-	s := Side{WrongLines: []int{}, CostUSD: new(0.0)}
-	right := 0
-	var latencies []time.Duration
-	for i, t := range trials {
-		s.CostUSD = runtime.AddCost(s.CostUSD, t.cost)
-		latencies = append(latencies, t.latency)
-		answer, _ := value.Parse(t.answer)
-		switch {
-		case t.code == runtime.Rejected:
-			s.Refused++
-		case t.code != "":
-			s.Errors++
-		case cases[i].right(answer):
-			right++
-		default:
-			s.Wrong++
-			s.WrongLines = append(s.WrongLines, cases[i].line)
-		}
-	}
-	s.Right = ledger.NewRate(right, len(cases))
-	slices.Sort(latencies)
-	s.MedianMs = float64(latencies[len(latencies)/2].Microseconds()) / 1000
-	return s
 }

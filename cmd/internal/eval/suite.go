@@ -1,7 +1,16 @@
-// Package eval measures what the loop adds to one plain model call.
+// Package eval measures commands on cases: the loop against one plain model call, or models and versions of a
+// definition against each other.
 //
-// Start at Load, which finds a command's cases, and at Evaluator.Run, which answers them both ways. cases.go reads a
-// case and judges an answer by it. The sets that ship with the built-in commands are in sets/.
+// Start at Columns, which sets up what is compared, at Load, which finds a command's cases, and at Evaluator.Run, which
+// answers them. The sets that ship with the built-in commands are in sets/.
+//
+//	cases.go     reads a case and judges an answer by it
+//	possible.go  refuses a case that no answer could meet
+//	revision.go  gets definitions out of git
+//	report.go    counts the answers
+//	compare.go   says which cases changed between two sides, and whether that is noise
+//	limits.go    holds reports to --min, --max-wrong and --baseline
+//	text.go      words the reports; junit.go and html.go write them for CI and for a browser
 package eval
 
 import (
@@ -9,7 +18,6 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/conductor/conductor/cmd/internal/input"
@@ -23,8 +31,8 @@ var sets embed.FS
 
 // Suite is a command with the cases that it is measured on.
 type Suite struct {
-	command *registry.Command
-	cases   []testCase
+	name  string
+	cases []testCase
 }
 
 // Shipped returns the commands that have a set of their own.
@@ -37,7 +45,9 @@ func Shipped() []string {
 }
 
 // Load returns a command with the cases in a file. Without a file it takes the command's shipped set or its examples.
-func Load(ctx context.Context, rt *runtime.Runtime, name, file string) (Suite, error) {
+// Those are the last column's, so that every version is measured on the same cases.
+func Load(ctx context.Context, columns []*Column, name, file string) (Suite, error) {
+	rt := columns[len(columns)-1].runtime
 	c, err := rt.Command(name)
 	if err != nil {
 		return Suite{}, err
@@ -50,12 +60,15 @@ func Load(ctx context.Context, rt *runtime.Runtime, name, file string) (Suite, e
 	if err != nil {
 		return Suite{}, err
 	}
+	if err := checkVersions(columns, name); err != nil {
+		return Suite{}, err
+	}
 	for _, one := range cases {
-		if err := checkCase(ctx, rt, c, one); err != nil {
-			return Suite{}, fmt.Errorf("%s:%d: %w", source, one.line, err)
+		if err := checkCase(ctx, columns, name, one); err != nil {
+			return Suite{}, fmt.Errorf("%s: %w", one.place, err)
 		}
 	}
-	return Suite{c, cases}, nil
+	return Suite{name, cases}, nil
 }
 
 // findCases returns the cases as JSON Lines, and what messages call them.
@@ -89,30 +102,4 @@ func examplesOf(c *registry.Command) ([]byte, error) {
 		return nil, fmt.Errorf("%s has no example with an output to measure against; %s", c.Name, advice)
 	}
 	return lines, nil
-}
-
-// checkCase finds a mistake in a case, which would be paid for and then counted against the model.
-func checkCase(ctx context.Context, rt *runtime.Runtime, c *registry.Command, one testCase) error {
-	if !rt.Accepts(ctx, c.Name, one.input, len(value.Marshal(one.input))) {
-		return fmt.Errorf("%s refuses this input; `conductor run` on it says why", c.Name)
-	}
-	fields := c.Output.Names()
-	for _, key := range one.output.Keys() {
-		if c.Output.Closed() && !slices.Contains(fields, key) {
-			return fmt.Errorf("the output of %s has no field %q%s", c.Name, key, registry.Suggest(key, fields))
-		}
-	}
-	return nil
-}
-
-// Estimate counts the cases of some suites, and the model calls that running them takes.
-func Estimate(rt *runtime.Runtime, suites []Suite) (cases int, calls runtime.ModelCalls) {
-	const naive = 1
-	for _, s := range suites {
-		loop := rt.ModelCalls(s.command.Name)
-		cases += len(s.cases)
-		calls.Usual += len(s.cases) * (naive + loop.Usual)
-		calls.Most += len(s.cases) * (naive + loop.Most)
-	}
-	return cases, calls
 }
