@@ -27,6 +27,7 @@ var subcommands = []func(*workspace.Workspace) *cobra.Command{
 	checkCommand,
 	buildCommand,
 	evalCommand,
+	exampleCommand,
 
 	// The gateway.
 	serveCommand,

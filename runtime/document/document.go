@@ -2,8 +2,10 @@
 package document
 
 import (
+	"bytes"
 	"io"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -26,4 +28,19 @@ func TrimMark[T string | []byte](text T) T {
 		return text[len(mark):]
 	}
 	return text
+}
+
+// EncodeLike undoes Decode: it returns text in the encoding of a file, with that file's byte-order mark.
+func EncodeLike(file, text []byte) []byte {
+	like := encoding.Nop
+	switch {
+	case bytes.HasPrefix(file, []byte("\xff\xfe")):
+		like = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(file, []byte("\xfe\xff")):
+		like = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case bytes.HasPrefix(file, []byte("\xef\xbb\xbf")):
+		like = unicode.UTF8BOM
+	}
+	encoded, _ := like.NewEncoder().Bytes(text) // these encodings have every character
+	return encoded
 }
