@@ -148,7 +148,7 @@ func (s *stepRun) start(ctx context.Context, t *task, runs map[string]*stepRun) 
 	for _, name := range s.Needs {
 		select {
 		case <-runs[name].done:
-			if s.missing = runs[name].missing; s.missing != nil {
+			if s.missing = runs[name].missing; lacksRecording(s.missing) {
 				close(s.done)
 				return nil
 			}

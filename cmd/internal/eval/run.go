@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -59,10 +60,17 @@ func (e Evaluator) Estimate(suites []Suite) (cases int, calls runtime.ModelCalls
 // far.
 func (e Evaluator) Run(ctx context.Context, suites []Suite) ([]Report, error) {
 	var reports []Report
+	var unrecorded error
 	for _, s := range suites {
 		first := len(reports)
 		for i, col := range e.Columns {
 			report, err := e.measure(ctx, col, s)
+			if unrecorded == nil && errors.Is(err, errNotRecorded) {
+				unrecorded = col.named(err)
+			}
+			if unrecorded != nil && (err == nil || errors.Is(err, errNotRecorded)) {
+				continue // so that an export gets the requests of every column
+			}
 			if err != nil {
 				return reports, col.named(err)
 			}
@@ -74,8 +82,14 @@ func (e Evaluator) Run(ctx context.Context, suites []Suite) ([]Report, error) {
 			reports = append(reports, report)
 		}
 	}
+	if unrecorded != nil {
+		return nil, unrecorded
+	}
 	return reports, nil
 }
+
+// errNotRecorded leaves no report, since a missing answer is neither right nor wrong.
+var errNotRecorded = errors.New("an answer is missing (not_recorded)")
 
 func (e Evaluator) measure(ctx context.Context, col *Column, s Suite) (Report, error) {
 	c, err := col.runtime.Command(s.name)
@@ -89,6 +103,10 @@ func (e Evaluator) measure(ctx context.Context, col *Column, s Suite) (Report, e
 	group.SetLimit(col.runtime.MaxModelCalls())
 	for i := range runs {
 		one := s.cases[i/e.Repeat]
+		ctx := ctx
+		if repeat := i%e.Repeat + 1; repeat > 1 { // each repeat has recordings of its own
+			ctx = model.Within(ctx, fmt.Sprint("repeat ", repeat))
+		}
 		group.Go(func() (err error) {
 			if e.withNaive() {
 				if naive[i], err = col.naive(ctx, c, one); err != nil {
@@ -102,6 +120,11 @@ func (e Evaluator) measure(ctx context.Context, col *Column, s Suite) (Report, e
 	}
 	if err := group.Wait(); err != nil {
 		return Report{}, err
+	}
+	for _, t := range slices.Concat(loop, naive) {
+		if t.code == runtime.NotRecorded {
+			return Report{}, fmt.Errorf("%s: %w: %s", c.Name, errNotRecorded, t.feedback)
+		}
 	}
 	if all(loop, func(t trial) bool { return t.code == runtime.Backend }) {
 		return Report{}, fmt.Errorf("no call of %s got an answer: %s", c.Name, loop[0].feedback)
@@ -147,6 +170,8 @@ func (col *Column) naive(ctx context.Context, c *registry.Command, one testCase)
 	switch {
 	case isModelError && failure.Fault == model.Unavailable:
 		return t, err
+	case isModelError && failure.Fault == model.NotRecorded:
+		t.code = runtime.NotRecorded
 	case isModelError && failure.Fault == model.BadAnswer:
 		t.code = runtime.Rejected
 	case err != nil:
