@@ -7,13 +7,11 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
 )
@@ -24,7 +22,6 @@ type Column struct {
 	name, version, model string
 	runtime              *runtime.Runtime
 	backend              model.Backend
-	failures             ruleCounter
 }
 
 // Columns returns one for each version on each model. Today's definitions come after the other versions.
@@ -80,13 +77,14 @@ func (col *Column) named(err error) error {
 }
 
 func (col *Column) open(ctx context.Context, w *workspace.Workspace, layers []*registry.Registry) error {
-	w.Model = col.model
+	if err := w.ChooseModel(col.model); err != nil {
+		return err
+	}
 	o, err := w.ModelOptions(ctx)
 	if err != nil {
 		return err
 	}
-	o.Functions, o.Registries = w.Functions, layers
-	o.Record = col.failures.note // and not the ledger, since scores and routes are about real use
+	o.Functions, o.Registries = w.Functions, layers // and no ledger, since scores and routes are about real use
 	col.backend = o.Model
 	col.runtime, err = runtime.New(o)
 	return err
@@ -122,53 +120,10 @@ func checkVersions(columns []*Column, name string) error {
 		if _, err := col.runtime.Command(name); err != nil {
 			return col.named(err)
 		}
-		comparable := col.version != "" && col.model == today.model
-		if comparable && col.runtime.Fingerprint(name) == today.runtime.Fingerprint(name) {
+		isOtherVersion := col.version != "" && col.model == today.model
+		if isOtherVersion && col.runtime.Fingerprint(name) == today.runtime.Fingerprint(name) {
 			console.Warnf("%s is the same in %s as it is now", name, console.OneLine(col.version))
 		}
 	}
 	return nil
-}
-
-// RuleCount is how many answers a rule refused, counting those that a later attempt mended.
-type RuleCount struct {
-	Rule  string `json:"rule"`
-	Count int    `json:"count"`
-}
-
-type ruleCounter struct {
-	mu     sync.Mutex
-	counts map[string]int
-}
-
-func (r *ruleCounter) reset() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.counts = map[string]int{}
-}
-
-func (r *ruleCounter) note(a ledger.Attempt) {
-	if a.Given { // an expected answer that is being checked
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, rule := range a.Failed {
-		if a.Depth > 0 {
-			rule = a.Command + "." + rule
-		}
-		r.counts[rule]++
-	}
-}
-
-// ranked returns the rule that failed most first.
-func (r *ruleCounter) ranked() []RuleCount {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	ranked := []RuleCount{}
-	for rule, count := range r.counts {
-		ranked = append(ranked, RuleCount{rule, count})
-	}
-	slices.SortFunc(ranked, func(a, b RuleCount) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Rule, b.Rule)) })
-	return ranked
 }

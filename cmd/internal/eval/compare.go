@@ -20,6 +20,16 @@ type Comparison struct {
 
 const significance = 0.05
 
+// counterpart returns the side that a report is set against, or nil. The two differ in one thing only: the version if
+// there is an earlier one on this model, and otherwise the model.
+func counterpart(r Report, earlier []Report) *Side {
+	if len(earlier) == 0 {
+		return r.Naive
+	}
+	sameModel := slices.IndexFunc(earlier, func(e Report) bool { return e.Model == r.Model })
+	return earlier[max(sameModel, 0)].Loop
+}
+
 // compare takes two sides that ran the same cases.
 func compare(before, after *Side) *Comparison {
 	c := &Comparison{Against: before.Name, Changed: []int{}}

@@ -21,7 +21,7 @@ type Report struct {
 	// Naive is nil if there are several columns.
 	Naive *Side `json:"naive,omitempty"`
 	Loop  *Side `json:"loop"`
-	// Comparison sets Loop against Naive, or against the first column.
+	// Comparison sets Loop against Naive, or against an earlier column.
 	Comparison *Comparison `json:"comparison,omitempty"`
 	// Limits has an entry for each that the report was held to.
 	Limits []Limit `json:"limits,omitempty"`
@@ -70,6 +70,8 @@ type Answer struct {
 	Feedback string          `json:"feedback,omitempty"`
 	CostUSD  *float64        `json:"costUsd"`
 	Ms       float64         `json:"ms"`
+	// Refusals has the attempts that rules refused on the way.
+	Refusals []Refusal `json:"refusals,omitempty"`
 }
 
 // The outcomes of an Answer.
@@ -99,6 +101,7 @@ func (r Result) stable() bool { return r.count(r.Answers[0].Outcome) == len(r.An
 
 func grade(t trial, one testCase) Answer {
 	a := Answer{Code: t.code, Feedback: t.feedback, CostUSD: t.cost, Ms: float64(t.latency.Microseconds()) / 1000}
+	a.Refusals = t.refusals
 	answer, err := value.Parse(t.answer)
 	if err == nil {
 		a.Output = value.Marshal(answer)
@@ -118,7 +121,7 @@ func grade(t trial, one testCase) Answer {
 
 // tally counts trials, in which the repeats of each case stand together.
 func tally(name string, trials []trial, cases []testCase) *Side {
-	s := &Side{Name: name, WrongLines: []int{}, Failing: []RuleCount{}, CostUSD: new(0.0)}
+	s := &Side{Name: name, WrongLines: []int{}, Failing: failingRules(trials), CostUSD: new(0.0)}
 	repeat := len(trials) / len(cases)
 	counts := map[string]int{}
 	var latencies []float64

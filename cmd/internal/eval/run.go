@@ -24,6 +24,7 @@ type trial struct {
 	cost       *float64
 	modelCalls int
 	latency    time.Duration
+	refusals   []Refusal
 }
 
 // Evaluator runs cases in each column.
@@ -61,15 +62,13 @@ func (e Evaluator) Run(ctx context.Context, suites []Suite) ([]Report, error) {
 	var reports []Report
 	for _, s := range suites {
 		first := len(reports)
-		for i, col := range e.Columns {
+		for _, col := range e.Columns {
 			report, err := e.measure(ctx, col, s)
 			if err != nil {
 				return reports, col.named(err)
 			}
-			if i > 0 {
-				report.Comparison = compare(reports[first].Loop, report.Loop)
-			} else if report.Naive != nil {
-				report.Comparison = compare(report.Naive, report.Loop)
+			if other := counterpart(report, reports[first:]); other != nil {
+				report.Comparison = compare(other, report.Loop)
 			}
 			reports = append(reports, report)
 		}
@@ -82,7 +81,6 @@ func (e Evaluator) measure(ctx context.Context, col *Column, s Suite) (Report, e
 	if err != nil {
 		return Report{}, err
 	}
-	col.failures.reset()
 	runs := len(s.cases) * e.Repeat
 	naive, loop := make([]trial, runs), make([]trial, runs)
 	group, ctx := errgroup.WithContext(ctx)
@@ -110,7 +108,6 @@ func (e Evaluator) measure(ctx context.Context, col *Column, s Suite) (Report, e
 		Command: c.Name, Version: col.version, Model: col.model, Cases: len(s.cases), Repeat: e.Repeat,
 		Loop: tally(col.name, loop, s.cases),
 	}
-	report.Loop.Failing = col.failures.ranked()
 	if e.withNaive() {
 		report.Naive = tally("naive", naive, s.cases)
 	}
@@ -119,8 +116,9 @@ func (e Evaluator) measure(ctx context.Context, col *Column, s Suite) (Report, e
 
 func (col *Column) loop(ctx context.Context, c *registry.Command, one testCase) (trial, error) {
 	started := time.Now()
-	result, err := col.runtime.Solve(ctx, c.Name, value.Marshal(one.input))
+	result, err := col.runtime.Solve(ctx, c.Name, value.Marshal(one.input), runtime.Trace())
 	return trial{
+		refusals:   refusalsIn(result.Trace),
 		answer:     result.Output,
 		code:       result.Code,
 		feedback:   result.Verdict.Feedback,

@@ -8,6 +8,7 @@
 //	possible.go  refuses a case that no answer could meet
 //	revision.go  gets definitions out of git
 //	report.go    counts the answers
+//	refusals.go  keeps the answers that rules refused, and ranks those rules
 //	compare.go   says which cases changed between two sides, and whether that is noise
 //	limits.go    holds reports to --min, --max-wrong and --baseline
 //	text.go      words the reports; junit.go and html.go write them for CI and for a browser
