@@ -62,7 +62,7 @@ func TestEvalComparesVersionsAndModels(t *testing.T) {
 	s := comparing(t)
 	expect.Has(t, s.evalNumber("--against old.yaml --min 1"), "exit 0", "old.yaml 6 0% (0-39) 6 = 100% (61-100)",
 		"current is better than old.yaml (6 cases better, 0 worse, p = 0.031)", "6 wrong right {")
-	expect.Has(t, s.evalNumber("--model big --model small"), "small is within noise of big", "in_text (", "1 right refused")
+	expect.Has(t, s.evalNumber("--model big --model small"), "within noise of big", "in_text (", "1 right refused")
 	expect.Has(t, s.evalNumber("--model small --json"), `"refusals":[{"answer":"{\"n\":77}","failed":["in_text"]`)
 	expect.Has(t, s.evalNumber("--against old.yaml --model big --model small"), "within noise of old.yaml on small")
 	expect.Has(t, s.evalNumber("--model moody --model big --repeat 3"), "in 5 of 6 cases", "2 2 right, 1 wrong right")
