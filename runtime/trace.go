@@ -7,11 +7,10 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/ledger"
-	"github.com/conductor/conductor/runtime/value"
-
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/schema"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 // TracedAttempt is one try of a body, by the called command or by one of its steps.

@@ -6,18 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/cmd/internal/console"
-	"github.com/conductor/conductor/runtime/value"
-
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/batch"
+	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/cmd/internal/input"
 	"github.com/conductor/conductor/cmd/internal/manual"
 	"github.com/conductor/conductor/cmd/internal/workspace"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/value"
 )
 
 func runCommand(w *workspace.Workspace) *cobra.Command {

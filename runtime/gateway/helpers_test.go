@@ -17,14 +17,13 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/conductor/conductor/runtime/provider"
-
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/gateway"
 	"github.com/conductor/conductor/runtime/ledger"
+	"github.com/conductor/conductor/runtime/provider"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 	"github.com/conductor/conductor/testdata/support/expect"

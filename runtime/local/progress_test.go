@@ -6,9 +6,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/conductor/conductor/testdata/support/peer"
-
 	"github.com/conductor/conductor/testdata/support/expect"
+	"github.com/conductor/conductor/testdata/support/peer"
 )
 
 func TestASlowCallTellsOfItsProgressOnlyWhenAsked(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/registry"
-
 	"github.com/conductor/conductor/runtime/schema"
 )
 

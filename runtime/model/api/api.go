@@ -17,10 +17,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/conductor/conductor/runtime/registry"
-
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/model/internal/unwrap"
+	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
