@@ -85,6 +85,9 @@ func TestTheManualsExamples(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			s := newSandbox(t)
+			if filepath.Base(path) == "tutorial.md" { // as the page tells its reader to
+				expect.NoError(t, os.CopyFS(s.dir, os.DirFS(repository("docs", "tutorial"))))
+			}
 			for _, b := range fencedBlocks(page) {
 				if name := namedFile.FindStringSubmatch(b.text); name != nil {
 					s.write(name[1], b.text)

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/conductor/conductor/runtime/value"
+	"github.com/conductor/conductor/testdata/support/expect"
+)
+
+// The recordings are the replies of the model in docs/local-model.md, wrong ones included. A change to a built-in
+// prompt needs them recorded again, and a change to a rule shows here what it does to real answers.
+func TestTheBuiltInCommandsOnARealModelsReplies(t *testing.T) {
+	t.Parallel()
+	data, err := os.ReadFile(repository("testdata", "model", "calls.jsonl"))
+	expect.NoError(t, err)
+	s := newSandbox(t)
+	s.setenv("CONDUCTOR_REPLAY=" + repository("testdata", "model", "recordings"))
+	covered := map[string]bool{}
+	for line := range bytes.Lines(data) {
+		var c struct {
+			Command string
+			Input   json.RawMessage
+			Want    replayed
+		}
+		expect.NoError(t, json.Unmarshal(line, &c))
+		covered[c.Command] = true
+		out, _ := s.command("conductor", "run", c.Command, string(c.Input)).Output() // a refusal exits with 1
+		var got struct {
+			replayed
+			Verdict struct{ Failed []string }
+		}
+		expect.NoError(t, json.Unmarshal(out, &got))
+		got.Failed = got.Verdict.Failed
+		expect.Equal(t, c.Command, string(value.Encode(got.replayed)), string(value.Encode(c.Want)))
+	}
+
+	var listed []struct{ Name, Determinism string }
+	expect.NoError(t, json.Unmarshal([]byte(s.run("list", "--json")), &listed))
+	for _, c := range listed {
+		if c.Determinism != "pure" && !covered[c.Name] {
+			t.Errorf("%s has no recorded call", c.Name)
+		}
+	}
+}
+
+type replayed struct {
+	Output            json.RawMessage
+	Code              string
+	Failed, Unchecked []string
+	ModelCalls        int
+}
