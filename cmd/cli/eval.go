@@ -28,7 +28,15 @@ func evalCommand(w *workspace.Workspace) *cobra.Command {
 		Example: `  conductor eval triage_ticket --model haiku --model sonnet --html report.html
   conductor eval my_command --defs defs --cases cases.jsonl --against HEAD --min 90%`,
 		ValidArgsFunction: completeName(w),
-		RunE:              func(cmd *cobra.Command, names []string) error { return f.run(cmd.Context(), w, names) },
+		RunE: func(cmd *cobra.Command, names []string) error {
+			for _, name := range []string{"cases", "baseline", "junit", "html"} {
+				// An unset variable in a CI script must not turn a check off.
+				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+					return exit.Usagef("--%s is empty; name a file, or leave the flag out", name)
+				}
+			}
+			return f.run(cmd.Context(), w, names)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.cases, "cases", "", "read cases of {input, output} from a `FILE` of JSON Lines, or a JSON array")
@@ -79,6 +87,9 @@ func (f *evalFlags) check(names []string) error {
 		if err == nil && info.IsDir() || slices.ContainsFunc(taken, isReport) {
 			return exit.Usagef("%s is a folder, or another flag names it too; give the report a file of its own", report)
 		}
+		if !eval.MayReplace(report) {
+			return exit.Usagef("%s is not an earlier report, and is left as it is; give the report another name", report)
+		}
 		taken = append(taken, report)
 	}
 	return nil
@@ -87,6 +98,11 @@ func (f *evalFlags) check(names []string) error {
 func (f *evalFlags) run(ctx context.Context, w *workspace.Workspace, names []string) error {
 	if err := f.check(names); err != nil {
 		return err
+	}
+	if !f.dryRun {
+		if err := eval.ClearReports(f.junit, f.html); err != nil {
+			return err
+		}
 	}
 	columns, err := eval.Columns(ctx, w, f.versions, f.models)
 	if err != nil {

@@ -56,6 +56,8 @@ type Reply struct {
 	Tokens int
 	// Model is the one that was asked, by its full name, if that is known.
 	Model string
+	// Recording is the file that it was read from, if it is not a new answer.
+	Recording string
 }
 
 // Fault says what is worth trying after an error.

@@ -129,6 +129,9 @@ func againstBaseline(s *Side, earlier map[string]Result) Limit {
 			worse = append(worse, fmt.Sprintf("; case %d was %s, and is %s", now.Line, then.Summary(), now.Summary()))
 		}
 	}
+	if unknown := len(s.Results) - known; unknown > 0 {
+		console.Warnf("the baseline lacks %d of %s, which are not compared", unknown, console.Count(len(s.Results), "case"))
+	}
 	message := fmt.Sprintf("%d of its %s got worse", len(worse), console.Count(known, "case"))
 	return Limit{"baseline", worse == nil, message + strings.Join(worse, "")}
 }

@@ -140,6 +140,10 @@ func (e Evaluator) measure(ctx context.Context, col *Column, s Suite) (Report, e
 func (col *Column) loop(ctx context.Context, c *registry.Command, one testCase) (trial, error) {
 	started := time.Now()
 	result, err := col.runtime.Solve(ctx, c.Name, value.Marshal(one.input), runtime.Trace())
+	if result.Outage != "" { // a fallback's answer says nothing of the model that could not be asked
+		result.Output = nil
+		result.Code, result.Verdict.Feedback = runtime.Backend, result.Outage
+	}
 	return trial{
 		refusals:   refusalsIn(result.Trace),
 		answer:     result.Output,

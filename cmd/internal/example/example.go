@@ -129,14 +129,18 @@ func (d definitions) tryOut(ctx context.Context, edited compiler.File) (*registr
 		originals[path] = file.Path
 	}
 	report, err := compile.Definitions(ctx, job)
-	if err != nil || report.Registry != nil {
-		return report.Registry, err
+	if err != nil {
+		return nil, err
 	}
 	for _, diagnostic := range report.Diagnostics {
-		if diagnostic.Severity == "error" {
-			diagnostic.File = originals[diagnostic.File]
+		diagnostic.File = originals[diagnostic.File]
+		// A warning about the edited file may be the example's, and would fail check --strict.
+		if diagnostic.Severity == "error" || diagnostic.File == edited.Path {
 			console.Diagnostics(os.Stderr, compiler.Diagnostics{diagnostic})
 		}
+	}
+	if report.Registry != nil {
+		return report.Registry, nil
 	}
 	const advice = "mend the answer, or the rules first"
 	return nil, fmt.Errorf("with this example `check` would fail, so %s is unchanged; %s", edited.Path, advice)

@@ -32,9 +32,12 @@ type export struct {
 	mu          sync.Mutex
 	file        *os.File
 	ids, models map[string]bool
+	// emptied is set once the earlier export is gone.
+	emptied bool
 }
 
-// openExport empties the file, so that it is still empty after a run that lacks nothing.
+// openExport leaves an earlier export as it is for now. An empty one says that nothing is missing, which a run that
+// fails before its first request cannot know.
 func openExport(path string) (*export, error) {
 	if path == "-" {
 		return nil, exit.Usagef("--export needs a file, since the results go to standard output")
@@ -42,7 +45,7 @@ func openExport(path string) (*export, error) {
 	if holdsOtherData(path) {
 		return nil, exit.Usagef("%s is not an earlier export, and is left as it is; give --export another name", path)
 	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return nil, exit.Usagef("cannot write the export: %w", err)
 	}
@@ -62,6 +65,48 @@ func holdsOtherData(path string) bool {
 	var first batchRequest
 	err = json.NewDecoder(bufio.NewReader(file)).Decode(&first)
 	return err != nil || !isID(first.ID) || first.URL == ""
+}
+
+// start empties the file, unless that is done.
+func (x *export) start() error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.emptied {
+		return nil
+	}
+	x.emptied = true
+	if info, err := x.file.Stat(); err != nil || info.Size() == 0 { // as a pipe's is
+		return err
+	}
+	return x.file.Truncate(0)
+}
+
+func (x *export) isUnused() bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return !x.emptied
+}
+
+// isAnswered reports whether each request of the earlier export has been recorded since.
+func (x *export) isAnswered(dir string) bool {
+	if info, err := x.file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(x.file.Name())
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	for lines := json.NewDecoder(bufio.NewReader(file)); lines.More(); {
+		var request batchRequest
+		if err := lines.Decode(&request); err != nil || !isID(request.ID) {
+			return false
+		}
+		if _, err := readAnswered(dir, request.ID); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (x *export) add(dir string, e exchange, configured model.Backend) error {
@@ -87,6 +132,11 @@ func (x *export) add(dir string, e exchange, configured model.Backend) error {
 }
 
 func (x *export) close(dir string) {
+	if x.isUnused() && x.isAnswered(dir) {
+		if err := x.start(); err != nil {
+			console.Warnf("the earlier export cannot be emptied: %v", err)
+		}
+	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if err := x.file.Close(); err != nil {

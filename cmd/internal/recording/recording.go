@@ -74,11 +74,19 @@ func (b backend) Complete(ctx context.Context, request model.Request) (model.Rep
 	if ctx.Err() != nil {
 		return model.Reply{CostUSD: new(0.0)}, ctx.Err()
 	}
+	if b.export != nil {
+		if err := b.export.start(); err != nil {
+			return unrecorded(fmt.Errorf("cannot write the export: %w", err))
+		}
+	}
 	e := newExchange(request, model.Occasion(ctx))
 	found, err := readAnswered(b.Dir, e.id())
 	switch {
 	case err == nil:
 		reply, err := found.Reply.replay()
+		if !b.Shared {
+			reply.Recording = pathOf(b.Dir, e.id())
+		}
 		if request.NeedsCost && reply.CostUSD == nil { // the budget is safe, as nothing is paid
 			reply.CostUSD = new(0.0)
 		}
