@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/conductor/conductor/testdata/support/expect"
 )
 
 func TestEachWorkloadGetsItsAnswer(t *testing.T) {
+	expect.Soak(t, "it links the program")
 	dir := t.TempDir()
 	build := exec.Command("go", "build", "-o", dir+string(os.PathSeparator), "../conductor")
 	if out, err := build.CombinedOutput(); err != nil {
