@@ -40,12 +40,24 @@ commands: summarize: {
 			rule:     "overlap(output.summary, input.text) >= 0.125"
 			feedback: "the summary is not about the text; use the text's own language and key words"
 		}
+		own_sentences: {
+			description: "No sentence of the summary is made mostly of words that the text lacks."
+			rule:        "sentencesNotIn(output.summary, input.text) == []"
+			feedback:    "the text has too little of {{ take(sentencesNotIn(output.summary, input.text), 3) }}; " +
+				"leave that out, or say it in the text's words"
+		}
 		own_figures: {
-			description: "Every number and date in the summary is in the text, in any spelling."
+			description: "Every number and date in the summary is in the text, in any spelling. " +
+					"The numbers of a list's items need not be."
 			rule:        "numbersNotIn(output.summary, input.text) == [] && datesNotIn(output.summary, input.text) == []"
 			feedback:    "the text does not have " +
 				"{{ concat(datesNotIn(output.summary, input.text), numbersNotIn(output.summary, input.text)) }}; " +
 				"use only its own figures"
+		}
+		own_quantities: {
+			description: "The text gives ground for each time of day, ordinal and quantity such as \"thousands\"."
+			rule:        "quantitiesNotIn(output.summary, input.text) == []"
+			feedback:    "the text gives no ground for {{ quantitiesNotIn(output.summary, input.text) }}"
 		}
 		own_names: {
 			description: "Every name, URL and e-mail address in the summary is in the text. " +
@@ -75,10 +87,15 @@ commands: summarize: {
 			{summary: "The ferry is cancelled. Tickets stay valid."},
 			{summary: "The ferry is cancelled, but 130 tickets stay valid."},
 			{summary: "The ferry to Mull is cancelled."},
+			{summary: "The ferry is cancelled for the third time."},
 			{summary: "Cats sleep for most of their lives."},
 			{summary: "The ferry to Skye is cancelled on 4 May 2026 because of high winds, and Capt. Ross said that " +
 				"all of the 310 tickets stay valid, and a bus will run instead of it."
 			},
 		]
+	}, {
+		input: text: "The library will shut for a month while its roof is mended. Books can be returned at the town hall."
+		output: summary: "The library will shut for a month. Return books at the town hall."
+		rejects: [{summary: "The library will shut for a month. Angry parents plan a protest."}]
 	}]
 }

@@ -35,6 +35,12 @@ func verifyingFunctions() []*Function {
 			"The whole dates that s plainly states, and that source does not have in any reading."),
 		define("namesNotIn(s, source)", notIn((*ground.Source).NamesNotIn),
 			"The capitalised names in s that source does not have in any form."),
+		define("quantitiesNotIn(s, source)", notIn((*ground.Source).QuantitiesNotIn),
+			"What `numbersNotIn` lets pass, and a source in the same language gives no ground for: "+
+				"`thousands of`, an ordinal, `two` before one of its nouns, or a time of day that it has only as a count."),
+		define("sentencesNotIn(s, source)", notIn((*ground.Source).SentencesNotIn),
+			"The sentences of s that have too little in source: of their content words, it lacks at least four more "+
+				"than it has. There are none in a short text that is in its own words throughout."),
 		define("overlap(s, source)", overlap,
 			"The share, from 0 to 1, of the content words of s that source has too, in any inflection."),
 		define("onlyReplaced(before, after, marker, allowed?)", onlyReplaced,

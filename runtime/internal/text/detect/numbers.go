@@ -268,7 +268,7 @@ func (r *numberReader) signed(n *Number, values []*apd.Decimal) []*apd.Decimal {
 // mayBeMinus goes by what stands before the dash at a place.
 func mayBeMinus(s string, at int, dash rune) bool {
 	before := text.RuneBefore(s, at)
-	if text.IsDash(before) || strings.ContainsRune("%).°", before) {
+	if text.IsDash(before) || strings.ContainsRune("%).°", before) || afterUnitSign(s, at) {
 		return false
 	}
 	return !text.IsWordRune(before) ||

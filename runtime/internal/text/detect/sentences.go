@@ -1,6 +1,8 @@
 package detect
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,9 +23,20 @@ var (
 		ed eds al etc approx appt min max misc incl excl jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues
 		wed thu thur thurs fri sat sun tel ext oz lb lbs sq mio mrd usw str janv févr juil déc calif mass fla aprox pág
 		ud uds av avda núm г гг руб тыс млн млрд др стр`)
+	// These tie a sentence to the one before. They are among no language's commonest words.
+	connectives = text.SetOf(`according accordingly additionally afterwards although besides consequently despite
+		finally furthermore hence however instead meanwhile moreover nevertheless nonetheless otherwise overall
+		therefore though thus`)
 	listMark   = text.Pattern(`^\s*(?:[-*•–‣·]|\d{1,3}[.)])\s`)
 	lowerStart = text.Pattern(`\p{Ll}{4}\. \p{Ll}`)
+	gluedStart = text.Pattern(`\pL\p{Ll}\.\p{Lu}\p{Ll}*[ ,'’]`)
 )
+
+// IsAbbreviation reports whether a folded word is a known one, such as gov or dept.
+func IsAbbreviation(word string) bool { return titles[word] || abbreviations[word] }
+
+// IsConnective reports whether a folded word is one such as however.
+func IsConnective(word string) bool { return connectives[word] }
 
 // Sentences finds the sentences of s, without the white space around them. It
 // starts from Unicode's rules, which know no abbreviations and no wrapped lines.
@@ -33,20 +46,45 @@ func Sentences(s string, profile *lang.Profile) []text.Span {
 		start, segment := it.Start(), it.Value()
 		firstWord := text.Skip(s[:it.End()], start, unicode.IsSpace)
 		joined := len(r.found) > 0 && goesOn(s, r.last().End, firstWord, profile)
-		// Unicode's rules end no sentence before a small letter.
-		if strings.Contains(strings.TrimRight(segment, ". "), ". ") {
-			for _, m := range lowerStart().FindAllStringIndex(segment, -1) {
-				stop := it.Start() + m[0] + strings.Index(segment[m[0]:], ".")
-				if word := wordBefore(s, stop); !titles[word] && !abbreviations[word] {
-					r.add(start, stop+1, joined)
-					start = stop + 1
-					joined = false
-				}
-			}
+		for _, stop := range stopsWithin(segment, profile) {
+			r.add(start, it.Start()+stop+1, joined)
+			start = it.Start() + stop + 1
+			joined = false
 		}
 		r.add(start, it.End(), joined)
 	}
 	return r.found
+}
+
+// stopsWithin returns the points at which Unicode's rules end no sentence, though one ends: before a small letter,
+// or with no space after them.
+func stopsWithin(segment string, profile *lang.Profile) []int {
+	if !strings.Contains(strings.TrimRight(segment, ". \n"), ".") {
+		return nil
+	}
+	points := func(pattern *regexp.Regexp) (found []int) {
+		for _, m := range pattern.FindAllStringIndex(segment, -1) {
+			if point := m[0] + strings.Index(segment[m[0]:], "."); !IsAbbreviation(wordBefore(segment, point)) {
+				found = append(found, point)
+			}
+		}
+		return found
+	}
+	// The point of strings.Builder is no stop. A common word after one shows a writer who leaves the spaces out.
+	glued := points(gluedStart())
+	beforeCommonWord := func(point int) bool {
+		following, _, _ := nextWord(segment, point+1)
+		return opensSentence(following, profile)
+	}
+	if !slices.ContainsFunc(glued, beforeCommonWord) {
+		glued = nil
+	}
+	return slices.Sorted(slices.Values(append(glued, points(lowerStart())...)))
+}
+
+// opensSentence reports whether a folded word has no reason for a capital but the start of a sentence.
+func opensSentence(word string, profile *lang.Profile) bool {
+	return (profile.IsCommon(word) || connectives[word]) && word != "new" && Month(word) == 0
 }
 
 type sentenceReader struct {
@@ -82,10 +120,11 @@ func (r *sentenceReader) lastIsListMark() bool {
 	return !r.hasLetter && listMark().MatchString(ahead(r.s, r.last().Start))
 }
 
+const longestWord = 24
+
 // wordBefore returns the folded word that ends at i, with any points inside it.
 func wordBefore(s string, i int) string {
-	const longest = 24
-	start := text.SkipBack(s, max(0, i-longest), i, func(r rune) bool { return r == '.' || isSpacedWordRune(r) })
+	start := text.SkipBack(s, max(0, i-longestWord), i, func(r rune) bool { return r == '.' || isSpacedWordRune(r) })
 	return text.Fold(s[start:i])
 }
 
@@ -103,15 +142,27 @@ func goesOn(s string, end, next int, profile *lang.Profile) bool {
 	stop, first := text.RuneBefore(s, beforeClosers), text.RuneAt(s, next)
 	switch {
 	case !unicode.Is(unicode.Sentence_Terminal, stop):
-		return true // a wrapped line
+		return lineGoesOn(s, end, next, profile)
 	case beforeClosers < end && (unicode.IsLower(first) || strings.ContainsRune("とっの라", first)):
 		return true // "Stop!" she said.
-	case unicode.IsLower(first) && stop != '.' && gap == "":
-		return true
+	case unicode.IsLower(first) && stop != '.' && (gap == "" || gap == " " && endsInCapitalised(s, end-1)):
+		return true // Yahoo! said so.
 	case text.RuneBefore(s, end) != '.':
 		return false
 	}
 	return pointAbbreviates(s, end-1, next, profile)
+}
+
+// lineGoesOn reports whether a line that has no stop goes on in the next one.
+func lineGoesOn(s string, end, next int, profile *lang.Profile) bool {
+	following, _, after := nextWord(s, next)
+	capitalised := unicode.IsUpper(text.RuneAt(s, next)) && unicode.IsLower(text.RuneBefore(s, after))
+	mayEnd := text.IsWordRune(text.RuneBefore(s, end)) && !profile.IsCommon(wordBefore(s, end))
+	return !mayEnd || !capitalised || !opensSentence(following, profile)
+}
+
+func endsInCapitalised(s string, end int) bool {
+	return unicode.IsUpper(text.RuneAt(s, text.SkipBack(s, max(0, end-longestWord), end, isSpacedWordRune)))
 }
 
 func isCloser(r rune) bool {
@@ -121,10 +172,12 @@ func isCloser(r rune) bool {
 // pointAbbreviates reports whether a point belongs to the word before it, and does not also end the sentence.
 func pointAbbreviates(s string, point, next int, profile *lang.Profile) bool {
 	word := wordBefore(s, point)
-	if titles[word] {
+	following, _, after := nextWord(s, next)
+	// Before a word in small letters, CA and MS are no titles.
+	acronym := len(word) > 1 && unicode.IsUpper(text.RuneBefore(s, point)) && unicode.IsLower(text.RuneBefore(s, after))
+	if titles[word] && (!acronym || strings.Contains(word, ".")) {
 		return true
 	}
-	following, _, _ := nextWord(s, next)
 	first := text.RuneAt(s, next)
 	beforeMonth := Month(following) != 0
 	abbreviation := abbreviations[word] && (word != "no" || unicode.IsDigit(first))
@@ -132,7 +185,6 @@ func pointAbbreviates(s string, point, next int, profile *lang.Profile) bool {
 	initials := unicode.IsLetter(text.RuneAt(word, 0)) && utf8.RuneCountInString(lastPart) == 1
 	ordinal := len(word) <= 2 && text.IsDigit(text.RuneAt(word, 0)) &&
 		(beforeMonth && !profile.Suggests("en") || profile.Suggests("de"))
-	startsSentence := profile.IsCommon(following) && unicode.IsUpper(first) &&
-		text.RuneAt(s, next+1) != '.' && !beforeMonth && following != "new"
+	startsSentence := opensSentence(following, profile) && unicode.IsUpper(first) && text.RuneAt(s, next+1) != '.'
 	return (abbreviation || initials || ordinal) && !startsSentence
 }

@@ -56,9 +56,10 @@ func (src *Source) unmatched(other *Source) []detect.Number {
 		}
 	}
 	inSharedDate := text.Overlapping(sharedDates)
+	excused := src.excusedNumbers(other)
 	var unmatched []detect.Number
 	for _, n := range src.Numbers() {
-		if !inSharedDate(n.Span) && !other.has(n) && !other.hasMonth(n, src.Text) {
+		if !inSharedDate(n.Span) && !other.has(n) && !other.hasMonth(n, src.Text) && !excused(n.Span) {
 			unmatched = append(unmatched, n)
 		}
 	}

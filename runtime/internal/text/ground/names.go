@@ -20,14 +20,17 @@ var nameList string
 var wellKnown = sync.OnceValue(func() map[string]bool { return text.SetOf(text.Fold(nameList)) })
 
 var (
-	nameEndings = strings.Fields("s es n an ans ian ians ean eans ese ish i is er ers ic a e o y ia")
-	peoples     = map[string]string{
+	nameEndings = strings.Fields("s es n an ans ian ians ean eans ese ish i is er ers ic a e o y ia " +
+		"al ern ism ist ists ite ites ity ianity")
+	peoples = map[string]string{
 		"french": "france", "spanish": "spain", "british": "britain", "dutch": "netherlands", "swiss": "switzerland",
 		"greek": "greece", "irish": "ireland", "polish": "poland", "danish": "denmark", "swedish": "sweden",
 		"finnish": "finland", "norwegian": "norway", "english": "england", "scottish": "scotland", "welsh": "wales",
 		"portuguese": "portugal", "turkish": "turkey", "thai": "thailand", "belgian": "belgium",
 	}
 	notNames = text.SetOf("mr mrs ms dr prof sir ok am pm herr frau herrn")
+	// These stand for ordinary nouns.
+	notAcronyms = text.SetOf("tv id pc vip faq ceo cfo coo cto")
 )
 
 // nameForms returns what a name has in common with its other forms: Europe with European, Ивана with Иван.
@@ -57,10 +60,12 @@ var honoured = text.Pattern(`(\p{Han}{2}|\p{Katakana}[\p{Katakana}ー]+)(?:氏|�
 // capitalised word inside a sentence, or in Chinese and Japanese what stands before a title.
 func (src *Source) NamesNotIn(other *Source) []string {
 	search := &nameSearch{
-		src:    src,
-		other:  other,
-		german: src.isGerman() || other.isGerman(),
-		inURL:  text.Overlapping(src.URLs()),
+		src:       src,
+		other:     other,
+		german:    src.isGerman() || other.isGerman(),
+		inURL:     text.Overlapping(src.URLs()),
+		inHeading: text.Overlapping(src.headings()),
+		respelled: text.Overlapping(src.respelledIn(other)),
 	}
 	var missing []string
 	for _, sentence := range src.Sentences() {
@@ -82,9 +87,9 @@ func (src *Source) isGerman() bool {
 
 // nameSearch looks for the names in src that other lacks.
 type nameSearch struct {
-	src, other *Source
-	german     bool
-	inURL      func(text.Span) bool
+	src, other                  *Source
+	german                      bool
+	inURL, inHeading, respelled func(text.Span) bool
 }
 
 func (n *nameSearch) inSentence(sentence text.Span) (missing []string) {
@@ -96,8 +101,9 @@ func (n *nameSearch) inSentence(sentence text.Span) (missing []string) {
 		written, gap := span.Of(s), s[previous.End:span.Start]
 		capital := unicode.IsUpper(text.RuneAt(written, 0))
 		month := detect.Month(word)
-		// Where a sentence or a quotation starts, a capital shows nothing.
-		first := opening || strings.ContainsAny(gap, ":\"“«„\n")
+		inText := text.Span{Start: sentence.Start + span.Start, End: sentence.Start + span.End}
+		// In a heading, and where a sentence or a quotation starts, a capital shows nothing.
+		first := opening || strings.ContainsAny(gap, ":\"“«„\n•") || n.inHeading(inText)
 		unknown := false
 		switch {
 		case capital && startsCode(s, word, span):
@@ -106,7 +112,7 @@ func (n *nameSearch) inSentence(sentence text.Span) (missing []string) {
 		case month != 0 && len(word) > 3 && word != "march": // most languages write it small
 			unknown = !n.other.hasName(word, written, n.src)
 		case capital && (!first || hasInnerCapital(written) || speaks(word, s[span.End:]) || wellKnown()[word]):
-			unknown = n.isMissing(word, text.Span{Start: sentence.Start + span.Start, End: sentence.Start + span.End})
+			unknown = n.isMissing(word, inText)
 		}
 		// German capitalises every noun, so there one alone shows nothing.
 		if unknown && (!n.german || wellKnown()[word] || month != 0 || afterName && strings.Trim(gap, ". ") == "") {
@@ -120,10 +126,34 @@ func (n *nameSearch) inSentence(sentence text.Span) (missing []string) {
 }
 
 func (n *nameSearch) isMissing(word string, span text.Span) bool {
-	if n.src.Profile().IsCommon(word) || notNames[word] {
+	if n.src.isFunctionWord(word) || notNames[word] || notAcronyms[strings.TrimSuffix(word, "s")] {
 		return false
 	}
-	return !n.other.hasName(word, span.Of(n.src.Text), n.src) && !n.inURL(span)
+	return !n.other.hasName(word, span.Of(n.src.Text), n.src) && !n.inURL(span) && !n.respelled(span)
+}
+
+// headings returns the lines that head others, and have a capital on each word that matters.
+func (src *Source) headings() []text.Span {
+	var found []text.Span
+	at := 0
+	for line := range strings.Lines(strings.TrimSpace(src.Text)) {
+		at += strings.Index(src.Text[at:], line)
+		span := text.Span{Start: at, End: at + len(line)}
+		at = span.End
+		words, small := 0, false
+		for word, inLine := range text.Runs(line) {
+			words++
+			small = small || unicode.IsLower(text.RuneAt(line, inLine.Start)) && len(word) > 1 && !src.isFunctionWord(word)
+		}
+		// A few words with no such mark may be a name in a list.
+		trimmed := strings.TrimSpace(line)
+		marked := strings.HasPrefix(trimmed, "#") || strings.HasSuffix(trimmed, "**") || strings.HasSuffix(trimmed, ":")
+		long := words >= 4 && !strings.HasSuffix(trimmed, ".") && (span.Start == 0 || !strings.Contains(line, ","))
+		if !small && (marked || long && !strings.ContainsAny(line[:1], "-*")) && strings.HasSuffix(line, "\n") {
+			found = append(found, span)
+		}
+	}
+	return found
 }
 
 // startsCode reports whether a word is the letters of a code such as A380.
@@ -160,6 +190,9 @@ func (src *Source) hasName(word, written string, from *Source) bool {
 		return true
 	}
 	if slices.ContainsFunc(from.nameForms(word), func(form string) bool { return v.names[form] }) {
+		return true
+	}
+	if slices.ContainsFunc(plainSpellings(word), func(spelling string) bool { return v.spellings[spelling] }) {
 		return true
 	}
 	acronym := strings.TrimSuffix(written, "s")

@@ -14,25 +14,35 @@ import (
 type vocabulary struct {
 	stems    map[string]bool // of the words that carry its subject
 	names    map[string]bool // every word, and what is left of it without an ending
-	numbers  map[string]bool // the years and days of its dates
+	numbers  map[string]bool // the years and days of its dates, and the years that it shortens
 	acronyms map[string]bool // the initials of two to four words in a row
-	months   [13]bool
-	half     bool
+	// spellings has each word, and each two in a row, without what differs from one way of spelling to another.
+	spellings map[string]bool
+	short     shortForms
+	months    [13]bool
+	half      bool
 }
 
 var halves = text.SetOf("half demi demie media meia mezza mezzo halb половине половина")
 
 func (src *Source) readVocabulary() *vocabulary {
 	v := &vocabulary{
-		stems:    map[string]bool{},
-		names:    map[string]bool{},
-		numbers:  map[string]bool{},
-		acronyms: map[string]bool{},
-		half:     strings.ContainsAny(src.Text, "半반"),
+		stems:     map[string]bool{},
+		names:     map[string]bool{},
+		numbers:   map[string]bool{},
+		acronyms:  map[string]bool{},
+		spellings: map[string]bool{},
+		short:     src.readShortForms(),
+		half:      strings.ContainsAny(src.Text, "半반"),
 	}
 	seen := map[string]bool{}
 	var initials, ofLongWords []byte
+	var previous text.Span
 	for word, span := range text.Runs(src.Text) {
+		if joined := joinedWith(src.Text, previous, span); joined != "" {
+			v.spellings[joined] = true
+		}
+		previous = span
 		if c := word[0]; text.IsASCIILetter(rune(c)) {
 			initials = v.noteInitial(initials, c)
 			if !src.Profile().IsCommon(word) || src.Text[span.Start] != c {
@@ -48,6 +58,9 @@ func (src *Source) readVocabulary() *vocabulary {
 		for _, form := range src.nameForms(word) {
 			v.names[form] = true
 		}
+		for _, spelling := range plainSpellings(word) {
+			v.spellings[spelling] = true
+		}
 		if month := detect.Month(word); month != 0 {
 			v.months[month] = true
 		}
@@ -60,6 +73,9 @@ func (src *Source) readVocabulary() *vocabulary {
 			v.numbers[year] = true
 			v.numbers[day] = true
 		}
+	}
+	for _, year := range src.shortYears() {
+		v.numbers[year.full] = true
 	}
 	return v
 }
