@@ -3,6 +3,9 @@ package defs
 // A key at the start of a text that has lost its opening brace, as in `name: "Kai"` or `"name" = "Kai"`.
 _leadingKey: #"^\s*["']?[\p{L}\w -]+["']?\s*[:=]"#
 
+// The start of one of Python's, as in `("red", 2)`.
+_leadingTuple: #"^\s*\(\s*(?:["'(\d-]|True|False|None)"#
+
 commands: fix_json: {
 	description: "Repair broken JSON, with no key or value lost, invented, changed or moved. " +
 		"Code repairs what has only one reading, and a model the rest."
@@ -11,8 +14,8 @@ commands: fix_json: {
 	output: json: {...} | [...]
 
 	require: has_json: {
-		description: "The text has an opening bracket, or starts with a key."
-		rule:        #"input.text matches `[{\[]|\#(_leadingKey)`"#
+		description: "The text has an opening bracket, or starts with a key or a tuple."
+		rule:        #"input.text matches `[{\[]|\#(_leadingKey)|\#(_leadingTuple)`"#
 		feedback:    "there is no JSON object or array in the text"
 	}
 

@@ -13,6 +13,9 @@ import (
 // gives "". Where the structure is a guess, v may have another, but must hold
 // the same words, numbers and signs in the same order.
 func (d *Document) Difference(path string, v value.Value) string {
+	if d.other != nil && d.other.Difference(path, v) == "" {
+		return ""
+	}
 	difference := d.root.difference(path, v)
 	if difference == "" || !d.shaky {
 		return difference
@@ -135,14 +138,23 @@ type token struct {
 	also  []string
 	// optional marks what a repair may leave out.
 	optional bool
+	// bound marks a word with nothing before it, in its string, that could part two items. opensItem marks the first
+	// word of an item.
+	bound, opensItem bool
 }
 
 var piece = text.Pattern(`-?[\pL\pM\pN_]+(?:\.\d+)?|[^\s"'“”‘’,:;{}\[\]\\]`)
 
 func (n *node) tokens(all []token) []token {
 	words := func(s string, optional bool) {
-		for _, word := range piece().FindAllString(s, -1) {
-			all = append(all, token{text: word, optional: optional})
+		end := 0
+		for i, word := range piece().FindAllStringIndex(s, -1) {
+			gap := strings.Trim(s[end:word[0]], " ")
+			end = word[1]
+			all = append(all, token{
+				text: s[word[0]:end], optional: optional,
+				bound: i > 0 && !n.bare && (gap == "" || gap == `"` || gap == "'"), opensItem: i == 0 && n.key == "",
+			})
 		}
 	}
 	words(n.key, n.optional)
@@ -188,6 +200,9 @@ func sameTokens(read, given []token) bool {
 }
 
 func (t token) mayBecome(given token) bool {
+	if t.bound && given.opensItem {
+		return false
+	}
 	return t.text == given.text && (given.typed || !t.typed) || slices.Contains(t.also, given.text)
 }
 

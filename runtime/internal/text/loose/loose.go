@@ -4,7 +4,6 @@ package loose
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -36,150 +35,48 @@ type Document struct {
 	doubt string
 	// shaky is set when even the structure is a guess.
 	shaky bool
+	// other is a second reading of the whole text, or nil.
+	other *Document
 }
 
-// How the members of an object start, where its opening brace is missing.
-const (
-	keyInQuotes = `["'“][^"'”\n]{1,100}["'”]\s*:`
-	bareMember  = `[\pL_][\w-]*\s*[:=][^{\[]*`
-	nextKey     = `[,\n]\s*["']?[\pL_][\w-]*["']?\s*[:=]`
-)
-
-var (
-	errNoJSON = errors.New("there is no JSON object or array in the text")
-	fenced    = text.Pattern("(?s)(?:^|[\\s:])```[\\w]*[ \t]*\r?\n?(.*?)(?:```|$)")
-	openKey   = text.Pattern(`^\s*(?:` + keyInQuotes + `|` + bareMember + `(?:` + nextKey + `|$))`)
-	moreData  = text.Pattern(`^\s*,\s*["'\d\w]|["']\s*:|^ *\w+ ?: ?(?:[\d"']|true|false|null)`)
-	unescape  = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `\t`, "\t")
-)
-
-// Read finds the JSON in s, amid any prose or code fences.
+// Read finds the JSON in s, amid any prose, reasoning or code fences.
 func Read(s string) (*Document, error) {
-	s = strings.TrimSpace(document.TrimMark(text.CRAsLF(s)))
-	s = withoutEscaping(withoutFences(s))
+	s, isDraft := withoutReasoning(strings.TrimSpace(document.TrimMark(text.CRAsLF(s))))
+	inFences, withOutside := withoutFences(s)
+	d, err := parse(inFences)
+	if err != nil {
+		return nil, err
+	}
+	if withOutside != "" {
+		d.other, _ = parse(withOutside) // if that is no reading, one is left
+		d.doubtful("there is JSON both inside and outside a code fence")
+	}
+	if isDraft {
+		d.doubtful("the only JSON is in a model's reasoning")
+	}
+	return d, nil
+}
+
+// doubtful notes a value that has several readings.
+func (d *Document) doubtful(reason string) {
+	if d.doubt == "" {
+		d.doubt = reason
+	}
+}
+
+func parse(s string) (*Document, error) {
+	s = withoutDoubledQuotes(withoutEscaping(s))
 	p := &parser{
-		s:       s,
-		valid:   json.Valid([]byte(s)),
-		lastEnd: map[string]int{"\n": strings.LastIndex(s, "\n"), "*/": strings.LastIndex(s, "*/")},
+		s:        s,
+		valid:    json.Valid([]byte(s)),
+		lastEnd:  map[string]int{"\n": strings.LastIndex(s, "\n"), "*/": strings.LastIndex(s, "*/")},
+		lastData: max(strings.LastIndexAny(s, "{}[]"), strings.LastIndex(s, `":`)),
 	}
 	if err := p.document(); err != nil {
 		return nil, err
 	}
 	p.text = s
 	return &p.Document, nil
-}
-
-// withoutFences returns the code blocks that may hold JSON, or else the whole text.
-func withoutFences(s string) string {
-	fence := strings.Index(s, "```")
-	if fence < 0 {
-		return s
-	}
-	// Backticks in the middle of a line, after a bracket, are inside a string.
-	if strings.ContainsAny(s[:fence], "{[") && (s[fence-1] != '\n' || startsContainer(s)) {
-		return s
-	}
-	var blocks []string
-	for _, m := range fenced().FindAllStringSubmatch(s, -1) {
-		if strings.ContainsAny(m[1], "{[") {
-			blocks = append(blocks, m[1])
-		}
-	}
-	if blocks == nil {
-		return s
-	}
-	return strings.Join(blocks, "\n")
-}
-
-func startsContainer(s string) bool { return strings.HasPrefix(s, "{") || strings.HasPrefix(s, "[") }
-
-// withoutEscaping mends JSON that was once inside a string, and so has every quote escaped.
-func withoutEscaping(s string) string {
-	lead, _, quoted := strings.Cut(s[max(0, strings.IndexAny(s, "{[")):], `"`)
-	if !quoted || !strings.HasSuffix(lead, `\`) || strings.Contains(lead, "'") {
-		return s
-	}
-	return unescape.Replace(strings.TrimSuffix(strings.TrimPrefix(s, `"`), `"`))
-}
-
-func (p *parser) document() error {
-	p.space()
-	if openKey().MatchString(p.s[p.i:min(len(p.s), p.i+4096)]) {
-		p.unsure("the opening brace is missing")
-		p.root = p.container('{')
-		p.absorbRest()
-		return p.err
-	}
-	var found []*node
-	var aside *node // what looks like prose, and is taken only if there is nothing else
-	for p.err == nil {
-		sameLine := p.i
-		p.space()
-		if strings.Contains(p.s[sameLine:p.i], "\n") && p.s[p.i-1] == '\n' {
-			p.i-- // the line break shows that a label such as "Note:" is prose
-		}
-		open := strings.IndexAny(p.s[p.i:], "{[")
-		between := p.s[p.i:]
-		if open >= 0 {
-			between = between[:open]
-		}
-		if len(found) > 0 && moreData().MatchString(between) {
-			p.root = found[len(found)-1]
-			p.absorbRest()
-			break
-		}
-		if open < 0 {
-			break
-		}
-		p.i += open + 1
-		before := p.Document
-		n := p.container(p.s[p.i-1])
-		switch {
-		case !isProse(n):
-			found = append(found, n)
-		case len(found) == 0 && !strings.ContainsAny(p.s[p.i:], "{["):
-			aside = n
-		case strings.TrimSpace(between) == "" && (len(found) > 0 || p.containerFollows()):
-			found = append(found, n)
-		default:
-			p.Document = before
-		}
-	}
-	switch {
-	case p.err != nil:
-		return p.err
-	case len(found) > 1:
-		p.root = &node{kind: '[', children: found}
-		p.doubtful("there are several JSON values")
-	case len(found) == 1:
-		p.root = found[0]
-	case aside != nil:
-		p.root = aside
-	default:
-		return errNoJSON
-	}
-	return nil
-}
-
-func (p *parser) containerFollows() bool {
-	return startsContainer(strings.TrimLeft(p.s[p.i:], ", \r\n"))
-}
-
-// absorbRest reads on after a bracket that closed too early.
-func (p *parser) absorbRest() {
-	for p.space(); p.i < len(p.s) && p.err == nil; p.space() {
-		p.unsure("data follows the closing bracket")
-		p.root.children = append(p.root.children, p.container(p.root.kind).children...)
-	}
-}
-
-// isProse spots the brackets of a sentence, such as [1], [sic] or {name}.
-func isProse(n *node) bool {
-	if len(n.children) != 1 {
-		return false
-	}
-	only := n.children[0]
-	return only.bare && (n.kind == '[' || only.value == nil && len(only.also) == 1 && only.also[0] == "")
 }
 
 func (n *node) walk(path string, visit func(path string, leaf *node)) {

@@ -2,6 +2,7 @@ package loose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,15 +19,10 @@ type parser struct {
 	err  error
 	// lastEnd has the last place of each sign that ends a comment.
 	lastEnd map[string]int
+	// lastData is the last place of a bracket or a key.
+	lastData int
 	// valid is set for well-formed JSON, which has one reading.
 	valid bool
-}
-
-// doubtful notes a value that has several readings.
-func (p *parser) doubtful(reason string) {
-	if p.doubt == "" {
-		p.doubt = reason
-	}
 }
 
 // unsure notes that the structure is a guess from here on.
@@ -52,9 +48,9 @@ func (p *parser) space() {
 		case strings.HasPrefix(rest, "/*"):
 			end = "*/"
 		case strings.HasPrefix(rest, "//"), strings.HasPrefix(rest, "# "):
-		case strings.HasPrefix(rest, "```") && len(p.open) > 0:
-			p.i = len(p.s)
-			return
+		case strings.HasPrefix(rest, fence) && len(p.open) > 0:
+			p.stepOverFence()
+			continue
 		default:
 			return
 		}
@@ -70,6 +66,19 @@ func (p *parser) space() {
 		}
 		p.unsure("a comment runs to the end")
 		p.i += data[1] - len(strings.TrimLeft(rest[data[0]:data[1]], ", "))
+	}
+}
+
+// stepOverFence takes a fence inside a container as the end of the text, unless data follows it.
+func (p *parser) stepOverFence() {
+	if p.i > p.lastData {
+		p.i = len(p.s)
+		return
+	}
+	p.unsure("a code fence stands inside the JSON")
+	p.i += len(fence)
+	if language := text.Skip(p.s, p.i, text.IsASCIILetter); strings.ContainsRune("\r\n{[", text.RuneAt(p.s, language)) {
+		p.i = language
 	}
 }
 
@@ -137,11 +146,18 @@ func (p *parser) closes(bracket byte) bool {
 	if strings.Trim(p.s[p.i:min(len(p.s), p.i+256)], "}]) \t\r\n") != "" {
 		p.unsure("the brackets do not match")
 	}
-	if !outer {
-		p.next()
+	// One that repeats the bracket before it is spare, unless a container around this one needs it.
+	repeats := text.RuneBefore(p.s, text.SkipBack(p.s, 0, p.i, unicode.IsSpace)) == p.peek()
+	// After an item of an outer list, the next item could follow as well.
+	inOneList := bracket == '[' && slices.Index(p.open, '[') == len(p.open)-1
+	if outer && (!repeats || !inOneList || !listGoesOn().MatchString(p.s[p.i:min(len(p.s), p.i+128)])) {
+		return true
 	}
-	return outer || opener != '('
+	p.next()
+	return !repeats && opener != '('
 }
+
+var listGoesOn = text.Pattern(`^\}\s*,\s*\{`)
 
 var quotedKey = text.Pattern(`^(?:"[^"\\\n]{0,100}"|'[^'\\\n]{0,100}'|[\pL_]\w{0,100}) ?:(?:[^/]|$)`)
 
@@ -164,8 +180,8 @@ func (p *parser) member() *node {
 	case c == '{' || c == '[':
 		p.unsure("a value has no key")
 		return p.value()
-	case closersOf(c) != "":
-		key, _ = p.quoted(true).value.(string)
+	case p.stringAhead():
+		key, _ = p.literal(true).value.(string)
 	default:
 		start := p.i
 		p.i = text.Skip(p.s, p.i, func(r rune) bool { return !strings.ContainsRune(":=,{}[]\n", text.Narrow(r)) })
@@ -220,11 +236,15 @@ func (p *parser) addMember(object *node, keys map[string]*node, m *node) {
 func (p *parser) value() *node {
 	var n *node
 	switch c := p.peek(); {
-	case c == '{' || c == '[' || c == '(':
+	case c == '{' || c == '[':
 		p.next()
 		return p.container(byte(c))
-	case closersOf(c) != "":
-		n = p.quoted(false)
+	case c == '(':
+		return p.inParentheses()
+	case p.stringAhead():
+		n = p.joined()
+	case p.callAhead():
+		return p.call()
 	default:
 		n = p.bare()
 	}

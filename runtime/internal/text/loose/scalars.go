@@ -3,10 +3,9 @@ package loose
 import (
 	"encoding/json"
 	"math/big"
-	"strconv"
+	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/conductor/conductor/runtime/internal/text"
@@ -30,12 +29,13 @@ func closersOf(r rune) string {
 
 // What may follow a string.
 const (
-	separatorOrComment = `[ \t\r]*(?:$|[\n,;:=}\])，：]|/[/*]|#)`
+	separatorOrComment = `[ \t\r]*(?:$|[\n,;:=}\]，：]|/[/*]|#)`
 	valueWithoutComma  = `[ \t]+(?:["'“‘{\[]|-?\d+\s*[,\]}]|[\pL_]\w*\s*:)`
 	gluedKey           = `"[^"\n]*"\s*:`
 )
 
-var afterString = text.Pattern(`^` + separatorOrComment + `|^` + valueWithoutComma + `|^` + gluedKey)
+var afterString = text.Pattern(`^` + separatorOrComment + `|^` + valueWithoutComma + `|^` + gluedKey +
+	`|^` + plusAndQuote)
 
 // quoted reads a string. A quote ends it only if what follows could follow a string.
 func (p *parser) quoted(isKey bool) *node {
@@ -50,12 +50,18 @@ func (p *parser) quoted(isKey bool) *node {
 			return p.unescaped(content)
 		}
 	}
-	for p.i < len(p.s) {
+	if size := p.backslashEnd(start, opener); size >= 0 {
+		p.i = start + size + 1
+		return p.unescaped(p.s[start : start+size])
+	}
+	for inner := false; p.i < len(p.s); {
 		r, at := text.RuneAt(p.s, p.i), p.i
 		p.next()
 		switch {
 		case r == '\\':
 			p.next()
+		case inner && r == opener && isSignThenQuote(p.s[p.i:], opener):
+			inner = false
 		case strings.ContainsRune(closers, r) && (p.endsString(p.i) || isKey && r != '’' && r != '\''):
 			if strings.ContainsRune(p.s[start:at], '\n') {
 				p.unsure("a string runs over a line's end")
@@ -63,10 +69,17 @@ func (p *parser) quoted(isKey bool) *node {
 			return p.unescaped(p.s[start:at])
 		case r == opener && (r == '"' || !p.isInsideWord(at, p.i)):
 			p.unsure("a string holds a bare quote")
+			inner = !inner
 		}
 	}
 	p.unsure("a string is not closed")
 	return p.unescaped(strings.TrimRight(p.s[start:], "}] \r\n"))
+}
+
+// isSignThenQuote reports whether what seems to be a comment or a separator has a quote soon after it on its line.
+func isSignThenQuote(s string, quote rune) bool {
+	s = strings.TrimLeft(s[:min(len(s), 256)], " ")
+	return strings.ContainsRune("#/=", text.RuneAt(s, 0)) && plainEnd(s, quote) >= 0
 }
 
 // isInsideWord tells an apostrophe from a quote.
@@ -90,74 +103,15 @@ func (p *parser) endsString(at int) bool {
 	if at >= len(p.s) || strings.IndexByte(",:}]\n", p.s[at]) >= 0 {
 		return true
 	}
-	end := min(len(p.s), text.Skip(p.s, at, isBlank)+128)
+	next := text.Skip(p.s, at, isBlank)
+	if text.RuneAt(p.s, next) == ')' {
+		return slices.Contains(p.open, '(')
+	}
+	end := min(len(p.s), next+128)
 	return afterString().MatchString(p.s[at:end])
 }
 
 func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\r' }
-
-var escapes = map[byte]string{
-	'"': `"`, '\'': "'", '\\': `\`, '/': "/", 'b': "\b", 'f': "\f", 'n': "\n", 'r': "\r", 't': "\t",
-}
-
-func (p *parser) unescaped(raw string) *node {
-	var out strings.Builder
-	n := &node{}
-	if len(raw) > 3 && raw[1:3] == `:\` && raw[3] != '\\' && text.IsASCIILetter(rune(raw[0])) && !p.valid {
-		p.doubtful("the backslashes may be those of a path")
-		n.also = []value.Value{raw}
-	}
-	for rest := raw; ; {
-		before, after, found := strings.Cut(rest, `\`)
-		out.WriteString(before)
-		if !found {
-			n.value = out.String()
-			if n.also != nil {
-				n.also = append(n.also, strings.ReplaceAll(out.String(), `\`, ""))
-			}
-			return n
-		}
-		if r, size := codePoint(after); size > 0 {
-			out.WriteRune(r)
-			rest = after[size:]
-		} else if after != "" && escapes[after[0]] != "" {
-			out.WriteString(escapes[after[0]])
-			rest = after[1:]
-		} else {
-			// As in C:\new\dir, where \n is then no line break either.
-			p.doubtful("a backslash starts no escape")
-			out.WriteByte('\\')
-			rest = after
-			n.also = []value.Value{raw}
-		}
-	}
-}
-
-// codePoint reads what follows a backslash as \u00e9, a pair of those, or \xe9.
-func codePoint(s string) (r rune, size int) {
-	hex := func(s, prefix string, digits int) rune {
-		if !strings.HasPrefix(s, prefix) || len(s) < len(prefix)+digits {
-			return -1
-		}
-		n, err := strconv.ParseUint(s[len(prefix):len(prefix)+digits], 16, 16)
-		if err != nil {
-			return -1
-		}
-		return rune(n)
-	}
-	r = hex(s, "u", 4)
-	switch {
-	case utf16.IsSurrogate(r):
-		if pair := utf16.DecodeRune(r, hex(s[5:], `\u`, 4)); pair != unicode.ReplacementChar {
-			return pair, len(`ud83d\ude00`)
-		}
-	case r >= 0:
-		return r, len("u00e9")
-	case hex(s, "x", 2) >= 0:
-		return hex(s, "x", 2), len("xe9")
-	}
-	return 0, 0
-}
 
 var (
 	literals    = map[string]value.Value{"true": true, "false": false, "null": nil, "none": nil}
@@ -191,12 +145,17 @@ func (p *parser) bare() *node {
 	if v, ok := number(raw); ok {
 		n.value = v
 		// 02134 may be a postcode, and the 000 of 1,000 no number of its own.
-		padded := len(raw) > 1 && raw[0] == '0' && text.IsDigit(rune(raw[1]))
+		digits := strings.TrimLeft(raw, "+-")
+		padded := len(digits) > 1 && digits[0] == '0' && text.IsDigit(rune(digits[1]))
+		dialled := raw[0] == '+' && len(digits) >= 7
+		if dialled {
+			p.doubtful(value.Brief(raw) + " may be a phone number")
+		}
 		if padded {
 			p.doubtful("the number " + value.Brief(raw) + " starts with a zero")
 			p.shaky = p.shaky || text.RuneBefore(p.s, start) == ','
 		}
-		if padded || strings.HasPrefix(lower, "0x") {
+		if padded || dialled || strings.HasPrefix(lower, "0x") {
 			n.also = []value.Value{raw}
 		}
 		return n
@@ -207,7 +166,7 @@ func (p *parser) bare() *node {
 		n.optional = lower == "undefined"
 		return n
 	}
-	if !unicode.IsLetter(text.RuneAt(raw, 0)) || strings.ContainsAny(raw, `"():`) {
+	if !unicode.IsLetter(text.RuneAt(raw, 0)) || strings.ContainsAny(raw, `"():{[`) {
 		p.unsure(value.Brief(raw) + " has no quotes")
 		n.value = strings.Trim(raw, `"`)
 	}
@@ -244,9 +203,9 @@ func (p *parser) commentAt(at int) bool {
 func (p *parser) bareText() {
 	for start, depth := p.i, 0; p.i < len(p.s); p.next() {
 		switch c := p.peek(); {
-		case c == '(':
+		case c == '(' || c == '{' || c == '[':
 			depth++
-		case c == ')' && depth > 0:
+		case openers[c] != 0 && depth > 0:
 			depth--
 		case p.i == start:
 		case strings.ContainsRune(",;}])\n", c), c == ' ' && p.commentAt(p.i+1):

@@ -1,0 +1,126 @@
+package loose
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/text"
+)
+
+// The names of the tags between which models reason before they answer.
+const reasoningTag = `(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis)`
+
+var (
+	reasoningStart = text.Pattern(`(?i)<` + reasoningTag + `>|\[think\]|<\|channel\|>analysis`)
+	reasoningEnd   = text.Pattern(`(?i)</` + reasoningTag + `>|\[/think\]|<\|channel\|>final<\|message\|>`)
+)
+
+// withoutReasoning drops what a model wrote to itself, since any JSON there is a draft. If there is no other, it keeps
+// the text and says so.
+func withoutReasoning(s string) (answer string, isDraft bool) {
+	if !strings.Contains(s, "<") && !strings.Contains(s, "[/") || json.Valid([]byte(s)) {
+		return s, false
+	}
+	var kept strings.Builder
+	rest, inData := s, false
+	for {
+		end := reasoningEnd().FindStringIndex(rest)
+		if end == nil {
+			break
+		}
+		// The opening tag may have been part of the prompt.
+		after := strings.TrimLeft(rest[end[1]:], " \r")
+		opens := (startsContainer(after) || strings.HasPrefix(after, fence)) && !startsContainer(s)
+		before, outside := "", kept.Len() == 0 && (opens || strings.HasPrefix(after, "\n"))
+		if start := reasoningStart().FindStringIndex(rest[:end[0]]); start != nil {
+			before = rest[:start[0]]
+			inData = inData || strings.ContainsAny(before, "{[")
+			outside = !inData || strings.HasSuffix(before, "}\n") || strings.HasSuffix(before, "]\n")
+		}
+		if !outside { // the tags are inside a string
+			before = rest[:end[1]]
+		}
+		kept.WriteString(before)
+		rest = rest[end[1]:]
+	}
+	answer = strings.TrimSpace(kept.String() + rest)
+	bracket := strings.IndexAny(answer, "{[")
+	if bracket < 0 && len(answer) < len(s) && !openKey().MatchString(answer) {
+		return s, true
+	}
+	return answer, reasoningStart().MatchString(answer[:max(bracket, 0)])
+}
+
+const fence = "```"
+
+var (
+	// A fence in the middle of a line is inside a string, unless it follows a bracket.
+	fenced = text.Pattern(`(?s)(?:^|[\s:])` + fence + `\w*[ \t]*\r?\n?(.*?)` +
+		`(?:\n[ \t]*` + fence + `|` + fence + `[ \t\r]*(?m:$)|([}\]]) ?` + fence + `[ .,]|$)`)
+	plainlyJSON = text.Pattern(`\{\s*` + keyInQuotes)
+)
+
+// withoutFences returns the code blocks that may hold JSON, or else the whole text. If there is JSON outside them too,
+// withOutside has all of it.
+func withoutFences(s string) (inFences, withOutside string) {
+	first := strings.Index(s, fence)
+	if first < 0 {
+		return s, ""
+	}
+	// Backticks in the middle of a line, after a bracket, are inside a string.
+	if strings.ContainsAny(s[:first], "{[") && (s[first-1] != '\n' || startsContainer(s)) {
+		return s, ""
+	}
+	var blocks, all []string
+	at := 0
+	keepOutside := func(end int) {
+		if plainlyJSON().MatchString(s[at:end]) {
+			all = append(all, s[at:end])
+		}
+	}
+	for _, m := range fenced().FindAllStringSubmatchIndex(s, -1) {
+		keepOutside(m[0])
+		at = m[1]
+		if block := s[m[2]:max(m[3], m[5])]; strings.ContainsAny(block, "{[") || goesOn(blocks, block) {
+			blocks, all = append(blocks, block), append(all, block)
+		}
+	}
+	keepOutside(len(s))
+	switch len(blocks) {
+	case 0:
+		return s, ""
+	case len(all):
+		return strings.Join(blocks, "\n"), ""
+	}
+	return strings.Join(blocks, "\n"), strings.Join(all, "\n")
+}
+
+// goesOn reports whether a block without an opening bracket is the rest of the one before.
+func goesOn(blocks []string, block string) bool {
+	return blocks != nil && (strings.ContainsAny(block, "}]") || strings.Contains(block, `":`))
+}
+
+var unescape = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `\t`, "\t")
+
+// withoutEscaping mends JSON that was once inside a string, and so has every quote escaped.
+func withoutEscaping(s string) string {
+	lead, _, quoted := strings.Cut(s[max(0, strings.IndexAny(s, "{[")):], `"`)
+	if !quoted || !strings.HasSuffix(lead, `\`) || strings.Contains(lead, "'") {
+		return s
+	}
+	return unescape.Replace(strings.TrimSuffix(strings.TrimPrefix(s, `"`), `"`))
+}
+
+var doubledOpening = text.Pattern(`^[^"]*""[\pL\pN_$@#]`)
+
+// withoutDoubledQuotes mends JSON that was once a cell of a CSV file, and so has every quote twice.
+func withoutDoubledQuotes(s string) string {
+	cell := s
+	if strings.HasPrefix(s, `"`) && startsContainer(s[1:]) {
+		cell = strings.TrimSuffix(s[1:], `"`)
+	}
+	if !doubledOpening().MatchString(cell) || 2*strings.Count(cell, `""`) != strings.Count(cell, `"`) {
+		return s
+	}
+	return doubledQuotes.Replace(cell)
+}
