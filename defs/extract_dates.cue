@@ -18,6 +18,11 @@ commands: extract_dates: {
 			description: "Each date is in the text. For an ambiguous one such as 03/04/2025, either reading passes."
 			rule:        "grounded(output.dates, input.text)"
 		}
+		one_reading: {
+			description: "No date of the text is listed in two readings."
+			rule:        "datesReadTwice(output.dates, input.text) == []"
+			feedback:    "give one reading of each of {{ take(datesReadTwice(output.dates, input.text), 10) }}"
+		}
 		none_missing: {
 			description: "No whole date that the text plainly states is missing."
 			rule:        "datesNotIn(input.text, output.dates) == []"
@@ -33,6 +38,11 @@ commands: extract_dates: {
 				{dates: ["2021-06-09", "2024-05-04"]},
 				{dates: ["2021-06-09", "2024-05-03", "2024-05-04", "2025-01-01"]},
 			]
+		},
+		{
+			input: text: "Due 03/04/2025."
+			output: dates: ["2025-03-04"]
+			rejects: [{dates: ["2025-03-04", "2025-04-03"]}]
 		},
 		{input: text: "See you on Friday.", output: dates: []},
 	]

@@ -62,3 +62,11 @@ func weekday(date string) (int, error) {
 	}
 	return int(t.Weekday()), nil
 }
+
+func datesReadTwice(c *Call, dates []string, source value.Value) ([]string, error) {
+	src, err := c.source(source)
+	if err != nil {
+		return nil, err
+	}
+	return src.DatesReadTwice(dates), nil
+}

@@ -30,7 +30,8 @@ func objectFunctions() []*Function {
 			"The value that s holds, with every digit kept. Fails on anything but JSON, and on a repeated key."),
 		define("repairJSON(s)", repairJSON,
 			"The value of loosely written JSON: in prose or a code fence, with comments, other quotes, "+
-				"Python's literals, missing or extra commas, or open brackets. Fails if s has more than one reading."),
+				"Python's literals, missing or extra commas, or open brackets. A draft between `<think>` tags is passed over. "+
+				"Fails if s has more than one reading."),
 		define("jsonLeaves(s)", jsonLeaves,
 			"A `{path, value}` for each scalar and each empty list or object in loosely written JSON, in order. "+
 				"If s has several readings, the likeliest is used.").

@@ -33,6 +33,8 @@ func verifyingFunctions() []*Function {
 			"The numbers and phone numbers that s plainly states, and that source does not have in any spelling."),
 		define("datesNotIn(s, source)", notIn((*ground.Source).DatesNotIn),
 			"The whole dates that s plainly states, and that source does not have in any reading."),
+		define("datesReadTwice(dates, source)", datesReadTwice,
+			"The dates in source, such as `03/04/2025`, of which the list dates has more than one reading."),
 		define("namesNotIn(s, source)", notIn((*ground.Source).NamesNotIn),
 			"The capitalised names in s that source does not have in any form."),
 		define("quantitiesNotIn(s, source)", notIn((*ground.Source).QuantitiesNotIn),

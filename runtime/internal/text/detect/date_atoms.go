@@ -3,6 +3,7 @@ package detect
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -31,6 +32,7 @@ const (
 	otherNumber = 'x'
 	spelledDay  = 'o'
 	monthName   = 'M'
+	romanMonth  = 'I'
 	// A number with its Chinese, Japanese or Korean sign.
 	signedYear  = 'y'
 	signedMonth = 'm'
@@ -49,7 +51,9 @@ var (
 		'月': signedMonth, '월': signedMonth,
 		'日': signedDay, '일': signedDay, '号': signedDay, '號': signedDay,
 	}
-	eraOffsets  = map[string]int{"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+	eraOffsets = map[string]int{
+		"令和": 2018, "平成": 1988, "昭和": 1925, "大正": 1911, "明治": 1867, "民國": 1911, "民国": 1911,
+	}
 	kindsBySize = map[int]byte{1: shortNumber, 2: shortNumber, 4: fullYear, 8: compactDate}
 )
 
@@ -127,7 +131,7 @@ func (r *atomReader) gap(to int) {
 		case unicode.IsSpace(c):
 			r.spaced = true
 		case text.Invisible(c) || c == '°':
-		case text.IsDash(c):
+		case text.IsDash(c) || c == '_':
 			r.link = '-'
 		case text.IsApostrophe(c):
 			r.link = '\''
@@ -189,6 +193,10 @@ func (r *atomReader) numerals(span text.Span) {
 			r.link = rangeLink
 			continue
 		}
+		if number, size := thaiMonthAt(r.s[r.at:]); size > 0 {
+			r.add(atom{Span: text.Span{Start: r.at, End: r.at + size}, kind: monthName, value: number})
+			continue
+		}
 		a := atom{Span: text.Span{Start: r.at, End: r.at + len(string(text.RuneAt(rest, 0)))}}
 		if isHanNumeral(text.RuneAt(rest, 0)) {
 			value, end := readNumerals(r.s[:span.End], r.at, nil)
@@ -248,6 +256,11 @@ func (r *atomReader) word(word string, span text.Span) {
 }
 
 func (r *atomReader) spelledNumber(word string, span text.Span) {
+	afterNumber := len(r.chain) > 0 && r.chain[len(r.chain)-1].kind != monthName
+	if i := slices.Index(romanMonths, span.Of(r.s)); i >= 0 && afterNumber {
+		r.add(atom{Span: span, kind: romanMonth, value: i + 1})
+		return
+	}
 	n, ok := r.speller.read(r.s, word, span)
 	if !ok {
 		r.cut()

@@ -25,6 +25,8 @@ type dateReader struct {
 	reversible []reversible
 	monthFirst bool // the likelier order of 03/04/2025
 	yearFirst  bool // whether 25/03/04 may begin with its year
+	thai       bool // whether years are those of the Buddhist era
+	english    bool
 }
 
 // Dates finds the dates in s. The days of a range, as in 3-4 May 2024, are one each.
@@ -33,12 +35,17 @@ func Dates(s string, profile *lang.Profile) []Date {
 		s:          s,
 		monthFirst: profile.Suggests("en") || profile.Silent(),
 		yearFirst:  strings.ContainsFunc(head(s, 1024), text.Unspaced),
+		thai:       countsAsThailand(s),
+		english:    profile.Suggests("en"),
 	}
 	for chain := range chains(s, profile) {
 		for i := 0; i < len(chain); {
 			used := r.numeric(chain, i)
 			if used == 0 {
 				used = r.worded(chain[i:])
+			}
+			if used == 0 {
+				used = r.mixed(chain[i:])
 			}
 			i += max(used, 1)
 		}
@@ -58,7 +65,7 @@ type yearMonthDay struct{ year, month, day int }
 func (r *dateReader) add(from, to atom, plain bool, readings ...yearMonthDay) bool {
 	d := Date{Span: text.Span{Start: from.Start, End: to.End}, Plain: plain}
 	for _, reading := range readings {
-		for _, year := range centuries(reading.year) {
+		for _, year := range r.centuries(reading.year, from.kind == fullYear) {
 			t := time.Date(year, time.Month(reading.month), reading.day, 0, 0, 0, 0, time.UTC)
 			exists := int(t.Month()) == reading.month && t.Day() == reading.day
 			if iso := t.Format(time.DateOnly); exists && !slices.Contains(d.Readings, iso) {
@@ -70,23 +77,6 @@ func (r *dateReader) add(from, to atom, plain bool, readings ...yearMonthDay) bo
 		r.found = append(r.found, d)
 	}
 	return len(d.Readings) > 0
-}
-
-// centuries returns the years that a written one may be, the likeliest first.
-func centuries(year int) []int {
-	switch {
-	case year < 40:
-		return []int{2000 + year}
-	case year < 69:
-		return []int{1900 + year, 2000 + year}
-	case year < 100:
-		return []int{1900 + year}
-	case year < 1000 || year > 2999:
-		return nil
-	case year > 2400: // the Thai calendar
-		return []int{year - 543, year}
-	}
-	return []int{year}
 }
 
 // shapeOf returns the kinds of the first n atoms, for an n of at most 4.

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
@@ -108,14 +107,26 @@ func (a atom) isPlainYear() bool {
 	return true
 }
 
+// settlesMonth reports whether a year shows that a word such as "dic" or "out" is a month, as it does not in
+// "3 out of 2024".
+func (r *dateReader) settlesMonth(month, year atom) bool {
+	if year.kind != fullYear {
+		return !month.spaced && month.link == year.link
+	}
+	return !r.english || year.Start-month.End <= len(". ") && year.link != ','
+}
+
 // addDays adds the listed days of a month. Without a year of their own, they may have one that their sentence names.
 func (r *dateReader) addDays(listed []atom, month atom, year []atom, from, to atom) {
 	var years []int
 	plain := false
 	lookAround := !month.ambiguous
+	if len(year) == 0 && (!month.ambiguous || !r.english) {
+		year = r.yearApart(text.Span{Start: from.Start, End: to.End})
+	}
 	if len(year) == 1 {
 		years = append(years, year[0].value)
-		plain = !month.ambiguous && year[0].isPlainYear()
+		plain = year[0].isPlainYear() && (!month.ambiguous || r.settlesMonth(month, year[0]))
 		lookAround = year[0].kind == shortNumber && !plain
 	}
 	if lookAround {
@@ -147,48 +158,4 @@ func (r *dateReader) addMonth(first, second atom) {
 		d := &r.found[len(r.found)-1]
 		d.Readings = []string{d.Readings[0][:len("2006-01")]}
 	}
-}
-
-var (
-	bareYear    = text.Pattern(`(?:^|[^\d.,$€£#])((?:19|20)\d\d)\b`)
-	sentenceEnd = text.Pattern(`(?:\pL{5}|\d{3}|\b\p{Ll}{2,4})[.!?]\s+\p{Lu}|[。！？]|\n\s*\n`)
-)
-
-// yearsNear returns the nearest year on either side of a date, within its sentence.
-func (r *dateReader) yearsNear(start, end, month int) []int {
-	const reach = 100
-	before, after := r.s[max(0, start-reach):start], r.s[end:min(len(r.s), end+reach)]
-	if !strings.Contains(before+after, "20") && !strings.Contains(before+after, "19") {
-		return nil
-	}
-	// The letter and the digits stand for the date, which may begin or end its sentence.
-	if ends := sentenceEnd().FindAllStringIndex(before+"A", -1); ends != nil {
-		before = before[min(len(before), ends[len(ends)-1][1]):]
-	}
-	if stop := sentenceEnd().FindStringIndex("000" + after); stop != nil {
-		after = after[:stop[1]-len("000")]
-	}
-	var years []int
-	if m := bareYear().FindStringSubmatchIndex(after); m != nil {
-		year, _ := strconv.Atoi(after[m[2]:m[3]])
-		if month >= 10 && namesEarlyMonth(after[:m[2]]) { // as in "30 December to 2 January 2025"
-			year--
-		}
-		years = append(years, year)
-	}
-	if all := bareYear().FindAllStringSubmatch(before, -1); all != nil {
-		year, _ := strconv.Atoi(all[len(all)-1][1])
-		if month <= 3 && (strings.Contains(before, "12月") || strings.Contains(before, "Dec")) {
-			year++
-		}
-		years = append(years, year)
-	}
-	return years
-}
-
-func namesEarlyMonth(s string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(text.Fold(s), notLetter), func(word string) bool {
-		month := Month(word)
-		return month > 0 && month <= 3
-	})
 }

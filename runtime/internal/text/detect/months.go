@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -100,4 +101,21 @@ func Month(word string) int {
 		return 0
 	}
 	return m.number
+}
+
+var thaiMonths = sync.OnceValue(func() []string {
+	return slices.Concat(th.New().MonthsWide(), th.New().MonthsAbbreviated())
+})
+
+// thaiMonthAt reads the month that s starts with. Thai puts no space after it, and points inside its short form.
+func thaiMonthAt(s string) (number, size int) {
+	if !unicode.Is(unicode.Thai, text.RuneAt(s, 0)) {
+		return 0, 0
+	}
+	for i, name := range thaiMonths() {
+		if strings.HasPrefix(s, name) {
+			return i%12 + 1, len(name)
+		}
+	}
+	return 0, 0
 }

@@ -27,13 +27,16 @@ var (
 	connectives = text.SetOf(`according accordingly additionally afterwards although besides consequently despite
 		finally furthermore hence however instead meanwhile moreover nevertheless nonetheless otherwise overall
 		therefore though thus`)
-	listMark   = text.Pattern(`^\s*(?:[-*•–‣·]|\d{1,3}[.)])\s`)
+	listMark   = text.Pattern(`^\s*(?:[-*•–‣·]|(?:#+ |\*\*)?\d{1,3}[.)](?:\*\*)?)\s`)
 	lowerStart = text.Pattern(`\p{Ll}{4}\. \p{Ll}`)
 	gluedStart = text.Pattern(`\pL\p{Ll}\.\p{Lu}\p{Ll}*[ ,'’]`)
 )
 
 // IsAbbreviation reports whether a folded word is a known one, such as gov or dept.
 func IsAbbreviation(word string) bool { return titles[word] || abbreviations[word] }
+
+// IsTitle reports whether a folded word is an abbreviation that ends no sentence, such as dr.
+func IsTitle(word string) bool { return titles[word] }
 
 // IsConnective reports whether a folded word is one such as however.
 func IsConnective(word string) bool { return connectives[word] }

@@ -21,16 +21,16 @@ var wellKnown = sync.OnceValue(func() map[string]bool { return text.SetOf(text.F
 
 var (
 	nameEndings = strings.Fields("s es n an ans ian ians ean eans ese ish i is er ers ic a e o y ia " +
-		"al ern ism ist ists ite ites ity ianity")
+		"al ern vian ism ist ists ite ites ity ianity")
 	peoples = map[string]string{
 		"french": "france", "spanish": "spain", "british": "britain", "dutch": "netherlands", "swiss": "switzerland",
 		"greek": "greece", "irish": "ireland", "polish": "poland", "danish": "denmark", "swedish": "sweden",
 		"finnish": "finland", "norwegian": "norway", "english": "england", "scottish": "scotland", "welsh": "wales",
 		"portuguese": "portugal", "turkish": "turkey", "thai": "thailand", "belgian": "belgium",
 	}
-	notNames = text.SetOf("mr mrs ms dr prof sir ok am pm herr frau herrn")
-	// These stand for ordinary nouns.
-	notAcronyms = text.SetOf("tv id pc vip faq ceo cfo coo cto")
+	honorifics = text.SetOf("mr mrs ms dr prof sir herr frau herrn")
+	// These have capitals, and are ordinary words.
+	notNames = text.SetOf("ok am pm tv id pc vip faq ceo cfo coo cto")
 )
 
 // nameForms returns what a name has in common with its other forms: Europe with European, Ивана with Иван.
@@ -103,7 +103,8 @@ func (n *nameSearch) inSentence(sentence text.Span) (missing []string) {
 		month := detect.Month(word)
 		inText := text.Span{Start: sentence.Start + span.Start, End: sentence.Start + span.End}
 		// In a heading, and where a sentence or a quotation starts, a capital shows nothing.
-		first := opening || strings.ContainsAny(gap, ":\"“«„\n•") || n.inHeading(inText)
+		first := opening || strings.ContainsAny(gap, ":\"“«„\n•") || n.inHeading(inText) ||
+			mayEndSentence(s, previous) && commonNouns().MatchString(word)
 		unknown := false
 		switch {
 		case capital && startsCode(s, word, span):
@@ -119,14 +120,14 @@ func (n *nameSearch) inSentence(sentence text.Span) (missing []string) {
 			missing = append(missing, written)
 		}
 		previous = span
-		afterName = unknown || notNames[word]
+		afterName = unknown || honorifics[word]
 		opening = opening && !unicode.IsLetter(text.RuneAt(word, 0))
 	}
 	return missing
 }
 
 func (n *nameSearch) isMissing(word string, span text.Span) bool {
-	if n.src.isFunctionWord(word) || notNames[word] || notAcronyms[strings.TrimSuffix(word, "s")] {
+	if n.src.isFunctionWord(word) || honorifics[word] || notNames[strings.TrimSuffix(word, "s")] {
 		return false
 	}
 	return !n.other.hasName(word, span.Of(n.src.Text), n.src) && !n.inURL(span) && !n.respelled(span)
@@ -154,6 +155,12 @@ func (src *Source) headings() []text.Span {
 		}
 	}
 	return found
+}
+
+// mayEndSentence reports whether a word has a point after it, as U.S. and Inc. do, and is no title or initial.
+func mayEndSentence(s string, word text.Span) bool {
+	isInitial := word.End-word.Start == 1 && text.RuneBefore(s, word.Start) != '.'
+	return text.RuneAt(s, word.End) == '.' && !isInitial && !detect.IsTitle(text.Fold(word.Of(s)))
 }
 
 // startsCode reports whether a word is the letters of a code such as A380.
