@@ -48,7 +48,7 @@ func (c *call) askOnce(ctx context.Context, b *body, t *task, request model.Requ
 		a.model = reply.Model
 	}
 	if err == nil {
-		c.verifyJSON(ctx, &a, t, b.definition, reply.Answer)
+		c.takeReply(ctx, b, t, &a)
 		return a, !a.verdict.OK && !a.final
 	}
 	failure := faultOf(err)
@@ -68,6 +68,27 @@ func (c *call) askOnce(ctx context.Context, b *body, t *task, request model.Requ
 		return a, false
 	}
 	return a, true
+}
+
+// takeReply verifies a model's answer, or what the body's result makes of it.
+func (c *call) takeReply(ctx context.Context, b *body, t *task, a *attempt) {
+	if b.expr == nil {
+		c.verifyJSON(ctx, a, t, b.definition, a.answer)
+		return
+	}
+	reply, err := parse(a.answer, MaxAnswer)
+	if err != nil {
+		a.code, a.verdict = Rejected, refuse(fault{failedSchema, "output: " + err.Error()})
+		return
+	}
+	a.code = Rejected
+	if reply, a.verdict = t.fit(reply); !a.verdict.OK {
+		return
+	}
+	t.env.Vars["reply"] = reply
+	defer delete(t.env.Vars, "reply")
+	t.env.Size = t.size + len(a.answer)
+	c.evaluate(ctx, b, t, a)
 }
 
 func faultOf(err error) *model.Error {

@@ -38,7 +38,7 @@ type body struct {
 	definition *registry.Body
 	// owner is the command whose input check and rules it is behind. A named fallback has its own.
 	owner *command
-	// expr gives the answer, unless a model does. For a pipeline or a tool it is the result.
+	// expr gives the answer, unless a model does so alone. For any other body it is the result.
 	expr      *eval.Program
 	arguments *eval.Program
 	steps     []step
@@ -138,7 +138,7 @@ func (c *command) compileBodies(seen map[*command]bool) ([]*body, error) {
 
 func (c *command) compileBody(via string, def registry.Body) (*body, error) {
 	b := &body{via: via, owner: c, definition: &def, model: def.Model}
-	var first, second error
+	var first, second, third error
 	switch {
 	case def.Tool != "":
 		b.arguments, first = eval.Compile(c.library, def.Input)
@@ -146,11 +146,14 @@ func (c *command) compileBody(via string, def registry.Body) (*body, error) {
 	case def.Model != nil:
 		b.prompt, first = eval.CompileTemplate(c.library, def.Model.Prompt)
 		b.system, second = eval.CompileTemplate(c.library, def.Model.System)
+		if def.Result != "" {
+			b.expr, third = eval.Compile(c.library, def.Result)
+		}
 	default:
 		b.steps, first = c.compileSteps(def.Steps)
 		b.expr, second = eval.Compile(c.library, def.Expr+def.Result) // only one is set
 	}
-	if err := errors.Join(first, second); err != nil {
+	if err := errors.Join(first, second, third); err != nil {
 		return nil, c.unusable(err)
 	}
 	return b, nil
@@ -173,6 +176,7 @@ func (c *command) freeform(earlier []*body) *body {
 	}
 	if last.owner != c {
 		last.author, last.owner = last.owner, c
+		last.expr = nil // only the prompt is borrowed
 	}
 	last.via = registry.Freeform
 	last.described = true

@@ -211,6 +211,11 @@ func (c *call) compute(ctx context.Context, b *body, t *task, a *attempt) {
 			return
 		}
 	}
+	c.evaluate(ctx, b, t, a)
+}
+
+// evaluate runs a body's expression, and verifies what it gives.
+func (c *call) evaluate(ctx context.Context, b *body, t *task, a *attempt) {
 	answer, err := b.expr.Eval(ctx, &t.env)
 	if err != nil {
 		a.verdict = refuse(fault{failedBody, describe("the body failed", err)})
@@ -224,7 +229,7 @@ func (c *call) compute(ctx context.Context, b *body, t *task, a *attempt) {
 		return
 	}
 	a.answer = data
-	if b.via == t.Name {
+	if b.via == t.Name && b.model == nil {
 		t.ownAnswer = answer
 	}
 	c.verify(ctx, a, t, b.definition, answer, data)

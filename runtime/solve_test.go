@@ -30,6 +30,7 @@ x-pick: &pick
     short: len(output.word) < 6
 commands:
   pick: *pick
+  pick_tidily: {<<: *pick, run: {model: {prompt: Pick.}, result: '{word: lower(reply.word)}'}}
   pick_or_first: {<<: *pick, fallbacks: [first_word, freeform]}
   pick_or_inline: {<<: *pick, fallbacks: [{expr: '{word: last(words(input.text))}'}]}
   pick_stubbornly: {<<: *pick, run: {model: {prompt: Pick., maxAttempts: 4}}, fallbacks: []}
@@ -64,6 +65,11 @@ func TestTheLoop(t *testing.T) {
 		{"an inline fallback answers", "pick_or_inline", "a fig", []string{wrong},
 			success(right, "pick_or_inline#1", 1, 2),
 			"pick_or_inline/1 [in_text], pick_or_inline/2 [in_text], pick_or_inline#1/1 ok"},
+		{"a result tidies the reply", "pick_tidily", "a fig", []string{`{"word":"FIG"}`},
+			success(right, "pick_tidily", 1, 1), "pick_tidily/1 ok"},
+		{"a result sees only a reply that fits, and is held to the rules", "pick_tidily", "a fig",
+			[]string{`{"word":1}`, `{"word":"PLUM"}`, `{"word":"Fig"}`}, success(right, "freeform", 1, 3),
+			"pick_tidily/1 [output_schema], pick_tidily/2 [in_text], freeform/1 ok"},
 		{"always wrong", "pick", "a fig", []string{`{"word":"apricot"}`},
 			`{"ok":false,"code":"rejected","via":"freeform","attempts":1,` +
 				`"verdict":{"ok":false,"score":0,"failed":["in_text","short"],"feedback":"in_text: apricot is not in the text; ` +

@@ -69,9 +69,9 @@ func (t *task) verify(ctx context.Context, answer value.Value, size int) (value.
 		*t.evidence = Evidence{Rules: []RuleOutcome{}}
 		t.env.Grounded = func(s functions.Span) { t.evidence.Spans = append(t.evidence.Spans, s) }
 	}
-	answer = t.contract.output.WithDefaults(answer)
-	if faults := t.contract.output.Faults("output", answer); len(faults) > 0 {
-		return nil, refuse(fault{failedSchema, strings.Join(faults, "; ")})
+	answer, verdict := t.fit(answer)
+	if !verdict.OK {
+		return nil, verdict
 	}
 	t.env.Vars["output"] = answer
 	t.env.Size = t.size + size
@@ -85,6 +85,15 @@ func (t *task) verify(ctx context.Context, answer value.Value, size int) (value.
 	}
 	if t.evidence != nil {
 		t.explainFields(answer)
+	}
+	return answer, passed
+}
+
+// fit fills in an answer's defaults, and holds it to the output schema.
+func (t *task) fit(answer value.Value) (value.Value, Verdict) {
+	answer = t.contract.output.WithDefaults(answer)
+	if faults := t.contract.output.Faults("output", answer); len(faults) > 0 {
+		return nil, refuse(fault{failedSchema, strings.Join(faults, "; ")})
 	}
 	return answer, passed
 }

@@ -51,7 +51,8 @@ type Command struct {
 
 // Body produces an answer. Exactly one of Expr, Model, Steps and Tool is set.
 type Body struct {
-	Expr  string `json:"expr,omitempty"`
+	Expr string `json:"expr,omitempty"`
+	// Model may have a Result, which makes the answer of its reply.
 	Model *Model `json:"model,omitempty"`
 	// Steps has each step after those that it needs. Result makes the answer of their outputs.
 	Steps  []Step `json:"steps,omitempty"`

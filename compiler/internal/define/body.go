@@ -30,8 +30,8 @@ func (r *reader) body(n *load.Node, body *registry.Body) {
 	case len(*r.diags) > mark: // a misspelt key explains the rest
 	case len(given) != 1:
 		r.diags.Errorf(n.Pos, "bad-value", "run needs exactly one of expr, model, steps and tool")
-	case steps == nil && tool == nil && n.Get("result") != nil:
-		r.diags.Errorf(n.Get("result").Pos, "misplaced-key", "result belongs beside steps or tool")
+	case expr != nil && n.Get("result") != nil:
+		r.diags.Errorf(n.Get("result").Pos, "misplaced-key", "result belongs beside model, steps or tool")
 	case tool == nil && n.Get("input") != nil:
 		r.diags.Errorf(n.Get("input").Pos, "misplaced-key", "input belongs directly under a command's name, or beside tool")
 	case steps != nil && n.Get("result") == nil:
@@ -44,6 +44,7 @@ func (r *reader) body(n *load.Node, body *registry.Body) {
 	body.Expr = r.expression(Expression{Node: expr, Role: Body}, "expr")
 	if model != nil && r.keys(model, model.Pos, "model", modelKeys, "prompt") {
 		body.Model = r.model(model)
+		body.Result = r.expression(Expression{Node: n.Get("result"), Role: Body, SeesReply: true}, "result")
 	}
 	if steps != nil {
 		r.pipeline(steps, n.Get("result"), body)

@@ -52,6 +52,8 @@ type Expression struct {
 	Source     string
 	Role       Role
 	SeesOutput bool
+	// SeesReply is set for the result beside a model.
+	SeesReply bool
 	// Name is that of the rule, for a rule.
 	Name string
 }

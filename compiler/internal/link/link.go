@@ -178,6 +178,9 @@ func (l *linker) ownExpression(d *define.Definition, e define.Expression, steps 
 	if e.SeesOutput {
 		scope.Vars["output"] = d.Output
 	}
+	if e.SeesReply {
+		scope.Vars["reply"] = d.Output
+	}
 	isJudge := e.Role == define.Template && e.Name != "" // which sees the input and the answer alone
 	if e.SeesOutput && !isJudge {
 		scope.Steps = steps
