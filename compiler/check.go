@@ -82,7 +82,8 @@ func newAuditor(own *registry.Registry, o Options) (a audit.Auditor, err error) 
 		unjudged.Commands = append(unjudged.Commands, withoutJudges(*c))
 	}
 	serve := func(top *registry.Registry) (*runtime.Runtime, error) {
-		return runtime.New(runtime.Options{Registries: append(slices.Clone(o.Base), top), Functions: o.Functions})
+		layers := append(slices.Clone(o.Base), top)
+		return runtime.New(runtime.Options{Registries: layers, Functions: o.Functions, Checker: runtime.CheckerOff})
 	}
 	var errs [4]error
 	a.Runtime, errs[0] = serve(own)
@@ -92,11 +93,11 @@ func newAuditor(own *registry.Registry, o Options) (a audit.Auditor, err error) 
 	return a, errors.Join(errs[:]...)
 }
 
-// withoutJudges puts a rule that always holds in the place of each judge, as a command must have some rule.
+// withoutJudges puts a rule that always holds in the place of each that needs a model, as a command must have one.
 func withoutJudges(c registry.Command) *registry.Command {
 	c.Verify = slices.Clone(c.Verify)
 	for i, r := range c.Verify {
-		if r.Judge != "" {
+		if r.NeedsModel() {
 			c.Verify[i] = registry.Rule{Name: r.Name, Expr: "true"}
 		}
 	}

@@ -37,6 +37,11 @@ commands: json_extract: {
 				"""
 			feedback: "a field is empty although the text gives it after its name; fill it in"
 		}
+		supported: {
+			description: "The checker finds each value in the text under its own key, and no value for a field that is null."
+			supported:   "output.data"
+			by:          "input.text"
+		}
 	}
 
 	examples: [{

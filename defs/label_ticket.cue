@@ -40,6 +40,7 @@ commands: label_ticket: {
 		on_topic:    commands.summarize.verify.on_topic
 		own_figures: commands.summarize.verify.own_figures
 		own_names:   commands.summarize.verify.own_names
+		supported:   commands.summarize.verify.supported
 	}
 
 	unchecked: {

@@ -62,6 +62,11 @@ commands: summarize: {
 				}}
 				"""
 		}
+		supported: {
+			description: "The checker finds words of the text that support each sentence."
+			supported:   "output.summary"
+			by:          "input.text"
+		}
 	}
 
 	examples: [{

@@ -114,6 +114,17 @@ commands: translate: {
 			rule:        "sort(placeholders(output.translation)) == sort(placeholders(input.text))"
 			feedback:    "keep exactly these placeholders: {{ placeholders(input.text) }}"
 		}
+		// The checker is asked about both of these in one request.
+		supported: {
+			description: "The checker finds words of the text that support each sentence of the translation."
+			supported:   "output.translation"
+			by:          "input.text"
+		}
+		complete: {
+			description: "The checker finds words of the translation that support each sentence of the text."
+			supported:   "input.text"
+			by:          "output.translation"
+		}
 	}
 
 	examples: [

@@ -56,6 +56,12 @@ commands: triage_ticket: {
 				"""
 			feedback: "give one of the categories, and a summary that is one sentence of the redacted text's own facts"
 		}
+		// In a run this costs nothing, since the checker has passed the same summary in the step.
+		supported: {
+			description: "The checker finds words of the redacted text that support the summary."
+			supported:   "output.summary"
+			by:          "output.redacted"
+		}
 	}
 
 	examples: [{

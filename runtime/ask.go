@@ -108,7 +108,9 @@ func codeOf(err error) Code {
 	return Backend
 }
 
-var errNoModel = &model.Error{Fault: model.Unavailable, Message: "this command needs a model, and none is in use here"}
+var errNoModel = &model.Error{
+	Fault: model.Unavailable, Message: "this command needs a model, and none is in use here", Unsent: true,
+}
 
 // complete waits for a free slot, which the request's time-out does not count. A transient fault gets one more try.
 func (c *call) complete(ctx context.Context, request model.Request) (model.Reply, error) {

@@ -23,6 +23,7 @@ type attempt struct {
 	answer    []byte // as given, verified or not
 	output    []byte // verified
 	unchecked map[string]string
+	omitted   omissions
 	verdict   Verdict
 	code      Code
 
@@ -119,6 +120,9 @@ func (c *call) conclude(ctx context.Context, a attempt) Result {
 		result.Output = a.output
 		result.Outage = a.outage
 		result.Unchecked, result.reasons = slices.Sorted(maps.Keys(a.unchecked)), a.unchecked
+		if c.parent != nil {
+			result.checker = &c.checker
+		}
 	} else if result.Ran {
 		result.Verdict.Feedback += ranNote
 	}

@@ -1,8 +1,12 @@
 package runtime
 
-import "github.com/conductor/conductor/runtime/internal/check"
+import (
+	"github.com/conductor/conductor/runtime/internal/check"
+	"github.com/conductor/conductor/runtime/internal/check/support"
+)
 
-// ModelCalls is how many model calls one call of a command makes, apart from retries of the transport.
+// ModelCalls is how many model calls one call of a command makes, apart from retries of the transport and
+// the further requests that the checker needs for a long text.
 type ModelCalls struct {
 	// Usual is for when each step runs once and each first answer passes.
 	Usual int `json:"usual"`
@@ -34,20 +38,20 @@ func (c *command) countCalls(known map[*command]ModelCalls) ModelCalls {
 		if b.model != nil {
 			answers = b.model.MaxAttempts
 		}
-		judges := c.countJudges()
+		checks := c.countChecks()
 		if b.owner != c {
-			judges += b.owner.countJudges()
+			checks.Most += b.owner.countChecks().Most
 		}
-		total.Most = min(total.Most+own.Most+answers*judges*check.JudgeTries, plenty)
+		total.Most = min(total.Most+own.Most+answers*checks.Most, plenty)
 		if i == 0 {
-			total.Usual = min(own.Usual+judges, plenty)
+			total.Usual = min(own.Usual+checks.Usual, plenty)
 		}
 	}
 	known[c] = total
 	return total
 }
 
-// countCalls leaves the judges out.
+// countCalls leaves the checks out.
 func (b *body) countCalls(known map[*command]ModelCalls) (total ModelCalls) {
 	if b.model != nil {
 		return ModelCalls{Usual: 1, Most: b.model.MaxAttempts}
@@ -63,11 +67,20 @@ func (b *body) countCalls(known map[*command]ModelCalls) (total ModelCalls) {
 	return total
 }
 
-func (c *command) countJudges() (n int) {
+// countChecks counts the requests about one answer. All supported rules share one.
+func (c *command) countChecks() ModelCalls {
+	var judges int
+	var checker ModelCalls
 	for _, r := range c.Verify {
 		if r.Judge != "" {
-			n++
+			judges++
+		}
+		if r.Supported != "" {
+			checker.Most = support.Tries
+		}
+		if r.Supported != "" && r.When == "" {
+			checker.Usual = 1
 		}
 	}
-	return n
+	return ModelCalls{Usual: judges + checker.Usual, Most: judges*check.JudgeTries + checker.Most}
 }

@@ -28,8 +28,8 @@ type command struct {
 type contract struct {
 	input, output   *schema.Schema
 	require, verify []check.Check
-	// judges are the checks that ask a model, and so run once the others have passed.
-	judges []check.Check
+	// These ask a model, and so run once the others have passed.
+	supported, judges []check.Check
 }
 
 // body is one way to an answer: a command's own, or a fallback.
@@ -79,10 +79,13 @@ func (c *command) compileContract() (*contract, error) {
 		return nil, c.unusable(err)
 	}
 	k := &contract{input: c.Input, output: c.Output, require: require}
-	for _, one := range verify {
-		if one.NeedsModel {
+	for i, one := range verify {
+		switch r := c.Verify[i]; {
+		case r.Supported != "":
+			k.supported = append(k.supported, one)
+		case r.Judge != "":
 			k.judges = append(k.judges, one)
-		} else {
+		default:
 			k.verify = append(k.verify, one)
 		}
 	}

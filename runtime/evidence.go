@@ -31,7 +31,7 @@ type RuleOutcome struct {
 type FieldOutcome struct {
 	// Path has [] for each element of a list.
 	Path string `json:"path"`
-	// Check is the strongest of "recomputed", "grounded", "ruled" and "shape".
+	// Check is the strongest of "recomputed", "grounded", "supported", "ruled" and "shape".
 	Check string   `json:"check"`
 	Rules []string `json:"rules,omitempty"`
 	// Unchecked is the definition's reason why code cannot check it.
@@ -51,14 +51,33 @@ func (t *task) explainFields(answer value.Value) {
 	scope := typecheck.Scope{Vars: map[string]*schema.Schema{"input": t.Input, "output": t.Output, "steps": nil}}
 	reads := make([][]typecheck.Read, len(t.Verify))
 	for i, r := range t.Verify {
-		reads[i] = typecheck.Rule(t.library, r.Expr, scope).Reads
+		if !r.NeedsModel() {
+			reads[i] = typecheck.Rule(t.library, r.Expr, scope).Reads
+		}
 	}
 	g := newGatherer(slices.Concat(reads...), t.evidence.Spans)
 	g.walk("output", field{path: "output", typed: "output"}, answer, t.Output)
 	t.evidence.Spans = g.spans
 	for _, f := range g.fields {
-		t.evidence.Fields = append(t.evidence.Fields, f.outcome(t.Verify, reads))
+		t.evidence.Fields = append(t.evidence.Fields, t.withSupport(f.outcome(t.Verify, reads)))
 	}
+}
+
+// withSupport adds the supported rules that ran on a field.
+func (t *task) withSupport(f FieldOutcome) FieldOutcome {
+	name := strings.TrimPrefix(f.Path[len("output"):], ".")
+	checks := func(field string) bool { return registry.Covers(field, name) }
+	for _, r := range t.Verify {
+		ran := slices.Contains(t.evidence.Rules, RuleOutcome{Name: r.Name, OK: true})
+		if !ran || !slices.ContainsFunc(r.Fields, checks) {
+			continue
+		}
+		f.Rules = append(f.Rules, r.Name)
+		if f.Check == "ruled" || f.Check == "shape" {
+			f.Check = "supported"
+		}
+	}
+	return f
 }
 
 // outcome takes what each of the rules reads.
@@ -113,7 +132,9 @@ func newGatherer(reads []typecheck.Read, spans []functions.Span) *gatherer {
 		reads: reads, spanned: map[string]bool{}, indirect: map[string]functions.Span{}, byPath: map[string]*field{},
 	}
 	for _, s := range spans {
-		if strings.HasPrefix(s.Path, "output") {
+		if s.Statement != "" {
+			g.spans = append(g.spans, s)
+		} else if strings.HasPrefix(s.Path, "output") {
 			g.addSpan(s)
 		} else {
 			g.indirect[string(value.Marshal(s.Value))] = s

@@ -21,7 +21,7 @@ func (rt *Runtime) Fingerprint(name string) string {
 	}
 	var parts []string
 	if configured, ok := rt.options.Model.(model.Configured); ok && c.calls().Most > 0 {
-		parts = append(parts, configured.Fingerprint()+rt.options.ModelName)
+		parts = append(parts, configured.Fingerprint(), rt.options.ModelName, rt.options.Checker)
 	}
 	reached := []*command{c}
 	for i := 0; i < len(reached); i++ {

@@ -12,7 +12,7 @@ func Trace() Option { return func(c *call) { c.trace = &trace{inResult: true} } 
 // Progress has a function told, in words, of each request to a model as it starts. Steps may call it at once.
 func Progress(report func(string)) Option { return func(c *call) { c.progress = report } }
 
-// WithoutJudges asks no judge. An answer that needs one then fails, with it among Verdict.Skipped.
+// WithoutJudges asks no judge and no checker. An answer that needs a judge then fails, with it among Verdict.Skipped.
 func WithoutJudges() Option { return func(c *call) { c.withoutJudges = true } }
 
 // WithHost lets the call reach tools and approvers. Without a host, neither a tool nor an effect runs.

@@ -36,8 +36,12 @@ func (rt *Runtime) satisfies(
 	}
 	other, verdict, err := rt.admit(ctx, c, input, size)
 	if other != nil {
+		other.checker = t.checker
 		_, verdict = other.verify(ctx, output, 0)
 		t.inherited.noteCommand(name, other.uncheckedIn(&registry.Body{}))
+	}
+	if other != nil && verdict.OK {
+		t.inherited.noteCommand(name, other.unsupportedIn(ctx))
 	}
 	return verdict.Feedback, err
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"math"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/internal/check/support"
 )
 
 // Code says why a call failed.
@@ -35,9 +37,9 @@ type Result struct {
 	// Attempts counts the tries of that body.
 	Attempts int     `json:"attempts"`
 	Verdict  Verdict `json:"verdict"`
-	// Unchecked names the output fields that code cannot check.
+	// Unchecked names the output fields that no rule has checked in full.
 	Unchecked []string `json:"unchecked,omitempty"`
-	// ModelCalls counts those of every body, step and judge.
+	// ModelCalls counts those of every body, step, judge and checker.
 	ModelCalls int `json:"modelCalls"`
 	// CostUSD covers every body, and is nil when any part of it is unknown.
 	CostUSD *float64 `json:"costUsd"`
@@ -57,6 +59,8 @@ type Result struct {
 
 	// reasons has the reason for each field under Unchecked.
 	reasons map[string]string
+	// checker is set for a step that passed.
+	checker *support.Checker
 	// declined is set if the failure is an API's own no to the request, and no outage.
 	declined bool
 }
@@ -66,7 +70,8 @@ type Verdict struct {
 	OK     bool     `json:"ok"`
 	Score  int      `json:"score"`
 	Failed []string `json:"failed,omitempty"`
-	// Skipped names the rules that could not be checked, when all the others passed.
+	// Skipped names the rules that did not run, when all the others passed. An answer can be OK without its
+	// supported rules, and their fields are then unchecked.
 	Skipped  []string `json:"skipped,omitempty"`
 	Feedback string   `json:"feedback,omitempty"`
 }

@@ -2,7 +2,7 @@
 // one that the command's rules have not passed.
 //
 // Start at solve.go, which has the loop: the input check (task.go), a body (ask.go, steps.go or tool.go), the checks
-// (verify.go), and then a retry or the next fallback.
+// (verify.go and supported.go), and then a retry or the next fallback.
 package runtime
 
 import (
@@ -40,6 +40,9 @@ type Options struct {
 	Model model.Backend
 	// ModelName, if set, is asked in place of the model that each body names. Judges keep their own.
 	ModelName string
+	// Checker is the model that supported rules ask, or CheckerOff. The default is haiku, or the command's own model
+	// where the back end has none of that name.
+	Checker string
 	// Repeatable is set if Model records or replays. The same call then makes the same requests on any machine.
 	Repeatable bool
 	// MaxModelCalls caps the model calls in flight. The default is DefaultModelCalls.

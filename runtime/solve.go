@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"github.com/conductor/conductor/runtime/internal/check/support"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -59,7 +60,11 @@ type call struct {
 	ran        atomic.Bool
 	cost       *float64
 	modelCalls atomic.Int64
-	// judge is the one that is being asked, and requests has the present attempt's for the trace.
+	// checker remembers what the supported rules have found.
+	checker support.Checker
+	// leaveCore, if set, lets other calls compute while this one waits for a model.
+	leaveCore func()
+	// judge is the rule that is asking a model, and requests has the present attempt's for the trace.
 	judge    string
 	requests []TracedRequest
 	// downModels are not worth asking again. With allDown, none is.
@@ -129,6 +134,7 @@ func (c *call) admit(ctx context.Context, input []byte) (*Result, error) {
 	if c.task == nil {
 		return new(c.conclude(ctx, a)), nil
 	}
+	c.task.checker = &c.checker
 	if c.explain {
 		c.task.evidence = &Evidence{Rules: []RuleOutcome{}}
 	}
@@ -183,6 +189,7 @@ func (c *call) try(ctx context.Context, b *body) (attempt, error) {
 		if t == nil {
 			return a, err
 		}
+		t.checker = &c.checker
 	}
 	if b.definition.Effect && b.definition.Tool == "" {
 		c.noteEffect()

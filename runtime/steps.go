@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/conductor/conductor/runtime/internal/check/support"
 	"github.com/conductor/conductor/runtime/internal/expr/eval"
 	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/registry"
@@ -80,7 +81,9 @@ type stepRun struct {
 	mu     sync.Mutex
 	result StepResult
 	size   int
-	// unchecked and outage are those of its answers.
+	// These are gathered from its answers.
+	skipped   omissions
+	checker   support.Checker
 	unchecked map[string]string
 	outage    string
 }
@@ -129,6 +132,8 @@ func (c *call) runSteps(ctx context.Context, b *body, t *task, a *attempt) bool 
 		outputs.Set(s.As, run.output)
 		t.inherited.noteStep(s.As, run.unchecked)
 		a.outage = cmp.Or(a.outage, run.outage)
+		a.omitted.addRules(run.skipped.rules...)
+		c.checker.Learn(&run.checker)
 	}
 	if failure, failed := errors.AsType[*stepFailure](err); failed {
 		a.code, a.verdict = failure.code, refuse(fault{"steps." + failure.step, failure.feedback})
@@ -299,6 +304,10 @@ func (s *stepRun) count(result Result) {
 	s.size += len(result.Output)
 	s.unchecked = joined(s.unchecked, result.reasons)
 	s.outage = cmp.Or(s.outage, result.Outage)
+	if result.OK {
+		s.skipped.addRules(result.Verdict.Skipped...)
+		s.checker.Learn(result.checker)
+	}
 }
 
 // fail notes a failure, and returns it unless the step may fail. Even an optional step must have been answered:

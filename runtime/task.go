@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/check"
+	"github.com/conductor/conductor/runtime/internal/check/support"
 	"github.com/conductor/conductor/runtime/internal/expr/eval"
 	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/internal/text"
@@ -24,6 +25,8 @@ type task struct {
 	// evidence is that of the last answer, if it was asked for.
 	evidence  *Evidence
 	inherited inherited
+	// checker is the call's, or nil outside one.
+	checker *support.Checker
 }
 
 // admit is the input check. It returns a task, or the verdict that refuses the input.
@@ -62,8 +65,8 @@ func (rt *Runtime) connect(t *task, env *eval.Env) {
 	}
 }
 
-// verify holds an answer to the output schema and the rules, but not to the judges. It returns the answer as the
-// rules saw it, with defaults filled in.
+// verify holds an answer to the output schema and the rules, but not to those that ask a model. It returns the
+// answer as the rules saw it, with defaults filled in.
 func (t *task) verify(ctx context.Context, answer value.Value, size int) (value.Value, Verdict) {
 	if t.evidence != nil {
 		*t.evidence = Evidence{Rules: []RuleOutcome{}}
@@ -82,9 +85,6 @@ func (t *task) verify(ctx context.Context, answer value.Value, size int) (value.
 	if skipped != nil {
 		feedback := strings.Join(skipped, ", ") + ": this reads the pipeline's steps, so only a run can check it"
 		return nil, Verdict{Skipped: skipped, Feedback: feedback}
-	}
-	if t.evidence != nil {
-		t.explainFields(answer)
 	}
 	return answer, passed
 }
@@ -117,7 +117,7 @@ func (t *task) runnableChecks() (checks []check.Check, skipped []string) {
 func (t *task) runChecks(ctx context.Context, checks []check.Check) []fault {
 	var faults []fault
 	for _, c := range checks {
-		outcome := t.runCheck(ctx, c, check.Subject{Env: &t.env})
+		outcome := t.note(c, c.Run(ctx, check.Subject{Env: &t.env}))
 		if !outcome.OK {
 			faults = append(faults, fault{c.Name, outcome.Feedback})
 		}
@@ -125,11 +125,12 @@ func (t *task) runChecks(ctx context.Context, checks []check.Check) []fault {
 	return faults
 }
 
-func (t *task) runCheck(ctx context.Context, c check.Check, subject check.Subject) check.Outcome {
-	outcome := c.Run(ctx, subject)
+// note adds an outcome to the evidence, and returns it with feedback that fits a result.
+func (t *task) note(c check.Check, outcome check.Outcome) check.Outcome {
 	outcome.Feedback = text.Shorten(outcome.Feedback, check.MaxFeedback)
 	if t.evidence != nil {
 		t.evidence.Rules = append(t.evidence.Rules, RuleOutcome{c.Name, outcome.OK, outcome.Feedback})
+		t.evidence.Spans = append(t.evidence.Spans, outcome.Spans...)
 	}
 	return outcome
 }

@@ -21,7 +21,7 @@ type TracedAttempt struct {
 	Via     string `json:"via"`
 	Attempt int    `json:"attempt"`
 	Cached  bool   `json:"cached,omitempty"`
-	// Requests has the body's own, if it is a model, and then the judges'.
+	// Requests has the body's own, if it is a model, and then the checker's and the judges'.
 	Requests []TracedRequest `json:"requests,omitempty"`
 	// Answer is as the body gave it. Unless OK is set, it has not been verified.
 	Answer   string   `json:"answer,omitempty"`
@@ -29,7 +29,7 @@ type TracedAttempt struct {
 	Code     Code     `json:"code,omitempty"`
 	Failed   []string `json:"failed,omitempty"`
 	Feedback string   `json:"feedback,omitempty"`
-	// Ms and CostUSD include its steps and its judges.
+	// Ms and CostUSD include its steps and its checks.
 	Ms      float64  `json:"ms"`
 	CostUSD *float64 `json:"costUsd"`
 }
@@ -123,7 +123,7 @@ func (c *call) reportProgress(request model.Request) {
 		who = "step " + c.step
 	}
 	if c.judge != "" {
-		who += ", judge " + c.judge
+		who += ", rule " + c.judge
 	}
 	c.progress(who + ": waiting for " + request.Model)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/conductor/conductor/runtime/internal/check"
 	"github.com/conductor/conductor/runtime/model"
@@ -18,13 +20,13 @@ func (rt *Runtime) Verify(ctx context.Context, name string, input, output []byte
 		return Result{}, err
 	}
 	c.given = true
-	var release func()
-	if c.command.Judged() {
-		ctx, release = rt.Budgeted(ctx)
-	} else {
-		release = rt.awaitCore(ctx, len(input)+len(output))
+	if c.command.ChecksWithModel() {
+		var done func()
+		ctx, done = rt.Budgeted(ctx)
+		defer done()
 	}
-	defer release()
+	c.leaveCore = sync.OnceFunc(rt.awaitCore(ctx, len(input)+len(output)))
+	defer c.leaveCore()
 	if refusal, err := c.admit(ctx, input); refusal != nil || err != nil {
 		return refused(refusal), err
 	}
@@ -76,12 +78,16 @@ func (c *call) verify(ctx context.Context, a *attempt, t *task, from *registry.B
 		}
 	}
 	for _, t := range tasks {
-		if !c.askJudges(ctx, a, t) {
+		if !c.askChecker(ctx, a, t, from) || !c.askJudges(ctx, a, t) {
 			return
 		}
 	}
 	a.code = ""
-	a.unchecked = c.unchecked(t, from)
+	a.verdict.Skipped = a.omitted.rules
+	a.unchecked = joined(c.unchecked(t, from), a.omitted.fields)
+	if c.task.evidence != nil {
+		c.task.explainFields(verified)
+	}
 	a.output = data
 	if !value.Equal(verified, answer) {
 		a.output = value.Marshal(verified)
@@ -90,31 +96,16 @@ func (c *call) verify(ctx context.Context, a *attempt, t *task, from *registry.B
 
 // askJudges reports whether each judge passes the answer that t's other rules have passed.
 func (c *call) askJudges(ctx context.Context, a *attempt, t *task) bool {
-	if len(t.contract.judges) == 0 {
-		return true
-	}
-	cost := a.cost
-	defer func() {
-		a.cost = cost
-		c.judge = ""
-	}()
-	subject := check.Subject{Env: &t.env}
-	if !c.withoutJudges {
-		subject.Ask = func(ctx context.Context, request model.Request) (model.Reply, error) {
-			reply, err := c.complete(ctx, request)
-			cost = AddCost(cost, reply.CostUSD)
-			return reply, err
-		}
-	}
 	for i, judge := range t.contract.judges {
-		c.judge = judge.Name
-		outcome := t.runCheck(ctx, judge, subject)
+		subject := check.Subject{Env: &t.env}
+		if !c.withoutJudges {
+			subject.Ask = c.asker(a, judge.Name)
+		}
+		outcome := t.note(judge, judge.Run(ctx, subject))
 		if outcome.Err != nil {
-			a.code = codeOf(outcome.Err)
-			a.final = true // another answer would be paid for, and meet the same silence
-			a.verdict = Verdict{Feedback: fmt.Sprintf("%s: the judge gave no verdict: %v", judge.Name, outcome.Err)}
-			for _, unheard := range t.contract.judges[i:] {
-				a.verdict.Skipped = append(a.verdict.Skipped, unheard.Name)
+			a.endUnheard(outcome.Err, []string{judge.Name}, "judge")
+			for _, later := range t.contract.judges[i+1:] {
+				a.verdict.Skipped = append(a.verdict.Skipped, later.Name)
 			}
 			return false
 		}
@@ -124,4 +115,26 @@ func (c *call) askJudges(ctx context.Context, a *attempt, t *task) bool {
 		}
 	}
 	return true
+}
+
+// asker returns a rule's way to a model. What it spends counts for the attempt.
+func (c *call) asker(a *attempt, rule string) check.Ask {
+	return func(ctx context.Context, request model.Request) (model.Reply, error) {
+		if c.leaveCore != nil {
+			c.leaveCore()
+		}
+		c.judge = rule
+		reply, err := c.complete(ctx, request)
+		c.judge = ""
+		a.cost = AddCost(a.cost, reply.CostUSD)
+		return reply, err
+	}
+}
+
+// endUnheard fails the call, because the judge or the checker of some rules gave no verdict.
+func (a *attempt) endUnheard(err error, rules []string, who string) {
+	a.code = codeOf(err)
+	a.final = true // another answer would be paid for, and meet the same silence
+	feedback := fmt.Sprintf("%s: the %s gave no verdict: %v", strings.Join(rules, ", "), who, err)
+	a.verdict = Verdict{Skipped: rules, Feedback: feedback}
 }

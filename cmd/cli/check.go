@@ -137,7 +137,7 @@ func (f *checkFlags) printScore(s compiler.Score) {
 		fmt.Printf("  passed with recorded answers: %s\n", console.Count(s.WithModel, "example"))
 	}
 	if s.LeftToJudge > 0 {
-		fmt.Printf("  left to a judge: %s\n", console.Count(s.LeftToJudge, "more corruption"))
+		fmt.Printf("  left to a model: %s\n", console.Count(s.LeftToJudge, "more corruption"))
 	}
 	for i, survivor := range s.Survivors {
 		if i == few && !f.survivors {

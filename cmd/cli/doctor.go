@@ -16,7 +16,7 @@ func doctorCommand(w *workspace.Workspace) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the set-up, without asking a model",
+		Short: "Check the set-up, and try a checker of your choice on known cases",
 		Args:  arguments(0, 0),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")

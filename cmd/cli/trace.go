@@ -63,7 +63,7 @@ func attemptHeading(a runtime.TracedAttempt) string {
 func requestHeading(r runtime.TracedRequest) string {
 	heading := "asked " + r.Model
 	if r.Judge != "" {
-		heading = "the judge " + r.Judge + " " + heading
+		heading = "the rule " + r.Judge + " " + heading
 	}
 	return fmt.Sprintf("%s (%s)", heading, spent(r.Ms, r.Tokens, r.CostUSD))
 }

@@ -16,10 +16,14 @@ commands:
     verify:
       quoted: all(output.claims, .source in input.sources && grounded(.quote, input.sources[.source]))
       # A real quote proves little if the claim says something else, so the claim must share its words and figures.
-      supported:
+      close_to_the_quote:
         rule: all(output.claims, .text != "" && overlap(.text, .quote) >= 0.5 && numbersNotIn(.text, .quote) == [])
         feedback: say in each claim only what its quote says, with the same figures
       no_new_links: all(output.claims, grounded(urls(.text), input.sources))
+      # Shared words do not show that a claim means the same. The checker reads it against the source that it names.
+      supported:
+        supported: 'map(output.claims, ({claim: .text, according_to: .source}))'
+        by: input.sources
 
     examples:
       - input:

@@ -35,15 +35,19 @@ type Previewer interface {
 
 // Request is one self-contained question.
 type Request struct {
-	Model   string
-	System  string
-	Prompt  string
-	Schema  *schema.Schema
-	Timeout time.Duration
+	Model string
+	// Otherwise, if set, is asked in place of Model by a back end that has no model of that name.
+	Otherwise string
+	System    string
+	Prompt    string
+	Schema    *schema.Schema
+	Timeout   time.Duration
 	// A back end sends those of these settings that its model takes.
 	registry.Sampling
 	// NeedsCost asks the back end to fail if it cannot tell what the request costs.
 	NeedsCost bool
+	// Divisible is set if the caller asks again in smaller parts after an Error that is TooLarge.
+	Divisible bool
 }
 
 // Reply is a model's answer, not yet verified.
@@ -87,9 +91,19 @@ type Error struct {
 	Message string
 	// Unsent is set if no model was asked.
 	Unsent bool
+	// TooLarge is set if the prompt did not fit the model's context or, for a BadAnswer, the answer its limit.
+	TooLarge bool
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// NoVerdict returns the error for a judge or a checker whose last reply was of no use.
+func NoVerdict(message string, last Reply) *Error {
+	if last.Recording != "" {
+		message += "; that reply is recorded in " + last.Recording + ", so delete the file to have it asked again"
+	}
+	return &Error{Fault: BadAnswer, Message: message}
+}
 
 // TimedOut returns the error for a request that got no answer in time.
 func TimedOut(request Request) *Error {

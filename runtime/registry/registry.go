@@ -101,7 +101,7 @@ const (
 	DefaultModel       = "sonnet"
 	DefaultMaxAttempts = 2
 	DefaultTimeoutMs   = 120_000
-	// SmallModel is the default of judges, and picks routes.
+	// SmallModel is the default of judges and of the checker, and picks routes.
 	SmallModel = "haiku"
 )
 
@@ -114,11 +114,33 @@ type Rule struct {
 	// Judge, in place of Expr, is a template of the criteria that Model is asked about.
 	Judge string `json:"judge,omitempty"`
 	Model string `json:"model,omitempty"`
-	// Covers names the output fields that a judge vouches for.
+	// Supported, in place of Expr, gives statements that the value of By must support, if When holds.
+	Supported string `json:"supported,omitempty"`
+	By        string `json:"by,omitempty"`
+	When      string `json:"when,omitempty"`
+	// Covers names the output fields that a judge or a supported rule vouches for in full.
 	Covers []string `json:"covers,omitempty"`
+	// Fields names those that a supported rule checks. They are unchecked where it does not run.
+	Fields []string `json:"fields,omitempty"`
 	// ReadsSteps marks a rule that only a run of the pipeline can check.
 	ReadsSteps bool   `json:"readsSteps,omitempty"`
 	Feedback   string `json:"feedback,omitempty"`
+}
+
+// NeedsModel reports whether the rule is a judge or a supported rule. Those run once the others have passed.
+func (r Rule) NeedsModel() bool { return r.Judge != "" || r.Supported != "" }
+
+// Condition words what the rule requires, for people.
+func (r Rule) Condition() string {
+	switch {
+	case r.Judge != "":
+		return "judged by " + r.Model + ": " + r.Judge
+	case r.When != "":
+		return r.Supported + " is supported by " + r.By + ", when " + r.When
+	case r.Supported != "":
+		return r.Supported + " is supported by " + r.By
+	}
+	return r.Expr
 }
 
 // Freeform is the fallback that asks a model afresh, with the description before the author's prompt.
@@ -164,6 +186,9 @@ func (c *Command) Bodies() []*Body {
 	}
 	return bodies
 }
+
+// ChecksWithModel reports whether any of the command's rules needs a model.
+func (c *Command) ChecksWithModel() bool { return slices.ContainsFunc(c.Verify, Rule.NeedsModel) }
 
 // Judged reports whether the command has a rule that a model judges.
 func (c *Command) Judged() bool {

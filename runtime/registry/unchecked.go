@@ -6,14 +6,21 @@ import (
 	"strings"
 )
 
-// JudgeCovers reports whether one of the command's judges vouches for a field of the output.
+// JudgeCovers reports whether a judge or a supported rule of the command vouches for a field of the output.
 func (c *Command) JudgeCovers(field string) bool {
 	return slices.ContainsFunc(c.Verify, func(r Rule) bool {
 		return slices.ContainsFunc(r.Covers, func(name string) bool { return Covers(name, field) })
 	})
 }
 
-// Unjudged returns those of the unchecked fields that none of the command's judges covers.
+// ModelChecks reports whether a rule that needs a model covers a field of the output, or checks a part of it.
+func (c *Command) ModelChecks(field string) bool {
+	return c.JudgeCovers(field) || slices.ContainsFunc(c.Verify, func(r Rule) bool {
+		return slices.ContainsFunc(r.Fields, func(name string) bool { return Covers(name, field) })
+	})
+}
+
+// Unjudged returns those of the unchecked fields that no judge or supported rule of the command covers.
 func (c *Command) Unjudged(unchecked map[string]string) map[string]string {
 	left := maps.Clone(unchecked)
 	maps.DeleteFunc(left, func(field, _ string) bool { return c.JudgeCovers(field) })

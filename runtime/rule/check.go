@@ -40,6 +40,16 @@ func (l *Library) CheckList(source string, scope Scope) Findings {
 	return Findings(typecheck.List(l.Functions, source, typecheck.Scope(scope)))
 }
 
+// CheckValue finds every fault in an expression of any type.
+func (l *Library) CheckValue(source string, scope Scope) Findings {
+	return Findings(typecheck.Value(l.Functions, source, typecheck.Scope(scope)))
+}
+
+// FieldsIn returns the fields of c's output that an expression looks into. whole is set if it is nothing but their path.
+func (l *Library) FieldsIn(source string, c *registry.Command) (fields []string, whole bool) {
+	return dataflow.FieldsIn(l.Functions, source, c)
+}
+
 // CheckTemplate finds every fault in the {{ expressions }} of a text.
 func (l *Library) CheckTemplate(source string, scope Scope) Findings {
 	return Findings(typecheck.Template(l.Functions, source, typecheck.Scope(scope)))

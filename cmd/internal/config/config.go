@@ -61,14 +61,15 @@ func (c Config) Files() []string { return slices.Clone(c.files) }
 // Options returns the model and the budget, with the environment's settings in place of the file's. modelName,
 // if set, is asked in place of the model that each body names.
 func (c Config) Options(modelName string) (runtime.Options, error) {
-	o := runtime.Options{ModelName: modelName}
+	settings, errChecker := c.Model.inUse()
+	o := runtime.Options{ModelName: modelName, Checker: settings.Checker}
 	var errModel, errCalls, errUSD, errTokens, errTime error
-	o.Model, errModel = c.Model.backend(modelName)
+	o.Model, errModel = settings.backend(modelName)
 	o.MaxModelCalls, errCalls = count("CONDUCTOR_MAX_MODEL_CALLS", cmp.Or(c.Model.MaxCalls, runtime.DefaultModelCalls))
 	o.Budget.USD, errUSD = c.Budget.dollars()
 	o.Budget.Tokens, errTokens = count("CONDUCTOR_BUDGET_TOKENS", c.Budget.Tokens)
 	o.Budget.Time, errTime = c.Budget.duration()
-	return o, cmp.Or(errModel, errCalls, errUSD, errTokens, errTime)
+	return o, cmp.Or(errChecker, errModel, errCalls, errUSD, errTokens, errTime)
 }
 
 // count returns the number in a variable, if that is set.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/model/api"
 	"github.com/conductor/conductor/runtime/model/claude"
@@ -20,26 +21,65 @@ type Model struct {
 	Backend   string               `json:"backend"`
 	URL       string               `json:"url"`
 	KeyEnv    string               `json:"keyEnv"`
+	Checker   string               `json:"checker"`
 	Names     map[string]string    `json:"names"`
 	Prices    map[string]api.Price `json:"prices"`
 	MaxTokens int                  `json:"maxTokens"`
 	MaxCalls  int                  `json:"maxCalls"`
 }
 
-func (m Model) backend(chosen string) (model.Backend, error) {
+// inUse returns the settings with the environment's back end, model and checker in place of the file's.
+func (m Model) inUse() (Model, error) {
 	name := cmp.Or(os.Getenv("CONDUCTOR_BACKEND"), m.Backend, "claude")
 	if m.Backend != "" && m.Backend != name { // the file's address, key and names are another service's
+		off := strings.EqualFold(m.Checker, runtime.CheckerOff)
 		m = Model{Prices: m.Prices}
+		if off {
+			m.Checker = runtime.CheckerOff
+		}
 	}
+	m.Backend = name
 	if only := os.Getenv("CONDUCTOR_MODEL"); only != "" {
 		m.Names = map[string]string{"*": only}
 	}
-	// Only the definitions' own names stand for another model. Under *, any other would become the same one unseen.
-	if chosen != "" && m.Names[chosen] == "" && !slices.Contains([]string{"haiku", "sonnet", "opus"}, chosen) {
-		names := map[string]string{chosen: chosen}
+	m.Checker = cmp.Or(strings.TrimSpace(os.Getenv("CONDUCTOR_CHECKER")), m.Checker)
+	if strings.EqualFold(m.Checker, runtime.CheckerOff) {
+		m.Checker = runtime.CheckerOff
+	}
+	if strings.HasPrefix(m.Checker, "-") || strings.ContainsAny(m.Checker, " \n\t") {
+		return m, fmt.Errorf("the checker is %q; set CONDUCTOR_CHECKER or model.checker to a model's name, or off", m.Checker)
+	}
+	return m, nil
+}
+
+// ChoosesChecker reports whether the checker is a model of the user's choice, and not a vendor's small one or off.
+func (m Model) ChoosesChecker() bool {
+	m, _ = m.inUse()
+	if m.Checker != "" {
+		return m.Checker != runtime.CheckerOff
+	}
+	ownServer := m.Backend == "openai" && m.URL+os.Getenv("OPENAI_BASE_URL") != ""
+	return ownServer || m.Names["haiku"]+m.Names["*"] != ""
+}
+
+// withOwnName lets a model that the user has named be asked by that name. Only the definitions' own names stand for
+// another model: under *, any other would become the same one unseen.
+func (m Model) withOwnName(name string) Model {
+	if m.Names[name] == "" && !slices.Contains([]string{"", "haiku", "sonnet", "opus"}, name) {
+		names := map[string]string{name: name}
 		maps.Copy(names, m.Names)
 		m.Names = names
 	}
+	return m
+}
+
+// backend takes settings that are in use, and the model that --model names.
+func (m Model) backend(chosen string) (model.Backend, error) {
+	m = m.withOwnName(chosen)
+	if m.Checker != runtime.CheckerOff {
+		m = m.withOwnName(m.Checker)
+	}
+	name := m.Backend
 	switch name {
 	case "claude":
 		return claude.Backend{Program: os.Getenv("CONDUCTOR_CLAUDE"), Names: m.Names}, nil

@@ -1,4 +1,5 @@
-// Package doctor checks a workspace's set-up, without asking a model. Start at Examine.
+// Package doctor checks a workspace's set-up. It asks no model but a checker that the user has chosen.
+// Start at Examine.
 package doctor
 
 import (
@@ -39,6 +40,7 @@ var checks = []struct {
 	{"ledger", Failed, checkLedger},
 	{"hooks", Warning, checkHooks},
 	{"model", Warning, checkModel},
+	{"checker", Warning, checkChecker},
 	{"path", Warning, checkPath},
 }
 

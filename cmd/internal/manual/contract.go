@@ -74,11 +74,8 @@ func fieldRows(all []field) [][]string {
 func ruleRows(rules []registry.Rule) [][]string {
 	var rows [][]string
 	for _, r := range rules {
-		text := r.Expr
-		if r.Judge != "" {
-			text = "judged by " + r.Model + ": " + r.Judge
-		}
-		if r.Covers != nil {
+		text := r.Condition()
+		if r.Judge != "" && r.Covers != nil {
 			text += "\ncovers " + strings.Join(r.Covers, ", ")
 		}
 		name := r.Name

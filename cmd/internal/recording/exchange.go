@@ -39,8 +39,10 @@ type reply struct {
 	// Bytes is an answer that is not UTF-8. As text it would be mended, and might then pass.
 	Bytes []byte `json:"bytes,omitempty"`
 	// Unusable is worth another attempt, and Declined is not.
-	Unusable string   `json:"unusable,omitempty"`
-	Declined string   `json:"declined,omitempty"`
+	Unusable string `json:"unusable,omitempty"`
+	Declined string `json:"declined,omitempty"`
+	// TooLarge says of either that a smaller request may do.
+	TooLarge bool     `json:"tooLarge,omitempty"`
 	Tokens   int      `json:"tokens,omitempty"`
 	CostUSD  *float64 `json:"costUsd,omitempty"`
 }
@@ -74,6 +76,7 @@ func newReply(given model.Reply, failure *model.Error) *reply {
 	} else if failure == nil || len(given.Answer) > 0 {
 		r.Answer = split(string(given.Answer))
 	}
+	r.TooLarge = failure != nil && failure.TooLarge
 	if failure != nil && failure.Fault == model.BadAnswer {
 		r.Unusable = failure.Message
 	} else if failure != nil {
@@ -95,9 +98,9 @@ func (r *reply) replay() (model.Reply, error) {
 	}
 	switch {
 	case r.Unusable != "":
-		return given, &model.Error{Fault: model.BadAnswer, Message: r.Unusable}
+		return given, &model.Error{Fault: model.BadAnswer, Message: r.Unusable, TooLarge: r.TooLarge}
 	case r.Declined != "":
-		return given, &model.Error{Fault: model.BadRequest, Message: r.Declined}
+		return given, &model.Error{Fault: model.BadRequest, Message: r.Declined, TooLarge: r.TooLarge}
 	}
 	return given, nil
 }

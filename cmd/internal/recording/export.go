@@ -109,7 +109,7 @@ func (x *export) isAnswered(dir string) bool {
 	return true
 }
 
-func (x *export) add(dir string, e exchange, configured model.Backend) error {
+func (x *export) add(dir string, e exchange, request model.Request, configured model.Backend) error {
 	id := e.id()
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -122,7 +122,7 @@ func (x *export) add(dir string, e exchange, configured model.Backend) error {
 			return err
 		}
 	}
-	body, name := api.BatchBody(configured, e.Request.request())
+	body, name := api.BatchBody(configured, request)
 	line := value.Encode(batchRequest{ID: id, Method: "POST", URL: "/v1/chat/completions", Body: body})
 	if _, err := x.file.Write(append(line, '\n')); err != nil {
 		return err

@@ -94,7 +94,7 @@ func (b backend) Complete(ctx context.Context, request model.Request) (model.Rep
 	case !errors.Is(err, fs.ErrNotExist):
 		return unrecorded(err)
 	case b.Replay:
-		return unrecorded(b.missing(e))
+		return unrecorded(b.missing(e, request))
 	}
 	return b.record(ctx, request, e)
 }
@@ -106,7 +106,9 @@ func (b backend) record(ctx context.Context, request model.Request, e exchange) 
 	}
 	paid, err := b.live.Complete(ctx, request)
 	failure, known := errors.AsType[*model.Error](err)
-	if err != nil && (!known || failure.Fault != model.BadAnswer) {
+	// A replay has to meet the same limit, or it would not ask for the same parts.
+	divides := known && failure.TooLarge && request.Divisible
+	if err != nil && !divides && (!known || failure.Fault != model.BadAnswer) {
 		return paid, err
 	}
 	e.Reply = newReply(paid, failure)
@@ -123,11 +125,11 @@ func (b backend) record(ctx context.Context, request model.Request, e exchange) 
 }
 
 // missing exports a request if that was asked for, and returns what to tell of it.
-func (b backend) missing(e exchange) error {
+func (b backend) missing(e exchange, request model.Request) error {
 	lead := "this request is not recorded in " + b.Dir
 	switch {
 	case b.export != nil:
-		if err := b.export.add(b.Dir, e, b.live); err != nil {
+		if err := b.export.add(b.Dir, e, request, b.live); err != nil {
 			return fmt.Errorf("%s, and could not be exported: %w", lead, err)
 		}
 		return fmt.Errorf("%s; it is exported to %s", lead, b.Export)

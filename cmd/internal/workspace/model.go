@@ -17,6 +17,9 @@ func (w *Workspace) ChooseModel(name string) error {
 	return nil
 }
 
+// ChoosesChecker reports whether the loaded config has a checker of the user's choice.
+func (w *Workspace) ChoosesChecker() bool { return w.config.Load().Model.ChoosesChecker() }
+
 // Preview returns a request as the back end of the loaded config would send it.
 func (w *Workspace) Preview(request model.Request) (json.RawMessage, error) {
 	o, err := w.config.Load().Options(w.Model)

@@ -29,7 +29,8 @@ type Score struct {
 	Survivors []string `json:"survivors"`
 	// Skipped names the rules that were not tested, as they need a model.
 	Skipped []string `json:"skipped,omitempty"`
-	// LeftToJudge counts the corruptions that only a judge could refuse. They are not among Corruptions.
+	// LeftToJudge counts the corruptions that only a judge or the checker could refuse. They are not among
+	// Corruptions.
 	LeftToJudge int `json:"leftToJudge,omitempty"`
 	// WithModel counts the examples that passed the whole loop with recorded answers.
 	WithModel int `json:"withModel,omitempty"`
@@ -89,7 +90,7 @@ func (a Auditor) Run(ctx context.Context, def *define.Definition, diags *diag.Li
 
 func (t *audit) skipRulesThatNeedAModel() {
 	for _, r := range t.def.Verify {
-		if r.Judge != "" || r.ReadsSteps && !t.Runtime.Pure(t.def.Name) {
+		if r.NeedsModel() || r.ReadsSteps && !t.Runtime.Pure(t.def.Name) {
 			t.score.Skipped = append(t.score.Skipped, r.Name)
 			t.Fired[examples.RuleName{Name: r.Name, Verify: true}] = true
 		}
@@ -120,7 +121,7 @@ func (t *audit) corruptOutput(ctx context.Context, good examples.Pair) error {
 		case result.OK && value.Equal(verified, original): // a default made it right again
 		case !result.OK && result.Verdict.Skipped == nil:
 			t.noteCaught(m)
-		case t.excused(m, (*define.Definition).JudgeCovers):
+		case t.excused(m, (*define.Definition).ModelChecks):
 			t.score.LeftToJudge++
 		default:
 			t.noteSurvivor(m)

@@ -46,7 +46,7 @@ func (t *audit) warnOfFields(rules map[string]rule.Findings) {
 	caught := slices.Collect(maps.Keys(t.caught))
 	survivors := slices.Sorted(maps.Keys(t.survivor))
 	for _, field := range mutate.Fields(t.def.Output) {
-		if declaredUnchecked(t.def, field) || t.def.JudgeCovers(field) {
+		if declaredUnchecked(t.def, field) || t.def.ModelChecks(field) {
 			continue
 		}
 		within := func(other string) bool { return mutate.Within(other, field) }

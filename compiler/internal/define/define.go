@@ -44,6 +44,8 @@ const (
 	// List and StepInput are a step's each and input.
 	List
 	StepInput
+	// Value is a supported rule's statements or source, which may have any type.
+	Value
 )
 
 // Expression is a text that the rule checker has yet to see.

@@ -10,7 +10,7 @@ import (
 // The keys whose absence would pass unseen, and would leave something unchecked or untested.
 var decidingKeys = []string{
 	"commands", "gates", "verify", "require", "rule", "judge", "when", "each", "steps", "fallbacks", "effectful",
-	"examples", "output", "rejects", "fails", "reply",
+	"examples", "output", "rejects", "fails", "reply", "supported", "by",
 }
 
 // refuseDroppedKeys reports the keys that were written in a mapping of fixed keys, and that CUE or YAML left out.
@@ -25,7 +25,7 @@ func (r *reader) refuseDroppedKeys(n *load.Node, valid []string) {
 	}
 	for _, lost := range n.Overridden {
 		switch lost.Key {
-		case "rule", "judge", "when":
+		case "rule", "judge", "supported", "by", "when":
 			r.refuseReplaced(lost, n.Get(lost.Key), "merge a mapping that has no "+lost.Key+", or join the two")
 		case "verify", "require", "gates":
 			r.replacedSets = append(r.replacedSets, lost)
@@ -100,7 +100,7 @@ func (r *reader) refuseReplaced(lost load.Member, kept *load.Node, remedy string
 
 // condition returns the text of a rule, however it is written. For a command it is the place, which no other has.
 func condition(n *load.Node) string {
-	for _, key := range []string{"rule", "judge"} {
+	for _, key := range []string{"rule", "judge", "supported"} {
 		if inner := n.Get(key); inner != nil {
 			return condition(inner)
 		}

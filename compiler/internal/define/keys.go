@@ -16,12 +16,13 @@ var (
 		"description", "input", "output", "run", "verify", "require",
 		"fallbacks", "examples", "unchecked", "trust", "effectful",
 	}
-	runKeys     = []string{"expr", "model", "steps", "tool", "input", "result"}
-	modelKeys   = []string{"prompt", "system", "name", "maxAttempts", "timeout", "temperature", "seed", "effort"}
-	ruleKeys    = []string{"rule", "feedback", "description"}
-	judgeKeys   = []string{"judge", "covers", "model", "description"}
-	stepKeys    = []string{"as", "command", "input", "when", "each", "optional"}
-	exampleKeys = []string{"input", "output", "rejects", "fails", "shot", "reply"}
+	runKeys       = []string{"expr", "model", "steps", "tool", "input", "result"}
+	modelKeys     = []string{"prompt", "system", "name", "maxAttempts", "timeout", "temperature", "seed", "effort"}
+	ruleKeys      = []string{"rule", "feedback", "description"}
+	judgeKeys     = []string{"judge", "covers", "model", "description"}
+	supportedKeys = []string{"supported", "by", "when", "feedback", "description"}
+	stepKeys      = []string{"as", "command", "input", "when", "each", "optional"}
+	exampleKeys   = []string{"input", "output", "rejects", "fails", "shot", "reply"}
 
 	gateKeys        = []string{"on", "rule", "feedback", "description", "examples"}
 	gateExampleKeys = []string{"facts", "passes"}
@@ -38,6 +39,7 @@ func homeOf(key string) string {
 		{modelKeys, "under run.model"},
 		{slices.Concat(ruleKeys, judgeKeys), "under a rule's name"},
 		{stepKeys, "in a step"},
+		{supportedKeys, "under a rule's name"},
 		{exampleKeys, "in an example"},
 	} {
 		if slices.Contains(home.keys, key) {

@@ -15,12 +15,18 @@ func (r *reader) rules(key load.Member, seesOutput bool) []registry.Rule {
 		return nil
 	}
 	r.refuseDroppedNames(key.Node)
+	// Either word alone may be a rule's name.
+	flat := key.Get("supported") != nil && key.Get("by") != nil && key.Get("by").Kind != load.Map
 	var rules []registry.Rule
 	for _, m := range key.Members {
 		r.refuseHiddenParts(m.Node)
 		switch {
 		case m.Key == "judge" && m.Kind != load.Map, m.Key == "feedback": // these belong one level deeper
 			r.unknownKey(m, nil)
+		case flat && (m.Key == "supported" || m.Key == "by"):
+			r.unknownKey(m, nil)
+		case m.Get("supported") != nil, m.Get("by") != nil:
+			rules = append(rules, r.supported(m, seesOutput))
 		case m.Get("judge") != nil:
 			rules = append(rules, r.judge(m, seesOutput))
 		default:
@@ -60,6 +66,25 @@ func (r *reader) judge(m load.Member, seesOutput bool) registry.Rule {
 		Judge:       criteria,
 		Covers:      r.covers(m.Get("covers")),
 		Model:       r.modelName(m.Get("model"), registry.SmallModel),
+		Description: r.description(m.Node),
+	}
+}
+
+func (r *reader) supported(m load.Member, seesOutput bool) registry.Rule {
+	r.keys(m.Node, m.Pos, "the rule "+m.Key, supportedKeys, "supported", "by")
+	if !seesOutput {
+		r.diags.Errorf(m.Pos, "misplaced-key",
+			"a supported rule belongs under verify; require is checked before any model is asked")
+	}
+	read := func(key string, role Role) string {
+		return r.expression(Expression{Node: m.Get(key), Role: role, SeesOutput: true, Name: m.Key}, key)
+	}
+	return registry.Rule{
+		Name:        m.Key,
+		Supported:   read("supported", Value),
+		By:          read("by", Value),
+		When:        read("when", Rule),
+		Feedback:    r.expression(Expression{Node: m.Get("feedback"), Role: Template, SeesOutput: true}, "feedback"),
 		Description: r.description(m.Node),
 	}
 }

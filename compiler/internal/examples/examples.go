@@ -121,11 +121,11 @@ func (r *runner) failure(e registry.Example, n *load.Node, result runtime.Result
 	case result.Code == runtime.InvalidInput:
 	case r.def.Run.Model != nil:
 		r.fail(n, accepted+"without a model only a refused input can fail, so list wrong answers under rejects")
-	case result.OK:
+	case result.OK && result.Verdict.Skipped == nil:
 		r.fail(n, "the example should fail, but gives %s", brief(result.Output))
 	case r.def.Run.Tool != "" && e.Reply == nil:
 		r.fail(n, accepted+"give the tool's reply on which it fails")
-	case r.wentWithout(result):
+	case result.OK, r.wentWithout(result):
 		r.untested(n, "the input is accepted, and only a model or a tool could show that this example fails; "+
 			"refuse the input under require, list wrong answers under rejects, or remove the example")
 	}
@@ -148,7 +148,7 @@ func (r *runner) reject(ctx context.Context, wrong Pair, n *load.Node) error {
 	}
 	r.Note(result)
 	switch {
-	case result.OK:
+	case result.OK && result.Verdict.Skipped == nil:
 		r.fail(n, "this wrong answer passes every rule; add a rule that refuses it")
 	case result.Code == runtime.InvalidInput:
 		r.untested(n, "the input is refused, so no rule sees this wrong answer; "+

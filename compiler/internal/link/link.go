@@ -87,6 +87,9 @@ func (l *linker) command(d *define.Definition) {
 	for _, e := range d.Expressions {
 		l.ownExpression(d, e, steps)
 	}
+	if !d.Faulty && !l.diags.ErrorsSince(mark) {
+		l.supportedRules(d)
+	}
 	for i, f := range d.Fallbacks {
 		l.fallback(d, f.Command, d.FallbackPos[i])
 	}
@@ -124,7 +127,7 @@ func (l *linker) pure(c *registry.Command, seen map[*registry.Command]bool) bool
 	}
 	seen[c] = true
 	reachesOut := func(b *registry.Body) bool { return b.Model != nil || b.Tool != "" }
-	if c.Judged() || c.Effectful || slices.ContainsFunc(c.Bodies(), reachesOut) {
+	if c.ChecksWithModel() || c.Effectful || slices.ContainsFunc(c.Bodies(), reachesOut) {
 		return false
 	}
 	for _, name := range commandsRunBy(c) {
@@ -210,6 +213,8 @@ func (l *linker) expression(
 			return l.library.CheckBody(source, scope, d.Output)
 		case define.Rule:
 			return l.library.CheckRule(source, scope)
+		case define.Value:
+			return l.library.CheckValue(source, scope)
 		case define.List:
 			return l.library.CheckList(source, scope)
 		case define.StepInput:

@@ -69,7 +69,8 @@ func (n *Node) IdlePatterns() []diag.Pos {
 
 func isRule(v cue.Value) bool {
 	isText := func(v cue.Value) bool { return v.Kind() == cue.StringKind }
-	return isText(v) || isText(v.LookupPath(cue.ParsePath("rule"))) || isText(v.LookupPath(cue.ParsePath("judge")))
+	hasText := func(key string) bool { return isText(v.LookupPath(cue.ParsePath(key))) }
+	return isText(v) || hasText("rule") || hasText("judge") || hasText("supported")
 }
 
 // holdsValue tells what was written to take effect from a mere type, such as `feedback?: string`.

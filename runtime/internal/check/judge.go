@@ -59,11 +59,9 @@ func (j judge) run(ctx context.Context, s Subject) Outcome {
 		Prompt: fmt.Sprintf("Criteria:\n%s\n\nInput, as JSON:\n%s\n\nAnswer to judge, as JSON:\n%s",
 			criteria, value.Marshal(s.Env.Vars["input"]), value.Marshal(s.Env.Vars["output"])),
 	}
-	message := "its reply was neither a pass nor a refusal"
-	var recording string
+	var reply model.Reply
 	for range JudgeTries {
-		reply, err := s.Ask(ctx, request)
-		recording = reply.Recording
+		reply, err = s.Ask(ctx, request)
 		if failure, known := errors.AsType[*model.Error](err); known && failure.Fault == model.BadAnswer {
 			continue
 		}
@@ -76,8 +74,5 @@ func (j judge) run(ctx context.Context, s Subject) Outcome {
 			return Outcome{OK: pass, Feedback: verdict.Text("reason")}
 		}
 	}
-	if recording != "" {
-		message += "; that reply is recorded in " + recording + ", so delete the file to have it asked again"
-	}
-	return Outcome{Err: &model.Error{Fault: model.BadAnswer, Message: message}}
+	return Outcome{Err: model.NoVerdict("its reply was neither a pass nor a refusal", reply)}
 }

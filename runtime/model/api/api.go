@@ -109,9 +109,17 @@ func (b *backend) modelName(name string) string {
 	return cmp.Or(b.Names[name], b.Names["*"], b.defaults[name], name)
 }
 
+// modelFor returns the service's name for the model that a request is for.
+func (b *backend) modelFor(request model.Request) string {
+	if request.Otherwise != "" && b.Names[request.Model]+b.Names["*"]+b.defaults[request.Model] == "" {
+		return b.modelName(request.Otherwise)
+	}
+	return b.modelName(request.Model)
+}
+
 // Complete implements model.Backend.
 func (b *backend) Complete(ctx context.Context, request model.Request) (model.Reply, error) {
-	name := b.modelName(request.Model)
+	name := b.modelFor(request)
 	reply := model.Reply{Model: name, CostUSD: new(0.0)}
 	if err := b.ready(name, request.NeedsCost); err != nil {
 		return reply, err
@@ -135,7 +143,7 @@ func (b *backend) Complete(ctx context.Context, request model.Request) (model.Re
 	}
 	switch {
 	case unusable != nil:
-		return reply, &model.Error{Fault: unusable.Fault, Message: b.excerpt(unusable.Message)}
+		return reply, &model.Error{Fault: unusable.Fault, Message: b.excerpt(unusable.Message), TooLarge: unusable.TooLarge}
 	case request.NeedsCost && reply.CostUSD == nil:
 		return reply, b.unpriced(name)
 	case strings.TrimSpace(a.text) == "":
@@ -165,7 +173,7 @@ func (b *backend) question(name string, request model.Request) question {
 
 // Preview implements model.Previewer. It gives the body of the request.
 func (b *backend) Preview(request model.Request) []byte {
-	return b.dialect.request(b.question(b.modelName(request.Model), request)).JSON()
+	return b.dialect.request(b.question(b.modelFor(request), request)).JSON()
 }
 
 // ask sends a question, in a plainer variant each time that the server refuses the one before.

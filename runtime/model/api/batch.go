@@ -16,7 +16,7 @@ func BatchBody(configured model.Backend, request model.Request) (body json.RawMe
 	if !isAPI || b.kind != "openai" {
 		b = OpenAI(Options{}).(*backend)
 	}
-	return b.Preview(request), b.modelName(request.Model)
+	return b.Preview(request), b.modelFor(request)
 }
 
 // BatchReply reads a chat completion that answers a BatchBody, as Complete would have. A batch has prices of its own,

@@ -15,6 +15,7 @@ import (
 func (b *backend) explain(err error, name string) error {
 	fault, next := model.Unavailable, "check model.url, and that the server is running"
 	var status *statusError
+	tooLarge := false
 	if errors.As(err, &status) {
 		fault = model.BadRequest
 		switch {
@@ -28,13 +29,15 @@ func (b *backend) explain(err error, name string) error {
 			next = fmt.Sprintf("check model.url, and say under model.names which model %s is", name)
 		case status.retryable():
 			next = "try again later"
-		case status.mentions("context size", "context length", "context_length", "context window", "prompt is too long"):
-			next = "give the model a larger context, or split the input"
+		case status.status == http.StatusRequestEntityTooLarge,
+			status.mentions("context size", "context length", "context_length", "context window", "prompt is too long"):
+			next, tooLarge = "give the model a larger context, or split the input", true
 		case status.status >= http.StatusBadRequest:
 			next = "the same request would fail again"
 		}
 	}
-	return &model.Error{Fault: fault, Message: fmt.Sprintf("the model call failed: %s; %s", b.excerpt(err.Error()), next)}
+	message := fmt.Sprintf("the model call failed: %s; %s", b.excerpt(err.Error()), next)
+	return &model.Error{Fault: fault, Message: message, TooLarge: tooLarge}
 }
 
 // A shorter key, such as the "ollama" or "none" that local servers are given, is an ordinary word.
@@ -79,8 +82,9 @@ var errEcho = &model.Error{
 }
 
 var errCutOff = &model.Error{
-	Fault:   model.BadAnswer,
-	Message: "the answer was cut off at the output limit; be briefer, or raise model.maxTokens in the config",
+	Fault:    model.BadAnswer,
+	Message:  "the answer was cut off at the output limit; be briefer, or raise model.maxTokens in the config",
+	TooLarge: true,
 }
 
 func refused(reason string) error {

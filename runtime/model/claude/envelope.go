@@ -151,5 +151,6 @@ func (l login) failure(e envelope) error {
 	case e.Subtype == "error_max_budget_usd", wouldRecur(e.Status):
 		fault = model.BadRequest
 	}
-	return &model.Error{Fault: fault, Message: message}
+	tooLarge := e.APIError == "max_output_tokens" || strings.Contains(strings.ToLower(said), "prompt is too long")
+	return &model.Error{Fault: fault, Message: message, TooLarge: tooLarge}
 }

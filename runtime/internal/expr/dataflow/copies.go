@@ -1,6 +1,7 @@
-// Package dataflow follows values through the expressions of a definition, without running them. It answers three
+// Package dataflow follows values through the expressions of a definition, without running them. It answers four
 // questions, each in a file of its own: which fields are plain copies (Copies), which rules only repeat the body
-// (Repeats), and which fields rest on something that no rule has checked (Unchecked). Start at any of those.
+// (Repeats), which fields an expression looks into (FieldsIn), and which rest on something that no rule has checked
+// (Unchecked). Start at any of those.
 package dataflow
 
 import (

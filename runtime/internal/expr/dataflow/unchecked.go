@@ -99,16 +99,12 @@ func (t *tracer) markValue(field string, node ast.Node, source string) {
 
 // markAll marks a whole field, or every field for "".
 func (t *tracer) markAll(field, reason string) {
-	output := t.command.Output
-	switch {
-	case field != "":
+	if field != "" {
 		t.marks[field] = reason
-	case !output.Closed() || output.Has("patternProperties"):
-		t.marks[registry.AllFields] = reason
-	default:
-		for _, name := range output.Names() {
-			t.marks[name] = reason
-		}
+		return
+	}
+	for _, name := range allFields(t.command.Output) {
+		t.marks[name] = reason
 	}
 }
 

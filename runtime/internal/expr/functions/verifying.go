@@ -64,6 +64,8 @@ type Span struct {
 	Start int    `json:"start"`
 	End   int    `json:"end"`
 	Text  string `json:"text"`
+	// Statement is what the checker quoted Text for, under a supported rule.
+	Statement string `json:"statement,omitempty"`
 	// Value is what was looked for.
 	Value value.Value `json:"-"`
 }

@@ -62,6 +62,14 @@ func Rule(library *functions.Library, source string, scope Scope) Findings {
 	})
 }
 
+// Value checks an expression of any type, and notes what it reads of the output.
+func Value(library *functions.Library, source string, scope Scope) Findings {
+	return check(library, source, scope, func(c *checker, root ast.Node, _ *types.Type) {
+		c.watched = "output"
+		c.noteReads(root, role{use: Whole})
+	})
+}
+
 // StepReads returns what an expression reads of the variable steps.
 func StepReads(library *functions.Library, source string, scope Scope) []Read {
 	return check(library, source, scope, func(c *checker, root ast.Node, _ *types.Type) {

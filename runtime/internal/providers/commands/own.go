@@ -21,8 +21,8 @@ import (
 const VerifyName = "conductor__verify"
 
 const (
-	verifyDescription = "Have your own answer checked by a command's rules, with no model call unless the command " +
-		"has a judge. Give the input that you would send to the command, and the output that you made. " +
+	verifyDescription = "Have your own answer checked by a command's rules, with no model call unless a rule " +
+		"needs one. Give the input that you would send to the command, and the output that you made. " +
 		"If ok is false, mend what verdict.feedback names and try again."
 	verifyInput = `{"type": "object", "required": ["command", "input", "output"], "additionalProperties": false,
 	"properties": {
@@ -56,10 +56,10 @@ func Verify(all *runtime.Runtime, find Finder) Tool {
 	t.Pure = func(arguments json.RawMessage) bool {
 		rt, name := find(value.Shallow(arguments).Text("command"))
 		c, err := rt.Command(name)
-		return err != nil || !c.Judged()
+		return err != nil || !c.ChecksWithModel()
 	}
-	hasJudges := slices.ContainsFunc(all.Commands(), (*registry.Command).Judged)
-	return t.own(verifyDescription, verifyInput, !hasJudges, run)
+	asksModel := slices.ContainsFunc(all.Commands(), (*registry.Command).ChecksWithModel)
+	return t.own(verifyDescription, verifyInput, !asksModel, run)
 }
 
 func verify(ctx context.Context, find Finder, arguments []byte, options []runtime.Option) (runtime.Result, error) {

@@ -49,5 +49,5 @@ func PromptCut(read int) error {
 	const message = "the server cut the prompt to %d tokens to fit its context, " +
 		"so the model saw only a part of the input; " +
 		"give it a larger context (OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp), or split the input"
-	return &model.Error{Fault: model.BadRequest, Message: fmt.Sprintf(message, read)}
+	return &model.Error{Fault: model.BadRequest, Message: fmt.Sprintf(message, read), TooLarge: true}
 }
