@@ -48,7 +48,7 @@ func (c *call) askOnce(ctx context.Context, b *body, t *task, request model.Requ
 		a.model = reply.Model
 	}
 	if err == nil {
-		c.verifyJSON(ctx, &a, t, b.definition, reply.Answer)
+		c.takeReply(ctx, b, t, &a)
 		return a, !a.verdict.OK && !a.final
 	}
 	failure := faultOf(err)
@@ -70,6 +70,27 @@ func (c *call) askOnce(ctx context.Context, b *body, t *task, request model.Requ
 	return a, true
 }
 
+// takeReply verifies a model's answer, or what the body's result makes of it.
+func (c *call) takeReply(ctx context.Context, b *body, t *task, a *attempt) {
+	if b.expr == nil {
+		c.verifyJSON(ctx, a, t, b.definition, a.answer)
+		return
+	}
+	reply, err := parse(a.answer, MaxAnswer)
+	if err != nil {
+		a.code, a.verdict = Rejected, refuse(fault{failedSchema, "output: " + err.Error()})
+		return
+	}
+	a.code = Rejected
+	if reply, a.verdict = t.fit(reply); !a.verdict.OK {
+		return
+	}
+	t.env.Vars["reply"] = reply
+	defer delete(t.env.Vars, "reply")
+	t.env.Size = t.size + len(a.answer)
+	c.evaluate(ctx, b, t, a)
+}
+
 func faultOf(err error) *model.Error {
 	if failure, known := errors.AsType[*model.Error](err); known {
 		return failure
@@ -87,7 +108,9 @@ func codeOf(err error) Code {
 	return Backend
 }
 
-var errNoModel = &model.Error{Fault: model.Unavailable, Message: "this command needs a model, and none is in use here"}
+var errNoModel = &model.Error{
+	Fault: model.Unavailable, Message: "this command needs a model, and none is in use here", Unsent: true,
+}
 
 // complete waits for a free slot, which the request's time-out does not count. A transient fault gets one more try.
 func (c *call) complete(ctx context.Context, request model.Request) (model.Reply, error) {

@@ -44,6 +44,8 @@ const (
 	// List and StepInput are a step's each and input.
 	List
 	StepInput
+	// Value is a supported rule's statements or source, which may have any type.
+	Value
 )
 
 // Expression is a text that the rule checker has yet to see.
@@ -52,6 +54,8 @@ type Expression struct {
 	Source     string
 	Role       Role
 	SeesOutput bool
+	// SeesReply is set for the result beside a model.
+	SeesReply bool
 	// Name is that of the rule, for a rule.
 	Name string
 }
