@@ -22,20 +22,18 @@ commands: json_extract: {
 			feedback:    "data must have exactly the keys {{ uniq(input.fields) }}, with null for what the text does not give"
 		}
 		in_the_text: {
-			description: "Every string, number and date is in the text. " +
-				"Whether a value is under the right key is not checked, nor is the value of a boolean."
-			rule: "grounded(output.data, input.text)"
+			description: "Every string, number and date is in the text. The value of a boolean is not checked."
+			rule:        "grounded(output.data, input.text)"
 		}
-		// An answer of nulls would pass the rules above. Names are compared as lists of words, so that the field
-		// order_id matches the label "Order ID".
+		under_its_label: {
+			description: "If the text labels a value with a field's name, the field does not hold the value of another label."
+			rule:        "fitsLabels(output.data, input.text)"
+		}
+		// An answer of nulls would pass the rules above.
 		none_left_out: {
-			description: "A field is not null or an empty list if the text labels a value with its name, as in `Total: 12`."
-			rule: """
-				let labels = filledLabels(input.text) | map(nameParts(fold(#)));
-				let emptyFields = filter(input.fields, get(output.data, #) in [nil, []]);
-				none(emptyFields, map(nameParts(#), fold(#)) in labels)
-				"""
-			feedback: "a field is empty although the text gives it after its name; fill it in"
+			description: "A field is not null or empty if the text labels a value with its name, as in `Total: 12`."
+			rule:        "all(input.fields, get(output.data, #) not in [nil, [], {}] || valuesUnder(#, input.text) == [])"
+			feedback:    "a field is empty although the text gives it under its name; fill it in"
 		}
 	}
 
@@ -51,5 +49,9 @@ commands: json_extract: {
 			{data: {order: "A-77", ships: "2026-06-09", total: null, carrier: null}},
 			{data: {order: "A-77", ships: "2026-06-09", total: 1480.5}},
 		]
+	}, {
+		input: {text: "TOTAL 8.40\nCASH 10.00", fields: ["total"]}
+		output: data: total: 8.4
+		rejects: [{data: total: 10}, {data: total: null}]
 	}]
 }

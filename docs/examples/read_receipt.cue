@@ -9,27 +9,36 @@ commands: read_receipt: {
 		shop: string
 		lines: [...{
 			item:  string
-			count: int & >=1
+			// 1 if none is printed. It may be a weight.
+			count: number & >0
 			// For the whole line; negative for a discount.
 			amount: #Money
 		}]
 		total: #Money
 	}
 
-	run: model: prompt: "Read every line of the receipt, with any tax or discount as a line of its own."
+	run: model: prompt: "Read every line of the receipt, with each item as it is printed. " +
+		"A discount, a rounding, or a tax that the prices do not include is a line of its own."
 
 	verify: {
 		from_the_text: "grounded([output.shop, output.total], input.text)"
-		// A receipt prints no count for a single item, so a count of 1 passes if the amount is the only number.
-		lines_as_printed: {
+		the_total:     "fitsLabels({total: output.total}, input.text)"
+		// A discount may be printed without its sign.
+		amounts_as_printed: {
 			rule: """
 				all(output.lines,
-					let line = #;
-					any(lines(input.text),
-						grounded([line.item, line.amount], #)
-							&& (grounded(line.count, #) || line.count == 1 && len(numbers(#)) == 1)))
+					together([.item, .amount], input.text) || .amount < 0 && together([.item, -.amount], input.text))
 				"""
-			feedback: "take each item, count and amount from one line of the receipt"
+			feedback: "take each item and its amount from one row of the receipt"
+		}
+		// A receipt prints no count for a single item, so 1 passes unless the line has another, as in "2 x".
+		counts_as_printed: {
+			rule: #"""
+				let counted = filter(lines(input.text), # matches `^\s*[2-9] |(^|\s)([2-9]|[1-9]\d) ?[xX×@] `);
+				all(output.lines,
+					.count == 1 && !together([.item, .amount], counted, 1) || together([.item, .count, .amount], input.text))
+				"""#
+			feedback: "give each item the count that its row has"
 		}
 		adds_up: {
 			rule:     "sum(output.lines, .amount) == output.total"
@@ -54,5 +63,20 @@ commands: read_receipt: {
 			]
 			total: 9.9
 		}
+	}, {
+		input: text: """
+			FERN HARDWARE
+			WOOD GLUE 250ML
+			2 X 4.50 9.00
+			DISCOUNT 1.00
+			TOTAL 8.00
+			CASH 9.00
+			"""
+		output: {
+			shop: "Fern Hardware"
+			lines: [{item: "Wood glue 250ml", count: 2, amount: 9}, {item: "Discount", count: 1, amount: -1}]
+			total: 8
+		}
+		rejects: [{shop: "Fern Hardware", lines: [{item: "Wood glue 250ml", count: 2, amount: 9}], total: 9}]
 	}]
 }

@@ -107,7 +107,7 @@ func (l *lowering) value(node ast.Node) ast.Node {
 	case *ast.ChainNode:
 		return l.value(n.Node)
 	case *ast.MemberNode:
-		return l.emit(access(n, n.Node, member), l.value(n.Node), l.value(n.Property))
+		return l.emit(access(n, n.Node, member), l.value(n.Node), l.key(n))
 	case *ast.SliceNode:
 		return l.emit(access(n, n.Node, slice), l.value(n.Node), l.optional(n.From), l.optional(n.To))
 	case *ast.ArrayNode:
@@ -120,6 +120,20 @@ func (l *lowering) value(node ast.Node) ast.Node {
 		return l.emit(object, l.values(keysAndValues)...)
 	}
 	return l.call(node)
+}
+
+// key lowers the key of a member. One that is computed is kept, to name the member in evidence and feedback.
+func (l *lowering) key(n *ast.MemberNode) ast.Node {
+	if syntax.IsLiteral(n.Property) {
+		return l.value(n.Property)
+	}
+	return l.emit(func(r *run, args []value.Value) (value.Value, error) {
+		if r.keys == nil {
+			r.keys = map[ast.Node]value.Value{}
+		}
+		r.keys[n] = args[0]
+		return args[0], nil
+	}, l.value(n.Property))
 }
 
 // control lowers the nodes that choose among their operands, and returns nil for any other.

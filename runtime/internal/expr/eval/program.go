@@ -48,6 +48,9 @@ type run struct {
 	args []ast.Node
 	loop *loop
 
+	// keys holds what each computed key, as in input.sources[.source], last came out as.
+	keys map[ast.Node]value.Value
+
 	last outcome
 }
 

@@ -111,22 +111,45 @@ func (r *run) Argument(i int) func() string {
 	return func() string { return r.label(node, around) }
 }
 
-// label spells a node, with the path of the loop's element in place of a leading #.
-func (r *run) label(node ast.Node, around *loop) string {
-	if around == nil || !startsAtElement(node) {
-		return node.String()
+// Elements names each element of an argument that is written as a list.
+func (r *run) Elements(i int) []func() string {
+	list, isList := r.args[i].(*ast.ArrayNode)
+	if !isList {
+		return nil
 	}
-	return r.itemPath(around) + strings.TrimPrefix(node.String(), "#")
+	names, around := make([]func() string, len(list.Nodes)), r.loop
+	for j, node := range list.Nodes {
+		names[j] = func() string { return r.label(node, around) }
+	}
+	return names
 }
 
-func startsAtElement(node ast.Node) bool {
+// label spells a node, with the path of the loop's element in place of a leading #, and each computed key as it last
+// came out.
+func (r *run) label(node ast.Node, around *loop) string {
 	switch n := node.(type) {
-	case *ast.MemberNode:
-		return startsAtElement(n.Node)
 	case *ast.PointerNode:
-		return n.Name == ""
+		if around != nil && n.Name == "" {
+			return r.itemPath(around)
+		}
+	case *ast.ChainNode:
+		return r.label(n.Node, around)
+	case *ast.MemberNode:
+		key := r.keys[n]
+		switch property := n.Property.(type) {
+		case *ast.StringNode:
+			key = property.Value
+		case *ast.IntegerNode:
+			key = property.Value
+		}
+		if name, isText := key.(string); isText {
+			return value.Member(r.label(n.Node, around), name)
+		}
+		if index, isInt := value.Int(key); isInt {
+			return value.Item(r.label(n.Node, around), index)
+		}
 	}
-	return false
+	return node.String()
 }
 
 // itemPath names the element at which a loop stands, such as output.items[2].

@@ -23,7 +23,7 @@ type Host struct {
 	Recompute func(ctx context.Context, name string, input value.Value) (value.Value, error)
 	// Satisfies gives the faults that a command's rules find in an answer, or "".
 	Satisfies func(ctx context.Context, name string, input, output value.Value) (string, error)
-	// Grounded is told of each value that grounded finds.
+	// Grounded is told of each value that grounded, under or together finds.
 	Grounded func(Span)
 
 	cache cache
@@ -33,14 +33,8 @@ type Host struct {
 type Site interface {
 	// Argument returns how the expression spells argument i. The text is built only if a message needs it.
 	Argument(i int) func() string
-}
-
-// cache lets the expressions on one answer share the work of indexing a text. Its zero value is ready to use.
-type cache struct {
-	sources []*source // the latest first
-	// searched is the text that a pattern last ran over, and runes is that text as the matcher wants it.
-	searched string
-	runes    []rune
+	// Elements does so for each element of an argument that is written as a list. It returns nil for any other.
+	Elements(i int) []func() string
 }
 
 // Failure is an error whose message is meant as feedback, just as it is.

@@ -41,14 +41,18 @@ func findingFunctions() []*Function {
 			"The numbers whose layout, or the words before them, show that they are phone numbers and not dates, "+
 				"amounts, IP addresses or codes. If which is `\"possible\"`, every number that may be a phone number, "+
 				"each with and without its extension."),
-		define("dates(s)", dates,
-			"The whole dates as YYYY-MM-DD, in order. An ambiguous date is given in its likelier reading."),
-		define("numbers(s)", numbers,
-			"The values of the numbers in digits or words, apart from those in dates, addresses and phone numbers.").
+		define("dates(s, locale?)", dates,
+			"The whole dates as YYYY-MM-DD, in order. An ambiguous date is read as in the "+
+				"[locale](verifying.md#locales), or else in its likelier way."),
+		define("numbers(s, locale?)", numbers,
+			"The values of the numbers in digits or words, apart from those in dates, codes, addresses and phone numbers.").
 			giving(always(types.ListOf(numberType))),
 		define("filledLabels(s)", filledLabels,
 			"The labels that a colon and a value follow, such as `Total` in `Total: 12`. "+
 				"A label is left out if its value says that there is none, as `n/a` and `unknown` do."),
+		define("valuesUnder(label, source)", valuesUnder,
+			"The values that source plainly gives for [a label](verifying.md#where-a-value-stands), as they are written. "+
+				"Those that say that there is none are left out."),
 		define("placeholders(s)", detect.Placeholders,
 			"What a program will fill in or read: `{{name}}`, `{0}`, `${x}`, `%s`, `$HOME`, "+
 				"and tags without their attributes."),
@@ -123,8 +127,8 @@ func phones(c *Call, s string, which ...string) ([]string, error) {
 	})
 }
 
-func dates(c *Call, s string) ([]string, error) {
-	src, err := c.source(s)
+func dates(c *Call, s string, locale ...string) ([]string, error) {
+	src, err := c.sourceIn(s, optional(locale, ""))
 	if err != nil {
 		return nil, err
 	}
@@ -137,25 +141,13 @@ func dates(c *Call, s string) ([]string, error) {
 	return found, nil
 }
 
-func numbers(c *Call, s string) (list, error) {
-	src, err := c.source(s)
+func numbers(c *Call, s string, locale ...string) (list, error) {
+	src, err := c.sourceIn(s, optional(locale, ""))
 	if err != nil {
 		return nil, err
 	}
-	var dateSpans []text.Span
-	for _, date := range src.Dates() {
-		if date.Plain {
-			dateSpans = append(dateSpans, date.Span)
-		}
-	}
-	inDate := text.Overlapping(dateSpans)
 	var found list
-	for _, n := range src.Numbers() {
-		reading := n.Readings[0]
-		isVersion := strings.Count(reading, ".") > 1
-		if n.Weak || n.Clock != "" || isVersion || inDate(n.Span) {
-			continue
-		}
+	for _, reading := range src.Quantities() {
 		if v, err := value.ParseNumber(reading); err == nil {
 			found = append(found, v)
 		}
@@ -167,17 +159,11 @@ const labelAndValue regex = `(?:^|[\r\n.,;|。、，])[ \t]*` + // the start of 
 	`([\p{L}_][\p{L}_ ]{0,39})[:：][ \t]*` + // the label
 	`([\p{L}\p{N}\p{Sc}][^\s.,;]{0,20})` // the first word of the value
 
-// noValue holds the words with which a value says that there is none.
-var noValue = []string{
-	"n/a", "na", "none", "null", "nil", "no", "not", "unknown", "tba", "tbc", "tbd", "pending", "missing", "see",
-	"なし", "不明", "未定", "无",
-}
-
 func filledLabels(c *Call, s string) ([]string, error) {
 	var labels []string
 	err := eachMatch(c, s, labelAndValue, func(m *match) int {
 		label, firstWord := m.group(1), m.group(2)
-		if !slices.Contains(noValue, text.Fold(firstWord)) {
+		if !ground.SaysNone(firstWord) {
 			labels = append(labels, label)
 		}
 		return budget.SlotBytes * len(labels)

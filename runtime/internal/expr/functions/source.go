@@ -1,12 +1,12 @@
 package functions
 
 import (
-	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/detect"
 	"github.com/conductor/conductor/runtime/internal/text/ground"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -14,13 +14,17 @@ import (
 // source is a value as one text to search: its strings and numbers, with a sign between them that no match spans.
 type source struct {
 	*ground.Source
-	of value.Value
+	of     value.Value
+	locale string
 	// written is the Source's text with its own line ends.
 	written string
 	leaves  []leaf
-	// marks[i] is the number of code points before byte i*markEvery.
-	marks []int
+	// marks[i] is the position of byte i*markEvery.
+	marks []position
 }
+
+// position is the number of code points and of line ends before a byte.
+type position struct{ codePoints, lines int }
 
 // leaf is a string or a number within the value, and the byte of the text at which it starts.
 type leaf struct {
@@ -30,31 +34,11 @@ type leaf struct {
 
 const (
 	betweenLeaves = "\n\n␞\n\n"
-	// The rules on one answer share this many sources, with their indexes.
-	cachedSources = 8
 	markEvery     = 256
 )
 
-// source returns v as a text to search, from the cache if it is there.
-func (c *Call) source(v value.Value) (*source, error) {
-	cached := c.cache.sources
-	for i, s := range cached {
-		if value.Equal(s.of, v) {
-			copy(cached[1:i+1], cached[:i])
-			cached[0] = s
-			return s, nil
-		}
-	}
-	s, err := newSource(c, v)
-	if err != nil {
-		return nil, err
-	}
-	c.cache.sources = slices.Insert(cached[:min(len(cached), cachedSources-1)], 0, s)
-	return s, nil
-}
-
-func newSource(c *Call, v value.Value) (*source, error) {
-	s := &source{of: v, marks: []int{0}}
+func newSource(c *Call, v value.Value, locale detect.Locale) (*source, error) {
+	s := &source{of: v, marks: []position{{}}}
 	var parts []string
 	size := 0
 	_, err := eachLeaf(c, v, rootPath, func(path lazyPath, v value.Value) (bool, error) {
@@ -71,7 +55,7 @@ func newSource(c *Call, v value.Value) (*source, error) {
 		return nil, err
 	}
 	s.written = strings.Join(parts, betweenLeaves)
-	s.Source = ground.New(s.written)
+	s.Source = ground.NewIn(s.written, locale)
 	return s, nil
 }
 
@@ -110,38 +94,38 @@ func eachLeaf(c *Call, v value.Value, path lazyPath, visit leafVisitor) (more bo
 	return true, nil
 }
 
-// find looks for a string or a number.
-func (s *source) find(v value.Value) (text.Span, bool) {
-	if d, ok := value.Decimal(v); ok {
-		return s.FindNumber(d)
-	}
-	return s.Find(v.(string))
-}
-
 // locate returns the path of the leaf that holds a span of the text, and the span's code points within that leaf.
 func (s *source) locate(at text.Span) (path string, start, end int) {
-	next := sort.Search(len(s.leaves), func(i int) bool { return s.leaves[i].start > at.Start })
-	in := s.leaves[next-1]
-	base := s.codePointsBefore(in.start)
-	return in.path, s.codePointsBefore(at.Start) - base, s.codePointsBefore(at.End) - base
+	in := s.leafAt(at)
+	base := s.positionOf(in.start).codePoints
+	return in.path, s.positionOf(at.Start).codePoints - base, s.positionOf(at.End).codePoints - base
 }
 
-func (s *source) codePointsBefore(offset int) int {
+// lineOf returns the line of its leaf on which a span starts, from 1.
+func (s *source) lineOf(at text.Span) int {
+	return 1 + s.positionOf(at.Start).lines - s.positionOf(s.leafAt(at).start).lines
+}
+
+func (s *source) leafAt(at text.Span) leaf {
+	return s.leaves[sort.Search(len(s.leaves), func(i int) bool { return s.leaves[i].start > at.Start })-1]
+}
+
+func (s *source) positionOf(offset int) position {
 	mark := offset / markEvery
 	for len(s.marks) <= mark {
 		last := len(s.marks) - 1
-		s.marks = append(s.marks, s.marks[last]+countRuneStarts(s.Text[last*markEvery:(last+1)*markEvery]))
+		s.marks = append(s.marks, s.marks[last].after(s.Text[last*markEvery:(last+1)*markEvery]))
 	}
-	return s.marks[mark] + countRuneStarts(s.Text[mark*markEvery:offset])
+	return s.marks[mark].after(s.Text[mark*markEvery : offset])
 }
 
-// countRuneStarts counts code points in bytes that may begin or end in the middle of one.
-func countRuneStarts(s string) int {
-	n := 0
+// after moves past bytes that may begin or end in the middle of a code point.
+func (p position) after(s string) position {
 	for i := range len(s) {
 		if utf8.RuneStart(s[i]) {
-			n++
+			p.codePoints++
 		}
 	}
-	return n
+	p.lines += strings.Count(s, "\n")
+	return p
 }

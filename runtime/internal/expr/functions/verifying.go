@@ -19,10 +19,20 @@ import (
 
 func verifyingFunctions() []*Function {
 	return []*Function{
-		define("grounded(value, source)", grounded,
+		define("grounded(value, source, locale?)", grounded,
 			"Whether every string and number in value is in source, "+
 				"[as whole tokens or by value](verifying.md#grounding). Keys, booleans and nil always pass. "+
-				"Either argument may be a list or an object."),
+				"Either argument may be a list or an object. A [locale](verifying.md#locales) says how source writes "+
+				"numbers and dates."),
+		define("under(value, label, source, locale?)", under,
+			"Whether every string and number in value [stands under the label](verifying.md#where-a-value-stands) "+
+				"in source: after it, below it or in its column. Given a list of labels, any one will do."),
+		define("together(values, source, lines?)", together,
+			"Whether the strings and numbers in values are all in [the row](verifying.md#where-a-value-stands) "+
+				"of the first one, or else within the given number of lines."),
+		define("fitsLabels(object, source, locale?)", fitsLabels,
+			"False if source labels a value with one of the object's keys, and the object has instead what stands only "+
+				"under another label. Values from prose, and keys that are no label, pass."),
 		define("containsInOrder(s, parts)", containsInOrder,
 			"Whether each of parts occurs in s, verbatim, after the one before it."),
 		define("containsName(s, name)", containsName,
@@ -53,55 +63,6 @@ func verifyingFunctions() []*Function {
 		define("fail(message)", fail, "Ends the body or rule, with message as the feedback.").
 			giving(always(&types.Type{})), // a type without values
 	}
-}
-
-// Span is where grounded found a value.
-type Span struct {
-	// Path names the value, and Source the text that has it.
-	Path   string `json:"path"`
-	Source string `json:"source"`
-	// Start and End count code points in the source.
-	Start int    `json:"start"`
-	End   int    `json:"end"`
-	Text  string `json:"text"`
-	// Value is what was looked for.
-	Value value.Value `json:"-"`
-}
-
-func grounded(c *Call, v, in value.Value) (bool, error) {
-	src, err := c.source(in)
-	if err != nil {
-		return false, err
-	}
-	const mostNamed = 5
-	valueName, sourceName := c.Site.Argument(0), c.Site.Argument(1)
-	var missing []string
-	_, err = eachLeaf(c, v, rootPath, func(path lazyPath, leaf value.Value) (bool, error) {
-		at, found := src.find(leaf)
-		switch {
-		case !found:
-			missing = append(missing, fmt.Sprintf("%s%s (%s)", valueName(), path(), value.Brief(leaf)))
-		case c.Grounded != nil:
-			sourcePath, start, end := src.locate(at)
-			c.Grounded(Span{
-				Path: valueName() + path(), Source: sourceName() + sourcePath,
-				Start: start, End: end, Text: at.Of(src.written), Value: leaf,
-			})
-		}
-		return len(missing) < mostNamed, c.CheckTime()
-	})
-	if err != nil {
-		return false, err
-	}
-	if len(missing) == 0 {
-		return true, nil
-	}
-	return c.falseBecause(func() string {
-		if len(missing) == 1 {
-			return missing[0] + " is not in " + sourceName()
-		}
-		return strings.Join(missing, ", ") + " are not in " + sourceName()
-	}), nil
 }
 
 func containsInOrder(c *Call, s string, parts []string) bool {

@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -100,10 +99,6 @@ func (r *dateReader) settleOrder() {
 		if dayFirst {
 			month = numbers.second
 		}
-		inOtherMonth := func(iso string) bool { return iso[len("2006-"):len("2006-01")] != fmt.Sprintf("%02d", month) }
-		d := &r.found[numbers.index]
-		if kept := slices.DeleteFunc(slices.Clone(d.Readings), inOtherMonth); len(kept) > 0 {
-			d.Readings = kept
-		}
+		r.found[numbers.index].keepMonth(month)
 	}
 }

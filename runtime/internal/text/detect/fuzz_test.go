@@ -18,7 +18,7 @@ func FuzzWhatIsFoundLiesInTheText(f *testing.F) {
 		}
 		profile := lang.Read(s)
 		dates := Dates(s, profile)
-		numbers, _ := Numbers(s, profile)
+		numbers, _ := Numbers(s, profile, Locale{})
 		spans := append(append(Emails(s), URLs(s)...), Sentences(s, profile)...)
 		for _, d := range dates {
 			spans = append(spans, d.Span)

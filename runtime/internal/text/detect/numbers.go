@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -21,6 +22,9 @@ type Number struct {
 	Readings []string
 	// Parts are the numbers that it is if it is not one: "2 125" may be a count and a price.
 	Parts []string
+	// Loose are those of its readings and parts that a retelling may keep, but that are not its value: the 5 of 5k,
+	// the 2 of 1/2, the 123 of 00123, and the reading of 1,250 that the text's locale speaks against.
+	Loose []string
 	// Clock is set for a time of day, as 14:30. Its readings are then its hour, and its part its minute.
 	Clock string
 	// Definite marks a time that says which half of the day it is in.
@@ -30,18 +34,25 @@ type Number struct {
 	Weak bool
 }
 
+// Values returns the readings that are not loose.
+func (n Number) Values() []string {
+	if n.Loose == nil {
+		return n.Readings
+	}
+	return slices.DeleteFunc(slices.Clone(n.Readings), func(v string) bool { return slices.Contains(n.Loose, v) })
+}
+
 type numberReader struct {
-	s     string
-	found []Number
-	// pointDecimal is set once the text shows that its commas do not mark decimals.
-	pointDecimal bool
-	commaOrGroup []int // the indexes of those such as 1,250
+	s      string
+	found  []Number
+	locale Locale
+	shown  func() shownMarks
 }
 
 // Numbers finds the numbers in s, in digits of any script and in words. It
 // also reports whether it knows the number words of the text's language.
-func Numbers(s string, profile *lang.Profile) (found []Number, knowsWords bool) {
-	r := &numberReader{s: s}
+func Numbers(s string, profile *lang.Profile, locale Locale) (found []Number, knowsWords bool) {
+	r := &numberReader{s: s, locale: locale, shown: sync.OnceValue(func() shownMarks { return readMarks(s, profile) })}
 	sp := newSpeller(profile)
 	done := 0
 	han := false
@@ -57,14 +68,10 @@ func Numbers(s string, profile *lang.Profile) (found []Number, knowsWords bool) 
 			r.found = append(r.found, Number{Span: span, Readings: []string{fractions[first]}, Weak: true})
 		default:
 			if n, ok := sp.read(s, run, span); ok {
-				r.found = append(r.found, n)
 				done = n.End
+				r.signInWords(&n)
+				r.found = append(r.found, n)
 			}
-		}
-	}
-	if r.pointDecimal {
-		for _, i := range r.commaOrGroup {
-			r.found[i].Readings = r.found[i].Readings[:1]
 		}
 	}
 	return r.found, sp.sure || han || profile.OnlyNames()
@@ -94,6 +101,11 @@ func (r *numberReader) numerals(from, to int) int {
 // digits reads the number whose first digit is at start, and returns its end.
 func (r *numberReader) digits(start int) int {
 	s := r.s
+	if n, ok := r.fraction(start); ok {
+		r.sign(&n)
+		r.found = append(r.found, n)
+		return n.End
+	}
 	prefix := s[text.SkipBack(s, max(0, start-4), start, isSpacedWordRune):start]
 	run := readDigits(s, start)
 	values := run.readings()
@@ -112,29 +124,64 @@ func (r *numberReader) digits(start int) int {
 		n.Start--
 		values = []*apd.Decimal{parseDecimal("0." + head(run.groups[0], maxDigits-len("0.")))}
 	}
-	if strings.HasSuffix(run.marks, ".") && len(values) == 1 && len(run.groups[len(run.groups)-1]) != 3 {
-		r.pointDecimal = true
+	values, ruledOut := r.settled(n.Span, run, values)
+	if ruledOut != nil {
+		other := n
+		n.Loose = canonical(r.scaled(&other, ruledOut))
 	}
-	if strings.ContainsRune("$£¥₹￥", text.RuneBefore(s, start)) && run.marks == "," {
-		values = values[:1]
+	n.Readings = canonical(r.scaled(&n, values))
+	for _, reading := range n.Loose {
+		if !slices.Contains(n.Readings, reading) {
+			n.Readings = append(n.Readings, reading)
+		}
 	}
-	ambiguous := len(values) == 2 && run.marks == ","
-	values = r.scaled(&n, values)
 	if inCode(s, prefix, n.End) {
 		return n.End
 	}
-	values = r.signed(&n, values)
-	for _, v := range values {
-		n.Readings = append(n.Readings, Canonical(v))
+	if digits := run.groups[0]; run.marks == "" && n.Start == start && len(digits) > 2 && digits[0] == '0' {
+		n.Loose = n.Readings
 	}
-	if ambiguous && len(values) == 2 {
-		r.commaOrGroup = append(r.commaOrGroup, len(r.found))
-	}
+	r.sign(&n)
 	n.Parts = spacedParts(run)
 	r.idiom(&n)
 	r.clock(&n, run)
 	r.found = append(r.found, n)
 	return n.End
+}
+
+func canonical(values []*apd.Decimal) []string {
+	readings := make([]string, len(values))
+	for i, v := range values {
+		readings[i] = Canonical(v)
+	}
+	return readings
+}
+
+// settled chooses between the two values of the likes of 1,250, of which the first is that with a decimal point.
+// The other is returned as ruled out if a careless writer may still have meant it.
+func (r *numberReader) settled(at text.Span, run digitRun, values []*apd.Decimal) (kept, ruledOut []*apd.Decimal) {
+	if len(values) != 2 {
+		return values, nil
+	}
+	withPoint, withComma := values[:1:1], values[1:]
+	switch {
+	case r.locale.decimalMark == ',':
+		return withComma, nil
+	case r.locale.decimalMark == '.', run.marks == "," && strings.ContainsRune("$£¥₹￥", text.RuneBefore(r.s, at.Start)):
+		return withPoint, nil
+	}
+	shown := r.shown()
+	byFigures := shown.certain != 0 || shown.likely != 0
+	inEuros := strings.Contains(r.s[beforeCurrency(r.s, at.Start):afterUnit(r.s, at.End)], "€")
+	switch mark := shown.decimalMark(); {
+	case mark == 0, inEuros && !byFigures && run.marks == string(mark): // a price seldom has three decimals
+		return values, nil
+	case mark == ',':
+		return withComma, withPoint
+	case byFigures && run.marks == ",":
+		return withPoint, nil
+	}
+	return withPoint, withComma
 }
 
 // followsBarePoint spots the digits of .5, which has no zero before its point.
@@ -161,6 +208,9 @@ func inCode(s, prefix string, end int) bool {
 }
 
 func isCurrencySign(r rune) bool { return unicode.Is(unicode.Sc, r) }
+
+// IsCurrency reports whether a word is a currency's code or short name.
+func IsCurrency(word string) bool { return word != "FY" && isCurrencyCode(word) }
 
 func isCurrencyCode(word string) bool {
 	_, err := currency.ParseISO(word)
@@ -206,6 +256,9 @@ func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
 	word, _, end := nextWord(s, n.End)
 	if power := letterScales[word]; power != 0 && (end-n.End == len(word) || s[end-1] == 'M') {
 		if !isCurrencySign(text.RuneBefore(s, n.Start)) { // 5m may be metres
+			if word == "k" || s[n.End:end] == "M" {
+				n.Loose, n.End = append(n.Loose, canonical(values)...), end
+			}
 			return append(values, shifted(values, power)...)
 		}
 		n.End = end
@@ -242,56 +295,7 @@ func scaleOfRange(rest, word string) int32 {
 	return scaleWords()[text.Fold(m[1])]
 }
 
-// signed tells a minus sign from a hyphen, and reads an accountant's brackets both ways.
-func (r *numberReader) signed(n *Number, values []*apd.Decimal) []*apd.Decimal {
-	start := text.SkipBack(r.s, max(0, n.Start-3), n.Start, isCurrencySign)
-	sign := text.RuneBefore(r.s, start)
-	if sign == '(' && text.RuneAt(r.s, n.End) == ')' {
-		isAmount := values[0].Exponent < 0 || start != n.Start || strings.Contains(n.Of(r.s), ",")
-		if isAmount {
-			return append(values, negated(values)...)
-		}
-	}
-	at := start - utf8.RuneLen(sign)
-	if !strings.ContainsRune("-−–－", sign) || !mayBeMinus(r.s, at, sign) {
-		return values
-	}
-	// At the start of a line it may be a bullet, and after a number the dash of a range.
-	before := text.RuneBefore(r.s, at)
-	if before == '\n' || before == ' ' && unicode.IsDigit(text.RuneBefore(r.s, at-1)) {
-		return append(values, negated(values)...)
-	}
-	n.Start = at
-	return negated(values)
-}
-
-// mayBeMinus goes by what stands before the dash at a place.
-func mayBeMinus(s string, at int, dash rune) bool {
-	before := text.RuneBefore(s, at)
-	if text.IsDash(before) || strings.ContainsRune("%).°", before) {
-		return false
-	}
-	return !text.IsWordRune(before) ||
-		text.Unspaced(before) && !afterCount(s, at) ||
-		dash == '−' && !unicode.IsDigit(before)
-}
-
-func negated(values []*apd.Decimal) []*apd.Decimal {
-	out := make([]*apd.Decimal, len(values))
-	for i, v := range values {
-		out[i] = new(apd.Decimal).Neg(v)
-	}
-	return out
-}
-
-// afterCount reports whether a number and its unit end at i, as before the dash of 3日-5日.
-func afterCount(s string, i int) bool {
-	return unicode.IsDigit(text.RuneBefore(s, text.SkipBack(s, max(0, i-len("小时")), i, text.Unspaced)))
-}
-
-var fraction = text.Pattern(`^(?:(\d{1,3}) )?([1-7])/([248])(?:[^\d/]|$)`)
-
-// idiom adds what a few set forms mean: the 80 of the 1980s, the 0.5 of 1/2, and 24/7, which is no figure.
+// idiom adds what a few set forms mean: the 80 of the 1980s, and 24/7, which is no figure.
 func (r *numberReader) idiom(n *Number) {
 	rest := ahead(r.s, n.Start)
 	switch next := text.RuneAt(r.s, n.End); {
@@ -299,14 +303,6 @@ func (r *numberReader) idiom(n *Number) {
 		n.Readings = append(n.Readings, rest[2:4])
 	case strings.HasPrefix(rest, "24/7"), strings.HasSuffix(r.s[:n.End], "24/7"):
 		n.Weak = true
-	case (next == '/' || next == ' ') && strings.Contains(head(rest, 7), "/"):
-		if m := fraction().FindStringSubmatch(rest); m != nil && m[2] < m[3] {
-			whole, _ := strconv.Atoi(m[1])
-			numerator, _ := strconv.Atoi(m[2])
-			denominator, _ := strconv.Atoi(m[3])
-			thousandths := 1000*whole + 1000*numerator/denominator
-			n.Readings = append(n.Readings, Canonical(apd.New(int64(thousandths), -3)))
-		}
 	}
 }
 

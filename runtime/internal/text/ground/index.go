@@ -1,6 +1,7 @@
 package ground
 
 import (
+	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -8,22 +9,45 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text"
 )
 
-// index gives the first place of each value.
-type index map[string]text.Span
+// index gives the places of each value, in order.
+type index map[string][]text.Span
 
 func (x index) add(key string, span text.Span) {
-	if _, known := x[key]; !known {
-		x[key] = span
+	if places := x[key]; len(places) == 0 || places[len(places)-1] != span {
+		x[key] = append(places, span)
 	}
 }
 
 func (x index) first(keys ...string) (text.Span, bool) {
 	for _, key := range keys {
-		if span, ok := x[key]; ok {
-			return span, true
+		if places := x[key]; len(places) > 0 {
+			return places[0], true
 		}
 	}
 	return text.Span{}, false
+}
+
+// overlapping returns those of the spans that overlap another. They must be in order, and apart.
+func overlapping(spans []text.Span, other text.Span) []text.Span {
+	from := sort.Search(len(spans), func(i int) bool { return spans[i].End > other.Start })
+	to := sort.Search(len(spans), func(i int) bool { return spans[i].Start >= other.End })
+	return spans[from:max(from, to)]
+}
+
+// indexValues holds only what a number is as a whole. indexNumbers also holds what a retelling may make of it.
+func (src *Source) indexValues() index {
+	x := index{}
+	for _, n := range src.Numbers() {
+		if src.isInCode(n) {
+			continue
+		}
+		for _, key := range slices.Concat(n.Readings, n.Parts) {
+			if !slices.Contains(n.Loose, key) {
+				x.add(key, n.Span)
+			}
+		}
+	}
+	return x
 }
 
 func (src *Source) indexNumbers() index {

@@ -1,8 +1,10 @@
 // Package ground finds values in the text that they are said to come from. Start at New and Source.Find.
+// labels.go and rows.go say where a value stands.
 // compare.go and names.go say which dates, numbers and names of one text another lacks.
 package ground
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/conductor/conductor/runtime/internal/text"
@@ -22,23 +24,35 @@ type Source struct {
 	Sentences func() []text.Span
 
 	numbers func() ([]detect.Number, bool)
-	// The tokens as written, with words joined across line ends, and with numbers and dates by value.
-	plain, unwrapped, valued func() *stream
-	// Each index gives the first place of a value, in its one spelling.
-	numberIndex, dateIndex, phoneIndex, addressIndex func() index
-	inNumber, inPlainPhone                           func() func(text.Span) bool
-	wraps                                            func() bool
-	vocabulary                                       func() *vocabulary
+	// The tokens as written, with words joined across line ends, with numbers and dates by value, and without
+	// punctuation or spacing.
+	plain, unwrapped, valued, bare func() *stream
+	// Each index gives the places of a value, in its one spelling.
+	valueIndex, numberIndex, dateIndex, phoneIndex, addressIndex func() index
+
+	inNumber, inDate, inPlainPhone func() func(text.Span) bool
+	wraps                          func() bool
+	vocabulary                     func() *vocabulary
+	layout                         func() *layout
+
+	locale   detect.Locale
+	placesOf map[valueKey][]text.Span
+	labels   map[string]*label
 }
 
-var brokenWord = text.Pattern(`[-‐\x{AD}] ?\r?\n`)
+var brokenWord = text.Pattern(`\pL[-‐‑\x{AD}]\s`)
 
 // New returns a source for s.
-func New(s string) *Source {
+func New(s string) *Source { return NewIn(s, detect.Locale{}) }
+
+// NewIn returns a source whose numbers and dates are written as in a locale.
+func NewIn(s string, locale detect.Locale) *Source {
 	s = text.CRAsLF(s)
-	src := &Source{Text: s}
+	src := &Source{Text: s, locale: locale}
 	src.Profile = sync.OnceValue(func() *lang.Profile { return lang.Read(s) })
-	src.Dates = sync.OnceValue(func() []detect.Date { return detect.Dates(s, src.Profile()) })
+	src.Dates = sync.OnceValue(func() []detect.Date {
+		return locale.SettleDates(s, src.Profile(), detect.Dates(s, src.Profile()))
+	})
 	src.Phones = sync.OnceValue(func() []detect.Phone { return detect.Phones(s, src.Dates()) })
 	src.Emails = sync.OnceValue(func() []text.Span { return detect.Emails(s) })
 	src.Spelled = sync.OnceValue(func() []detect.SpelledEmail { return detect.SpelledEmails(s) })
@@ -48,6 +62,9 @@ func New(s string) *Source {
 	src.plain = sync.OnceValue(func() *stream { return newStream(text.Tokens(s)) })
 	src.unwrapped = sync.OnceValue(func() *stream { return newStream(unwrappedTokens(s)) })
 	src.valued = sync.OnceValue(func() *stream { return newStream(src.valuedTokens()) })
+	src.bare = sync.OnceValue(func() *stream { return newBareStream(s) })
+	src.layout = sync.OnceValue(func() *layout { return newLayout(s) })
+	src.valueIndex = sync.OnceValue(src.indexValues)
 	src.numberIndex = sync.OnceValue(src.indexNumbers)
 	src.dateIndex = sync.OnceValue(src.indexDates)
 	src.phoneIndex = sync.OnceValue(src.indexPhones)
@@ -57,9 +74,16 @@ func New(s string) *Source {
 	src.inNumber = sync.OnceValue(func() func(text.Span) bool {
 		var spans []text.Span
 		for _, n := range src.Numbers() {
-			if !n.Spelled && n.Parts == nil {
+			if !n.Spelled && (n.Parts == nil || n.Loose != nil) {
 				spans = append(spans, n.Span)
 			}
+		}
+		return text.Overlapping(spans)
+	})
+	src.inDate = sync.OnceValue(func() func(text.Span) bool {
+		var spans []text.Span
+		for _, d := range src.Dates() {
+			spans = append(spans, d.Span)
 		}
 		return text.Overlapping(spans)
 	})
@@ -73,8 +97,32 @@ func (src *Source) Numbers() []detect.Number {
 	return numbers
 }
 
+// Quantities returns the likeliest value of each number that plainly states one: no time, date, version or code.
+func (src *Source) Quantities() []string {
+	var dates []text.Span
+	for _, date := range src.Dates() {
+		if date.Plain {
+			dates = append(dates, date.Span)
+		}
+	}
+	inDate := text.Overlapping(dates)
+	var found []string
+	for _, n := range src.Numbers() {
+		values := n.Values()
+		if len(values) == 0 || n.Weak || n.Clock != "" || inDate(n.Span) || src.isInCode(n) {
+			continue
+		}
+		if isVersion := strings.Count(values[0], ".") > 1; !isVersion {
+			found = append(found, values[0])
+		}
+	}
+	return found
+}
+
+func (src *Source) isInCode(n detect.Number) bool { return !n.Spelled && src.numberInCode(n.Span) }
+
 func (src *Source) findNumbers() ([]detect.Number, bool) {
-	numbers, knowsWords := detect.Numbers(src.Text, src.Profile())
+	numbers, knowsWords := detect.Numbers(src.Text, src.Profile(), src.locale)
 	if len(numbers) == 0 {
 		return nil, knowsWords
 	}

@@ -13,11 +13,12 @@ import (
 type tokens = iter.Seq2[string, text.Span]
 
 // stream is a text's tokens with a NUL around each, so that finding whole
-// tokens is finding a substring.
+// tokens is finding a substring. A bare stream has a NUL only between two digits.
 type stream struct {
 	joined   string
 	starts   []int32    // of each token in joined
 	spans    [][2]int32 // of each token in the text
+	isBare   bool
 	searches int
 	suffixes *suffixarray.Index
 }
@@ -25,8 +26,8 @@ type stream struct {
 const (
 	// A few searches cost less than an index. After these, each costs a logarithm.
 	scansBeforeIndex = 64
-	// Of the places where a value occurs, this many are tried.
-	mostPlaces = 64
+	// Of the places where a value occurs, this many are tried when one is enough.
+	mostPlaces = 1024
 )
 
 func newStream(all tokens) *stream {
@@ -43,42 +44,88 @@ func newStream(all tokens) *stream {
 	return s
 }
 
-// find returns a place where the wanted tokens occur in a row, and that fits.
-func (s *stream) find(wanted *stream, fits func(text.Span) bool) (text.Span, bool) {
-	if len(wanted.spans) == 0 {
-		return text.Span{}, false
-	}
-	for at := range s.occurrences(wanted.joined) {
-		first, _ := slices.BinarySearch(s.starts, int32(at))
-		span := text.Span{Start: int(s.spans[first][0]), End: int(s.spans[first+len(wanted.spans)-1][1])}
-		if fits(span) {
-			return span, true
+// newBareStream leaves out spacing, and the punctuation that writers set as they like.
+func newBareStream(s string) *stream {
+	b := &stream{isBare: true}
+	var joined strings.Builder
+	afterDigit := false
+	for token, span := range text.Tokens(s) {
+		if isOptional(s, token, span) {
+			continue
 		}
+		if afterDigit && text.IsDigit(rune(token[0])) {
+			joined.WriteByte(0)
+		}
+		b.starts = append(b.starts, int32(joined.Len()))
+		b.spans = append(b.spans, [2]int32{int32(span.Start), int32(span.End)})
+		joined.WriteString(token)
+		afterDigit = text.IsDigit(rune(token[len(token)-1]))
 	}
-	return text.Span{}, false
+	b.joined = joined.String()
+	return b
 }
 
-func (s *stream) occurrences(wanted string) iter.Seq[int] {
+// isOptional reports whether a token of s is punctuation that is no part of a number.
+func isOptional(s, token string, at text.Span) bool {
+	before, after := text.RuneBefore(s, at.Start), text.RuneAt(s, at.End)
+	switch token {
+	case "-":
+		return !unicode.IsDigit(after)
+	case ".":
+		return !unicode.IsDigit(after) || unicode.IsLetter(before)
+	case ":", "'", `"`:
+		return !unicode.IsDigit(before) || token == ":" && !unicode.IsDigit(after)
+	}
+	return strings.Contains(",;!?¡¿()[]|*_`·•、。「」،", token)
+}
+
+// find yields the places where the wanted tokens occur in a row: all of them, or the first few.
+func (s *stream) find(wanted *stream, all bool) iter.Seq[text.Span] {
+	return func(yield func(text.Span) bool) {
+		if len(wanted.spans) == 0 {
+			return
+		}
+		for at := range s.occurrences(wanted.joined, all) {
+			first, startsToken := slices.BinarySearch(s.starts, int32(at))
+			last, endsToken := first+len(wanted.spans)-1, true
+			if s.isBare {
+				end := at + len(wanted.joined)
+				last, endsToken = slices.BinarySearch(s.starts, int32(end))
+				last, endsToken = last-1, endsToken || end == len(s.joined) || s.joined[end] == 0
+			}
+			if startsToken && endsToken && !yield(text.Span{Start: int(s.spans[first][0]), End: int(s.spans[last][1])}) {
+				return
+			}
+		}
+	}
+}
+
+func (s *stream) occurrences(wanted string, all bool) iter.Seq[int] {
+	most := mostPlaces
+	if all {
+		most = len(s.joined)
+	}
 	s.searches++
 	if s.searches > scansBeforeIndex && len(s.joined) > 1024 {
 		if s.suffixes == nil {
 			s.suffixes = suffixarray.New([]byte(s.joined))
 		}
-		return slices.Values(s.suffixes.Lookup([]byte(wanted), mostPlaces))
+		return slices.Values(s.suffixes.Lookup([]byte(wanted), most))
 	}
 	return func(yield func(int) bool) {
 		at := 0
-		for range mostPlaces {
+		for range most {
 			i := strings.Index(s.joined[at:], wanted)
 			if i < 0 || !yield(at+i) {
 				return
 			}
-			at += i + 1
+			// A long value that overlaps itself would be compared again at every byte.
+			at += i + max(1, len(wanted)-mostPlaces)
 		}
 	}
 }
 
-// unwrappedTokens joins a word that a hyphen breaks at the end of a line.
+// unwrappedTokens joins a word that a hyphen breaks at the end of a line, even if that end is now a space.
 func unwrappedTokens(s string) tokens {
 	const softHyphen, longestWord = '\u00AD', 128
 	return func(yield func(string, text.Span) bool) {
@@ -86,8 +133,8 @@ func unwrappedTokens(s string) tokens {
 		var place text.Span
 		for token, span := range text.Tokens(s) {
 			gap := s[place.End:span.Start]
-			broken := strings.Contains(gap, "\n") &&
-				(text.IsDash(text.RuneAt(gap, 0)) || text.RuneBefore(s, place.End) == softHyphen)
+			broken := strings.ContainsFunc(gap, unicode.IsSpace) &&
+				(strings.ContainsRune("-‐‑", text.RuneAt(gap, 0)) || text.RuneBefore(s, place.End) == softHyphen)
 			if broken && held != "" && len(held) < longestWord && unicode.IsLetter(text.RuneAt(token, 0)) {
 				held += token
 				place.End = span.End
@@ -122,8 +169,8 @@ func (src *Source) valuedTokens() tokens {
 	for _, n := range src.Numbers() {
 		if n.Clock != "" {
 			all = append(all, typed{n.Span, valueMark + n.Readings[0] + "@" + n.Clock})
-		} else if !isPadded(n.Of(src.Text)) && (!n.Weak || n.Spelled) {
-			all = append(all, typed{n.Span, valueMark + n.Readings[0]})
+		} else if values := n.Values(); len(values) > 0 && !isPadded(n.Of(src.Text)) && (!n.Weak || n.Spelled) {
+			all = append(all, typed{n.Span, valueMark + values[0]})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b typed) int { return a.Start - b.Start })

@@ -1,0 +1,271 @@
+package ground
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/conductor/conductor/runtime/internal/text"
+)
+
+// label is what stands under the words of a label, in all their places.
+type label struct {
+	// stated are the values that the label plainly gives. qualified are the amounts that it gives with more words, as
+	// "Grand total" and "Total incl. tax" do.
+	stated, qualified []text.Span
+	// near is all that may be meant, those included.
+	near []text.Span
+	// dangles is set if the label is somewhere without a value that is surely its own.
+	dangles bool
+}
+
+func (src *Source) label(name string) *label {
+	if known := src.labels[name]; known != nil {
+		return known
+	}
+	found, page := &label{}, src.layout()
+	mentions := src.mentions(name)
+	for i, m := range mentions {
+		nextLine := len(page.lines)
+		if i+1 < len(mentions) {
+			nextLine = page.lineAt(mentions[i+1].Start)
+		}
+		found.read(page, m, nextLine)
+	}
+	found.stated, found.qualified = merged(found.stated), merged(found.qualified)
+	found.near = merged(slices.Concat(found.near, found.stated, found.qualified))
+	if src.labels == nil {
+		src.labels = map[string]*label{}
+	}
+	src.labels[name] = found
+	return found
+}
+
+// merged puts spans in order, and joins those that overlap.
+func merged(spans []text.Span) []text.Span {
+	slices.SortFunc(spans, byStart)
+	var out []text.Span
+	for _, span := range spans {
+		if last := len(out) - 1; last >= 0 && span.Start < out[last].End {
+			out[last].End = max(out[last].End, span.End)
+		} else if span.Start < span.End {
+			out = append(out, span)
+		}
+	}
+	return out
+}
+
+// read adds what stands under one mention. The next mention is on nextLine.
+func (b *label) read(page *layout, m mention, nextLine int) {
+	e := page.entryAt(m.Span)
+	if e.isOther {
+		return
+	}
+	if cells, sure := page.column(m.Span, nextLine); sure && !m.doubtful {
+		b.stated = append(b.stated, slices.DeleteFunc(cells, func(c text.Span) bool { return !isFilled(c.Of(page.text)) })...)
+		return
+	} else if !e.inProse {
+		b.near = append(b.near, cells...)
+	}
+	b.near = append(b.near, e.extent)
+	line := page.lineAt(m.Start)
+	value, isSet := e.value, e.hasColon
+	switch _, after := page.beside(m.Span); {
+	case e.inProse:
+		return
+	case page.isPair(line) && !e.hasColon && endOfCell().MatchString(after):
+		value, isSet, e.trailing = text.Span{Start: m.End + len(endOfCell().FindString(after)), End: e.extent.End}, true, 0
+	case page.shape(line) == caption:
+		value, isSet = b.readBelow(page, line, e)
+	}
+	if value.Start < value.End && !m.doubtful {
+		b.give(e, value, value.Of(page.text), isSet)
+	}
+}
+
+var (
+	endOfCell = text.Pattern(`^[*_]*(?: *[|\t]\s*|  +)`)
+	listItem  = text.Pattern(`^(?:\s+|[-*•] |\d+[.)] )`)
+)
+
+// give adds a value if its layout leaves no doubt. isSet says that a colon or a table sets it off from the label.
+func (b *label) give(e entry, value text.Span, written string, isSet bool) {
+	switch {
+	case !isFilled(written):
+	case e.leading+e.trailing == 0 && (isSet || isFigures(written) || kindOf(written) == aDate):
+		b.stated = append(b.stated, value)
+	case e.leading == 0 || e.leading == 1 && e.trailing == 0:
+		if isFigures(written) && amount().MatchString(written) {
+			b.qualified = append(b.qualified, value)
+		}
+	}
+}
+
+// readBelow is for a label that has no value on its line. It returns the value if that is sure.
+func (b *label) readBelow(page *layout, line int, e entry) (value text.Span, isSet bool) {
+	lines, sure, found := page.stack(line)
+	if found {
+		b.near = append(b.near, lines)
+	}
+	if sure {
+		return lines, false
+	}
+	b.dangles = b.dangles || e.leading <= 1
+	// On a tilted scan, a value is read before its label.
+	if page.shape(line-1) == figures && page.shape(line-2) != caption {
+		b.near = append(b.near, page.lines[line-1])
+	}
+	next := page.line(line + 1)
+	if e.trailing > 0 && !e.hasColon || page.shape(line+1) == outside || page.shape(line+1) == divider {
+		return value, false
+	}
+	if block, isNested := page.block(line); isNested {
+		b.near = append(b.near, block)
+		return text.Span{Start: block.Start + len(listItem().FindString(next)), End: page.lines[line+1].End}, e.hasColon &&
+			!strings.Contains(next, ":")
+	}
+	if _, _, isLabelled := colonIn(next); isLabelled || page.shape(line+1) == mixed && amount().MatchString(next) {
+		return value, false
+	}
+	if !found || e.hasColon {
+		b.near = append(b.near, page.paragraph(line+1))
+	}
+	// After an empty field of a form any line may follow, so the form must show that its values stand below.
+	endsInColon := func(i int) bool { return strings.HasSuffix(page.line(i), ":") }
+	return page.lines[line+1], e.hasColon && (endsInColon(line-2) || endsInColon(line+2) || len(page.lines) == 2)
+}
+
+const tallestBlock = 64
+
+// block returns the lines after a label that are indented further, or are the items of a list.
+func (l *layout) block(label int) (lines text.Span, found bool) {
+	depth := func(i int) int { return len(listItem().FindString(l.line(i))) }
+	last := label
+	for depth(last+1) > depth(label) && last-label < tallestBlock {
+		last++
+	}
+	return text.Span{Start: l.lines[label+1].Start, End: l.lines[last].End}, last > label
+}
+
+// paragraph returns the lines from one on, up to a blank line, the next label or an amount.
+func (l *layout) paragraph(first int) text.Span {
+	const tallest = 6
+	last := first
+	for next := first + 1; next < min(len(l.lines), first+tallest) && !l.followsBlank(next); next++ {
+		if strings.ContainsAny(l.line(next), ":：") || amount().MatchString(l.line(next)) {
+			break
+		}
+		last = next
+	}
+	return text.Span{Start: l.lines[first].Start, End: l.lines[last].End}
+}
+
+// ValuesUnder returns where the text plainly gives a value for a label.
+func (src *Source) ValuesUnder(name string) []text.Span {
+	b := src.label(name)
+	return merged(slices.Concat(b.stated, b.qualified))
+}
+
+// IsUnder reports whether a value stands under a label: after it on its line, below it, or in its column.
+func (src *Source) IsUnder(v *Value, name string) bool {
+	return len(placesIn(src.places(v), src.label(name).near)) > 0
+}
+
+// placesIn returns up to two of the places that overlap the regions, which is enough to tell one from many.
+func placesIn(places, regions []text.Span) []text.Span {
+	var found []text.Span
+	for i := 0; i < min(len(places), len(regions)) && len(found) < 2; i++ {
+		if len(regions) < len(places) {
+			in := overlapping(places, regions[i])
+			found = slices.Compact(append(found, in[:min(len(in), 2)]...))
+		} else if len(overlapping(regions, places[i])) > 0 {
+			found = append(found, places[i])
+		}
+	}
+	return found
+}
+
+// Labels of a sum of money, of which a text may use any where a field has another.
+var sums = strings.Fields("total amount sum price cost balance betrag summe gesamt montant importe totale")
+
+// Contradiction returns the value that the text gives for a label, if v is not under that label and stands only as
+// the value of something else. A value that a sentence has is never refused, for only its meaning could tell.
+func (src *Source) Contradiction(v *Value, name string) (given text.Span, found bool) {
+	b, kind := src.label(name), aNumber
+	if !v.key.isNumber {
+		kind = kindOf(v.key.text)
+	}
+	if len(b.near) == 0 || src.IsUnder(v, name) || len(src.places(v)) == 0 {
+		return given, false
+	}
+	ofKind := func(span text.Span) bool { return kindOf(span.Of(src.Text)) == kind }
+	if i := slices.IndexFunc(b.stated, ofKind); i >= 0 {
+		given = b.stated[i]
+	} else if i := slices.IndexFunc(b.qualified, ofKind); i >= 0 && !src.isAnotherSum(v, name) {
+		given = b.qualified[i]
+	} else {
+		return given, false
+	}
+	page := src.layout()
+	mayBeMeant := func(at text.Span) bool {
+		before, after := page.beside(at)
+		_, ownStart, isLabelled := lastColon(before)
+		if colon, _, found := colonIn(after); found {
+			after = after[:colon]
+		}
+		if isProse(before[ownStart:]+"0"+after) || strings.Contains(at.Of(src.Text), "\n") {
+			return true
+		}
+		if kind != aNumber {
+			return !isLabelled
+		}
+		return b.dangles && page.shape(page.lineAt(at.Start)) == figures
+	}
+	return given, !slices.ContainsFunc(src.places(v), mayBeMeant)
+}
+
+// isAnotherSum lets "Total: 120" answer for "amount", although the text has a "Tax amount" too.
+func (src *Source) isAnotherSum(v *Value, name string) bool {
+	return slices.Contains(sums, text.Fold(name)) && slices.ContainsFunc(sums, func(other string) bool {
+		return len(placesIn(src.places(v), src.ValuesUnder(other))) > 0
+	})
+}
+
+func lastColon(s string) (start, end int, found bool) {
+	for {
+		from, to, more := colonIn(s[end:])
+		if !more {
+			return start, end, found
+		}
+		start, end, found = end+from, end+to, true
+	}
+}
+
+// kind is a sort of value. A label that gives one sort says nothing against another: "Customer: 4412" is no name.
+type kind int
+
+const (
+	someWords kind = iota
+	aCode
+	aNumber
+	aDate
+)
+
+func kindOf(value string) kind {
+	value = strings.Trim(value, ` "'*`)
+	if !strings.ContainsFunc(value, unicode.IsDigit) {
+		return someWords
+	}
+	const mostUnits = 1
+	before, _, _ := strings.Cut(number().ReplaceAllString(value, "\x00"), "\x00")
+	dates := New(value).Dates()
+	switch {
+	case len(dates) > 0 && len(wordsIn(value[:dates[0].Start])) <= mostUnits:
+		return aDate
+	case strings.Contains(value, ":"):
+		return aCode
+	case isFigures(value), len(wordsIn(before)) == 0 && len(wordsIn(value)) <= mostUnits:
+		return aNumber
+	}
+	return aCode
+}
