@@ -54,7 +54,7 @@ func (src *Source) largestQuantity() float64 {
 	for _, n := range src.Numbers() {
 		for _, reading := range n.Readings {
 			value, _ := strconv.ParseFloat(reading, 64)
-			after := wordAfter(src.Text, n.End)
+			after := nextWord(src.Text, n.End)
 			isYear := n.End-n.Start == 4 && value >= 1900 && value < 2100 && (after == "" || src.isFunctionWord(after))
 			if !isYear || after == "people" {
 				largest = max(largest, value, -value)

@@ -25,7 +25,7 @@ func (src *Source) QuantitiesNotIn(other *Source) []string {
 	for _, n := range src.Numbers() {
 		value, _ := strconv.Atoi(n.Readings[0])
 		invented := false
-		switch after := wordAfter(src.Text, n.End); {
+		switch after := nextWord(src.Text, n.End); {
 		case n.Clock != "":
 			// "24h" and "8 heures" may be lengths of time.
 			timeOfDay := strings.Contains(n.Of(src.Text), ":") || afterHour[after]
@@ -35,7 +35,7 @@ func (src *Source) QuantitiesNotIn(other *Source) []string {
 			invented = !ordinals[value-1] && !other.has(n) && !src.mayBeNext(n, value, other)
 			ordinals[value] = true
 		case n.Spelled && n.Weak && value == 2:
-			invented = twos[text.Fold(n.Of(src.Text))] && !pointsBack[wordBefore(src.Text, n.Start)] &&
+			invented = twos[text.Fold(n.Of(src.Text))] && !pointsBack[previousWord(src.Text, n.Start)] &&
 				uncounted()[after] && !hasTwo()
 		}
 		if invented {
@@ -56,23 +56,23 @@ var (
 	repeats = strings.Fields("again another other next last latest previous previously first also runner repeat new")
 )
 
-func wordAfter(s string, at int) string {
+func nextWord(s string, at int) string {
 	rest := strings.TrimPrefix(s[at:min(len(s), at+64)], " ")
 	return text.Fold(rest[:text.Skip(rest, 0, unicode.IsLetter)])
 }
 
-func wordBefore(s string, at int) string {
+func previousWord(s string, at int) string {
 	lead := strings.TrimSuffix(s[max(0, at-64):at], " ")
 	return text.Fold(lead[text.SkipBack(lead, 0, len(lead), unicode.IsLetter):])
 }
 
 // isOrdinal leaves out a fraction such as "a third", which may be the text's 33%.
 func (src *Source) isOrdinal(n detect.Number) bool {
-	word, before := text.Fold(n.Of(src.Text)), wordBefore(src.Text, n.Start)
+	word, before := text.Fold(n.Of(src.Text)), previousWord(src.Text, n.Start)
 	if !n.Spelled || !n.Weak || !ordinal().MatchString(word) || word == "both" || word == "decade" {
 		return false
 	}
-	after := wordAfter(src.Text, n.End)
+	after := nextWord(src.Text, n.End)
 	beforeNoun := after != "" && !src.isFunctionWord(after)
 	return !text.IsDash(text.RuneBefore(src.Text, n.Start)) && after != "party" && text.RuneAt(src.Text, n.End) != '-' &&
 		(beforeNoun || !slices.Contains(strings.Fields("a one un une um ein een"), before))
@@ -84,7 +84,7 @@ func (src *Source) mayBeNext(n detect.Number, value int, other *Source) bool {
 		return value < 2 || other.has(detect.Number{Readings: []string{strconv.Itoa(value - 1)}})
 	}
 	names := other.vocabulary().names
-	return !determiners[wordBefore(src.Text, n.Start)] || // as in "per second"
+	return !determiners[previousWord(src.Text, n.Start)] || // as in "per second"
 		slices.ContainsFunc(repeats, func(word string) bool { return names[word] })
 }
 
