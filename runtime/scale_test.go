@@ -71,6 +71,7 @@ var atScaleCalls = []string{
 	`grounded(concat(urls(s), dates(s), take(numbers(s), int(len(s) / 100)), ["zorvex 5"]), s)`,
 	`containsInOrder(s, split(s, "2"))`,
 	`numbersNotIn(s, s + " ")`, `datesNotIn(s, s + " ")`, `namesNotIn(s, s + " ")`, `overlap(s, s + " ")`,
+	`sentencesNotIn(s, s + " ")`, `quantitiesNotIn(s, s + " ")`, `datesReadTwice(dates(s), s)`,
 	`onlyReplaced(s, replace(s, "25", "§"), "§", ["25"])`, `replacedSpans(s, replace(s, "25", "§"), "§")`,
 	`keepsJSON([1], "[" + s)`, `repairJSON(toJSON(split(s, "25"))[:-1])`, `jsonLeaves(toJSON(split(s, "25")))`,
 	`graphemes(s)`, `tokens(s)`, `words(s)`, `nameParts(s)`, `lines(s)`, `sentences(s)`,

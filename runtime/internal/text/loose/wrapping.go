@@ -31,14 +31,15 @@ func withoutReasoning(s string) (answer string, isDraft bool) {
 		// The opening tag may have been part of the prompt.
 		after := strings.TrimLeft(rest[end[1]:], " \r")
 		opens := (startsContainer(after) || strings.HasPrefix(after, fence)) && !startsContainer(s)
-		before, outside := "", kept.Len() == 0 && (opens || strings.HasPrefix(after, "\n"))
+		before := ""
+		outside := kept.Len() == 0 && (opens && !endsInString(rest[:end[0]]) || strings.HasPrefix(after, "\n"))
 		if start := reasoningStart().FindStringIndex(rest[:end[0]]); start != nil {
 			before = rest[:start[0]]
 			inData = inData || strings.ContainsAny(before, "{[")
 			outside = !inData || strings.HasSuffix(before, "}\n") || strings.HasSuffix(before, "]\n")
 		}
 		if !outside { // the tags are inside a string
-			before = rest[:end[1]]
+			before, inData = rest[:end[1]], true
 		}
 		kept.WriteString(before)
 		rest = rest[end[1]:]
@@ -51,13 +52,25 @@ func withoutReasoning(s string) (answer string, isDraft bool) {
 	return answer, reasoningStart().MatchString(answer[:max(bracket, 0)])
 }
 
-const fence = "```"
+// endsInString goes by the quotes on the last line.
+func endsInString(s string) bool {
+	line := s[strings.LastIndex(s, "\n")+1:]
+	return strings.Count(withoutEscapes.Replace(line), `"`)%2 == 1
+}
+
+var withoutEscapes = strings.NewReplacer(`\\`, "", `\"`, "")
+
+const (
+	fence     = "```"
+	openBlock = `(?s)(?:^|[\s:])` + fence + `\w*[ \t]*\r?\n?(.*?)`
+)
 
 var (
-	// A fence in the middle of a line is inside a string, unless it follows a bracket.
-	fenced = text.Pattern(`(?s)(?:^|[\s:])` + fence + `\w*[ \t]*\r?\n?(.*?)` +
-		`(?:\n[ \t]*` + fence + `|` + fence + `[ \t\r]*(?m:$)|([}\]]) ?` + fence + `[ .,]|$)`)
-	plainlyJSON = text.Pattern(`\{\s*` + keyInQuotes)
+	// Where fences have their own lines, one in the middle of a line is inside a string.
+	fenceOpensLine = text.Pattern(`\n[ \t]*` + fence)
+	fenced         = text.Pattern(openBlock + `(?:\n[ \t]*` + fence + `|` + fence + `[ \t\r]*(?m:$)|$)`)
+	fencedInLine   = text.Pattern(openBlock + `(?:` + fence + `|$)`)
+	plainlyJSON    = text.Pattern(`\{\s*` + keyInQuotes)
 )
 
 // withoutFences returns the code blocks that may hold JSON, or else the whole text. If there is JSON outside them too,
@@ -71,6 +84,10 @@ func withoutFences(s string) (inFences, withOutside string) {
 	if strings.ContainsAny(s[:first], "{[") && (s[first-1] != '\n' || startsContainer(s)) {
 		return s, ""
 	}
+	pattern := fenced()
+	if !fenceOpensLine().MatchString(s) {
+		pattern = fencedInLine()
+	}
 	var blocks, all []string
 	at := 0
 	keepOutside := func(end int) {
@@ -78,10 +95,10 @@ func withoutFences(s string) (inFences, withOutside string) {
 			all = append(all, s[at:end])
 		}
 	}
-	for _, m := range fenced().FindAllStringSubmatchIndex(s, -1) {
+	for _, m := range pattern.FindAllStringSubmatchIndex(s, -1) {
 		keepOutside(m[0])
 		at = m[1]
-		if block := s[m[2]:max(m[3], m[5])]; strings.ContainsAny(block, "{[") || goesOn(blocks, block) {
+		if block := s[m[2]:m[3]]; strings.ContainsAny(block, "{[") || goesOn(blocks, block) {
 			blocks, all = append(blocks, block), append(all, block)
 		}
 	}
