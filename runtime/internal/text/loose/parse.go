@@ -148,16 +148,21 @@ func (p *parser) closes(bracket byte) bool {
 	}
 	// One that repeats the bracket before it is spare, unless a container around this one needs it.
 	repeats := text.RuneBefore(p.s, text.SkipBack(p.s, 0, p.i, unicode.IsSpace)) == p.peek()
-	// After an item of an outer list, the next item could follow as well.
-	inOneList := bracket == '[' && slices.Index(p.open, '[') == len(p.open)-1
-	if outer && (!repeats || !inOneList || !listGoesOn().MatchString(p.s[p.i:min(len(p.s), p.i+128)])) {
+	if outer && (!repeats || !p.goesOnAfterCloser(bracket)) {
 		return true
 	}
 	p.next()
 	return !repeats && opener != '('
 }
 
-var listGoesOn = text.Pattern(`^\}\s*,\s*\{`)
+var nextObject = text.Pattern(`^,\s*\{`)
+
+// goesOnAfterCloser reports whether the container's own end comes next, or an item that no other list could take.
+func (p *parser) goesOnAfterCloser(bracket byte) bool {
+	rest := strings.TrimSpace(p.s[p.i+1 : min(len(p.s), p.i+128)])
+	onlyList := slices.Index(p.open, '[') == len(p.open)-1
+	return openers[text.RuneAt(rest, 0)] == bracket || onlyList && nextObject().MatchString(rest)
+}
 
 var quotedKey = text.Pattern(`^(?:"[^"\\\n]{0,100}"|'[^'\\\n]{0,100}'|[\pL_]\w{0,100}) ?:(?:[^/]|$)`)
 
