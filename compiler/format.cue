@@ -66,7 +66,7 @@ gates?: [string]: close({
 	// A provider's tool, as <provider>__<tool>, and an expression that gives its arguments.
 	tool?:  string
 	input?: string
-	// An expression that makes the output of the steps, or of the tool's reply.
+	// An expression that makes the output of the steps, or of the tool's or the model's reply.
 	result?: string
 	model?: {
 		prompt!:      string
@@ -93,5 +93,13 @@ gates?: [string]: close({
 	// The output fields that the criteria vouch for.
 	covers?: [...string]
 	model?:       string
+	description?: string
+} | {
+	// An expression that gives prose or fields. The checker must find words of the source for each statement in it.
+	supported!: string
+	// An expression that gives the source.
+	by!:          string
+	when?:        string
+	feedback?:    string
 	description?: string
 }

@@ -1,8 +1,11 @@
 package runtime
 
 import (
+	"slices"
+
 	"github.com/conductor/conductor/runtime/internal/check"
 	"github.com/conductor/conductor/runtime/internal/check/support"
+	"github.com/conductor/conductor/runtime/registry"
 )
 
 // ModelCalls is how many model calls one call of a command makes, apart from retries of the transport and
@@ -43,6 +46,9 @@ func (c *command) countCalls(known map[*command]ModelCalls) ModelCalls {
 			checks.Most += b.owner.countChecks().Most
 		}
 		total.Most = min(total.Most+own.Most+answers*checks.Most, plenty)
+		if i == 0 && b.stepsAskChecker() { // the pipeline's own rule most likely has its answer from them
+			checks.Usual = c.countJudges()
+		}
 		if i == 0 {
 			total.Usual = min(own.Usual+checks.Usual, plenty)
 		}
@@ -67,14 +73,24 @@ func (b *body) countCalls(known map[*command]ModelCalls) (total ModelCalls) {
 	return total
 }
 
-// countChecks counts the requests about one answer. All supported rules share one.
-func (c *command) countChecks() ModelCalls {
-	var judges int
-	var checker ModelCalls
+func (b *body) stepsAskChecker() bool {
+	always := func(r registry.Rule) bool { return r.Supported != "" && r.When == "" }
+	return slices.ContainsFunc(b.steps, func(s step) bool { return slices.ContainsFunc(s.command.Verify, always) })
+}
+
+func (c *command) countJudges() (n int) {
 	for _, r := range c.Verify {
 		if r.Judge != "" {
-			judges++
+			n++
 		}
+	}
+	return n
+}
+
+// countChecks counts the requests about one answer. All supported rules share one.
+func (c *command) countChecks() ModelCalls {
+	var checker ModelCalls
+	for _, r := range c.Verify {
 		if r.Supported != "" {
 			checker.Most = support.Tries
 		}
@@ -82,5 +98,6 @@ func (c *command) countChecks() ModelCalls {
 			checker.Usual = 1
 		}
 	}
+	judges := c.countJudges()
 	return ModelCalls{Usual: judges + checker.Usual, Most: judges*check.JudgeTries + checker.Most}
 }

@@ -81,7 +81,7 @@ func TestAChosenModelAnswersForBodiesAndNotForJudges(t *testing.T) {
 	if judge.Model != "haiku" || judge.Temperature != nil {
 		t.Errorf("the judge's request is %+v", judge)
 	}
-	if want := []string{"pick: waiting for other", "pick, judge apt: waiting for haiku"}; !slices.Equal(progress, want) {
+	if want := []string{"pick: waiting for other", "pick, rule apt: waiting for haiku"}; !slices.Equal(progress, want) {
 		t.Errorf("the progress is %q", progress)
 	}
 }

@@ -63,7 +63,7 @@ func TestEvalJudgesBothSidesByTheExpectedValues(t *testing.T) {
 	expect.Equal(t, "the plain side", fmt.Sprint(report.Naive), "{{1} [2 3 4] 0 0 0.004}")
 	expect.Equal(t, "the loop's side", fmt.Sprint(report.Loop), "{{2} [3] 1 0 0.007}")
 	expect.Equal(t, "what was recorded as use", s.read("home/telemetry.jsonl"), "")
-	expect.Has(t, s.attempt("eval", "--dry-run"), "56 cases: about 128 model calls")
+	expect.Has(t, s.attempt("eval", "--dry-run"), "56 cases: about 144 model calls")
 }
 
 func TestTheKeyGoesOnlyWhereItIsSent(t *testing.T) {

@@ -115,7 +115,7 @@ func TestModelCallsHoldNothingUpAndCanBeCancelled(t *testing.T) {
 }
 
 func TestAModelHasItsOwnAnswerVerified(t *testing.T) {
-	backend := answering("{}")
+	backend := answering(`{"verdicts":[{"id":1,"quotes":["Serial 9007199254740993"],"reason":"","verdict":"supported"}]}`)
 	c := serve(t, backend)
 	verify := func(rest string) peer.Reply {
 		const subject = `"command":"json_extract","input":{"text":"Serial 9007199254740993","fields":["n"]}`
@@ -126,7 +126,7 @@ func TestAModelHasItsOwnAnswerVerified(t *testing.T) {
 	verify(`"output":{"data":{"n":9007199254740992}}`).Fails("output.data.n (9007199254740992) is not in input.text")
 	verify(`"answer":{}`).Has(`"code":"invalid_input"`, `answer\" does not fit`)
 	c.Ask(peer.Call(2, "conductor__verify", `{"command":"slugfy","input":{},"output":{}}`)).Fails("did you mean")
-	expect.Equal(t, "the model calls", len(backend.Prompts()), 0)
+	expect.Equal(t, "the checker's calls", len(backend.Prompts()), 1)
 }
 
 func TestRoutesAndPlansOverMCP(t *testing.T) {

@@ -7,3 +7,11 @@ commands:
     verify:
       v: output.n == len(words(input.text))
     trust: human-verifed
+  retell:
+    description: Retell the text.
+    input: {text: string}
+    output: {told: string}
+    run: {model: {prompt: Retell.}}
+    verify:
+      blind: {supported: input.text, by: '"a text"'}
+      circular: {supported: output.told, by: output}
