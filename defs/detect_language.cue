@@ -30,8 +30,8 @@ commands: detect_language: {
 			feedback:    "{{ toJSON(output.language) }} is not the name of the language with the code {{ toJSON(output.code) }}"
 		}
 		fits_the_text: {
-			description: "The text is in that language's script, and its commonest words are not plainly those of another " +
-					"language. Closely related languages are not told apart, nor are texts of only a few words."
+			description: "The text is in that language's script, and its words are not plainly those of another " +
+					"language. The closest languages are not told apart, nor are texts of only a few words."
 			rule:     #"languageFit(input.text, output.code) != "excluded""#
 			feedback: "the text's script or words are not those of {{ output.language }}"
 		}

@@ -8,7 +8,20 @@ _translation: {
 	preamble:        #"^(?:Sure|Here is|Here's)\b.{0,60}[Tt]ranslat"#
 
 	// The end of a sentence at the end of a text, perhaps within a quote or a bracket.
-	finalStop: #"[.!?。！？؟।…]["'”»」)]?$"#
+	finalStop: #"[.!?。！？؟।…]["'”’»」)]*$"#
+	// These scripts need not mark where a sentence ends.
+	unmarked: #"[\u0E00-\u0FFF]"#
+
+	// A product's or a flight's code, such as XR200 or A-320, and a name after an English title.
+	code:   #"(?<![A-Za-z0-9])[A-Z]{1,5}-?[0-9]+[A-Z0-9]*(?![A-Za-z0-9])"#
+	office: "President|Vice|Prime|Speaker|Chair|Secretary|Mayor|Ambassador"
+	person: #"\b(?:Mr|Mrs|Ms|Dr|Prof|Professor)\.? (?!\#(office))((?:\p{Lu}\p{Ll}+ ?){1,3})"#
+	// A word with a capital within a sentence, and a letter beyond the Latin script.
+	capitalised: #"(?<=\p{L}\.? )\p{Lu}\p{Ll}+"#
+	otherScript: #"[\u0370-\u1DFF\u3040-\uD7FF]"#
+
+	// The two texts without their placeholders, whose letters and digits are no part of any language.
+	wordings: "let text = trim(wording(input.text)); let translation = trim(wording(output.translation));"
 }
 
 commands: translate: {
@@ -42,54 +55,89 @@ commands: translate: {
 			description: "The translation has no note or preamble, and is at most 5 times as long as the text, plus 20 " +
 					"characters. A Chinese, Japanese or Korean character of the text counts as two or three."
 			rule:     """
-				let longest = 5 * latinLength(trim(input.text)) + 20;
+				\(_translation.wordings)
 				let addsNote = output.translation matches `\(_translation.note)|\(_translation.preamble)`
 					&& input.text not matches `[:：]`;
-				len(output.translation) <= longest && !addsNote
+				len(translation) <= 5 * latinLength(text) + 20 && !addsNote
 				"""
 			feedback: "give the translation alone, with nothing added"
 		}
 		// Good translations differ widely in length, and short ones most of all. So the limit is low, and leaves out the
 		// first few characters; it is higher only if there is another sign of a cut.
 		not_cut_short: {
-			description: "The translation is not much shorter than the text. The limit is stricter if it has fewer sentences " +
-					"or lacks the final full stop. Whether its meaning is right is not checked."
+			description: "The translation is not much shorter than is usual for its language. The limit is stricter if it has " +
+					"fewer sentences than the text or stops within one."
 			rule:     """
-				let finalStop = `\(_translation.finalStop)`;
-				let seemsCut = len(sentences(output.translation)) < len(sentences(input.text))
-					|| trim(input.text) matches finalStop && trim(output.translation) not matches finalStop;
-				let given = latinLength(trim(input.text));
-				let shortest = seemsCut ? 0.65 * (given - 8) : 0.45 * (given - 20);
-				latinLength(trim(output.translation)) >= shortest
+				\(_translation.wordings)
+				let seemsCut = len(sentences(translation)) < len(sentences(text))
+					|| text matches `\(_translation.finalStop)` && translation matches `[\\p{L}\\p{M}\\p{N},]$`;
+				let usual = expectedLength(text, input.target_language);
+				let share = translation matches `\(_translation.unmarked)` ? 0.75 : 0.93;
+				latinLength(translation) >= (seemsCut ? share * (usual - 14) : 0.6 * (usual - 20))
 				"""
 			feedback: "the translation is cut short; translate the whole text"
 		}
 		not_a_copy: {
-			description: "The translation is not a copy of the text, unless the text seems to be in the target language " +
-				"already, or has only names and figures."
+			description: "Neither the translation nor an ICU branch of it is a copy, unless that seems to be in the target " +
+				"language already, or has only names and figures."
 			rule: """
-				words(fold(output.translation)) != words(fold(input.text))
-					|| languageFit(input.text, input.target_language) in ["evident", "possible"]
+				\(_translation.wordings)
+				let copies = words(fold(translation)) == words(fold(text)) ? [text] : [];
+				all(concat(copies, copiedBranches(output.translation, input.text)),
+					languageFit(#, input.target_language) in ["evident", "possible"])
 				"""
-			feedback: "this is a copy of the text; translate it into {{ input.target_language }}"
+			feedback: "this is a copy of the text, or has a branch that is; translate it into {{ input.target_language }}"
 		}
 		right_language: {
 			description: "The translation is in the script of the target language, " +
-					"and its commonest words are not plainly those of another language."
-			rule:     #"languageFit(output.translation, input.target_language) != "excluded""#
+					"and its words are not plainly those of another language."
+			rule:     #"languageFit(wording(output.translation), input.target_language) != "excluded""#
 			feedback: "the translation is not in {{ input.target_language }}"
 		}
 		// A date may be written in a way that code cannot read, so only a date that is lost and another that is new fail.
 		numbers_kept: {
-			description: "No number is lost or added, and no date is replaced by another. Their spelling may change."
+			description: "No number is lost or added, and no date is replaced by another. Their spelling may change, and " +
+				"a measure may be converted."
 			rule: """
-				numbersNotIn(input.text, output.translation) == [] && numbersNotIn(output.translation, input.text) == []
-					&& (datesNotIn(input.text, output.translation) == [] || datesNotIn(output.translation, input.text) == [])
+				\(_translation.wordings)
+				let lost = numbersNotIn(text, translation);
+				let newDates = datesNotIn(text, translation) == [] ? [] : datesNotIn(translation, text);
+				let added = concat(numbersNotIn(translation, text), newDates);
+				lost == [] && added == []
+					|| fail("keep every number and date; the text's " + toJSON(lost) + " are lost, and " + toJSON(added) + " are new")
 				"""
-			feedback: "keep every number and date; " +
-				"the text's {{ numbersNotIn(input.text, output.translation) }} are lost, and " +
-				"{{ concat(numbersNotIn(output.translation, input.text), datesNotIn(output.translation, input.text)) }} " +
-				"are new"
+		}
+		// Short codes are often translated, as Q3 is T3 in French. So only a code whose figure is gone counts as changed,
+		// or a long one that has other letters.
+		codes_kept: {
+			description: "No code such as XR200 is lost, or replaced by another."
+			rule: """
+				\(_translation.wordings)
+				let before = map(findAll(normalize(text), `\(_translation.code)`), replace(#, "-", ""));
+				let after = map(findAll(normalize(translation), `\(_translation.code)`), replace(#, "-", ""));
+				let figures = findAll(asciiDigits(normalize(translation)), `[0-9]+`);
+				let replaced = without(after, before) != [];
+				let changed = filter(without(before, after), {
+					let figure = findAll(#, `[0-9]+`)[0];
+					let isLong = len(figure) > 2 && figure not matches `^(?:19|20)..$`;
+					figure in figures ? replaced && isLong : replaced || isLong
+				});
+				changed == [] || fail("keep the code " + changed[0])
+				"""
+		}
+		// Places and bodies have other names in other languages, and some languages respell every name.
+		names_kept: {
+			description: "A person whom the text names with a title, such as Mr or Dr, is not replaced by another name. " +
+				"A language that respells names is not checked."
+			rule: """
+				let spelling = lower(transliterate(output.translation));
+				let lost = filter(take(uniq(map(findGroups(input.text, `\(_translation.person)`), #[1])), 20),
+					none(words(#), spelling contains cut(lower(transliterate(#)), 3)));
+				let newNames = without(findAll(output.translation, `\(_translation.capitalised)`), words(input.text));
+				let respells = output.translation matches `\(_translation.otherScript)`
+					|| any(languageCodes(input.target_language), # in ["az", "bs", "lt", "lv", "sq", "sr", "tk", "uz"]);
+				lost == [] || newNames == [] || respells || fail("keep the name " + trim(lost[0]))
+				"""
 		}
 		// A sign may become a word, as $ may become "dollars", so a sign that is only lost or only new passes.
 		same_currency: {
@@ -110,9 +158,9 @@ commands: translate: {
 			feedback: "keep exactly these addresses: {{ concat(urls(input.text), emails(input.text)) }}"
 		}
 		placeholders_kept: {
-			description: "The translation has the same placeholders and tags as the text."
-			rule:        "sort(placeholders(output.translation)) == sort(placeholders(input.text))"
-			feedback:    "keep exactly these placeholders: {{ placeholders(input.text) }}"
+			description: "The translation has the same placeholders, tags and ICU keywords as the text, " +
+				"and each verb of printf gets the same argument."
+			rule: "keepsPlaceholders(output.translation, input.text, input.target_language)"
 		}
 	}
 
@@ -146,6 +194,22 @@ commands: translate: {
 			input: {text: "It costs $5.", target_language: "French"}
 			output: translation: "Cela coûte 5 $."
 			rejects: [{translation: "Cela coûte 5 €."}]
+		},
+		{
+			input: {text: "Dr Okafor has recalled the XR200 pump.", target_language: "French"}
+			output: translation: "Le Dr Okafor a rappelé la pompe XR200."
+			rejects: [
+				{translation: "Le Dr Okafor a rappelé la pompe XR350."},
+				{translation: "Le Dr Martin a rappelé la pompe XR200."},
+			]
+		},
+		{
+			input: {text: "Delete {n, plural, one {the file} other {# files}}?", target_language: "Polish"}
+			output: translation: "Usunąć {n, plural, one {plik} few {# pliki} many {# plików} other {# pliku}}?"
+			rejects: [
+				{translation: "Usunąć {n, plural, jeden {plik} inne {# pliku}}?"},
+				{translation: "Usunąć {n, plural, one {the file} other {# files}}?"},
+			]
 		},
 		{
 			input: {text: "Thank you", target_language: "ja"}

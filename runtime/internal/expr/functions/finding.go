@@ -7,9 +7,9 @@ import (
 
 	"github.com/conductor/conductor/runtime/internal/expr/budget"
 	"github.com/conductor/conductor/runtime/internal/text"
-	"github.com/conductor/conductor/runtime/internal/text/detect"
 	"github.com/conductor/conductor/runtime/internal/text/ground"
 	"github.com/conductor/conductor/runtime/internal/text/lang"
+	"github.com/conductor/conductor/runtime/internal/text/message"
 	"github.com/conductor/conductor/runtime/internal/types"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -49,13 +49,13 @@ func findingFunctions() []*Function {
 		define("filledLabels(s)", filledLabels,
 			"The labels that a colon and a value follow, such as `Total` in `Total: 12`. "+
 				"A label is left out if its value says that there is none, as `n/a` and `unknown` do."),
-		define("placeholders(s)", detect.Placeholders,
-			"What a program will fill in or read: `{{name}}`, `{0}`, `${x}`, `%s`, `$HOME`, "+
-				"and tags without their attributes."),
+		define("placeholders(s)", message.Placeholders,
+			"What a program will fill in or read: `{{name}}`, `{0}`, `${x}`, `%s`, `%1`, `%%`, `$HOME`, "+
+				"an ICU choice as `{n, plural}`, and tags without their attributes."),
 		define("languageCodes(name)", lang.Codes,
 			"The ISO 639-1 codes that a language's name or tag may stand for. The list is empty for an unknown name."),
 		define("languageFit(s, language)", languageFit,
-			"How well the script and the commonest words of s agree with a language's name or tag: "+
+			"How well the script and the spelling of s agree with a language's name or tag: "+
 				"`evident`, `possible`, `doubtful` or `excluded`.").
 			giving(always(fitType)),
 	}

@@ -43,7 +43,7 @@ func textFunctions() []*Function {
 			giving(always(types.ListOf(types.ListOf(stringType)))),
 		define("cut(s, n)", text.Cut,
 			"The longest start of s that has at most n code points and ends between graphemes."),
-		define("latinLength(s)", latinLength,
+		define("latinLength(s)", text.LatinLength,
 			"About how many Latin letters would say as much as s, for comparing lengths across languages. "+
 				"A Chinese character counts as three, a kana or a Korean syllable as two, and all else as one."),
 		define("normalize(s)", norm.NFKC.String,
@@ -133,21 +133,6 @@ func urlHost(s string) string {
 		return ""
 	}
 	return strings.ToLower(parsed.Hostname())
-}
-
-func latinLength(s string) int {
-	length := 0
-	for _, r := range s {
-		switch {
-		case r >= 0x3400 && r <= 0x9FFF: // Chinese characters
-			length += 3
-		case r >= 0x3041 && r <= 0x30FF, r >= 0xAC00 && r <= 0xD7A3: // kana, and Korean syllables
-			length += 2
-		default:
-			length++
-		}
-	}
-	return length
 }
 
 func toBase64(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }

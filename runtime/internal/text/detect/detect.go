@@ -1,5 +1,5 @@
 // Package detect finds typed values in prose. Each kind has a file and a function of its name: Emails, URLs, Numbers,
-// Dates, Phones, Sentences and Placeholders. Start at the one that you need. Each takes time in proportion to its
+// Dates, Phones and Sentences. Start at the one that you need. Each takes time in proportion to its
 // input.
 package detect
 

@@ -31,7 +31,7 @@ func markOf(r rune) byte {
 		return byte(r)
 	case '٫':
 		return '.'
-	case '\'', '’', '\u00A0', '\u202F', '\u2009', '٬', '_':
+	case '\'', '’', '\u00A0', '\u202F', '\u2009', '٬', '،', '_':
 		return '\''
 	}
 	return 0

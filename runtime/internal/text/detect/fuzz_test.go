@@ -32,7 +32,7 @@ func FuzzWhatIsFoundLiesInTheText(f *testing.F) {
 		for _, e := range SpelledEmails(s) {
 			spans = append(spans, e.Span)
 		}
-		for _, found := range append(text.Texts(s, spans), Placeholders(s)...) {
+		for _, found := range text.Texts(s, spans) {
 			if found == "" || !utf8.ValidString(found) {
 				t.Errorf("%q was found in %q", found, s)
 			}

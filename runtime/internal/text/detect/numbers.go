@@ -33,6 +33,7 @@ type Number struct {
 type numberReader struct {
 	s     string
 	found []Number
+	words *speller
 	// pointDecimal is set once the text shows that its commas do not mark decimals.
 	pointDecimal bool
 	commaOrGroup []int // the indexes of those such as 1,250
@@ -41,8 +42,8 @@ type numberReader struct {
 // Numbers finds the numbers in s, in digits of any script and in words. It
 // also reports whether it knows the number words of the text's language.
 func Numbers(s string, profile *lang.Profile) (found []Number, knowsWords bool) {
-	r := &numberReader{s: s}
 	sp := newSpeller(profile)
+	r := &numberReader{s: s, words: sp}
 	done := 0
 	han := false
 	for run, span := range text.Runs(s) {
@@ -50,6 +51,8 @@ func Numbers(s string, profile *lang.Profile) (found []Number, knowsWords bool) 
 		case span.End <= done:
 		case unicode.IsDigit(first):
 			done = r.digits(max(span.Start, done))
+		case unicode.Is(unicode.Hangul, first) && span.Start >= done && r.korean(span):
+			done = r.found[len(r.found)-1].End
 		case text.Unspaced(first):
 			han = han || unicode.Is(unicode.Han, first)
 			done = r.numerals(max(span.Start, done), span.End)
@@ -203,6 +206,10 @@ func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
 		n.End = end
 		return []*apd.Decimal{value}
 	}
+	if power, end := r.words.unspacedScale(s, n.End); power != 0 {
+		n.End = end
+		return shifted(values, power)
+	}
 	word, _, end := nextWord(s, n.End)
 	if power := letterScales[word]; power != 0 && (end-n.End == len(word) || s[end-1] == 'M') {
 		if !isCurrencySign(text.RuneBefore(s, n.Start)) { // 5m may be metres
@@ -211,13 +218,13 @@ func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
 		n.End = end
 		return shifted(values, power)
 	}
-	if scaleWords()[word] == 0 {
-		if power := scaleOfRange(ahead(s, n.End), word); power != 0 {
+	if r.words.scale(word) == 0 {
+		if power := r.scaleOfRange(ahead(s, n.End), word); power != 0 {
 			return append(values, shifted(values, power)...)
 		}
 	}
-	for last := int32(0); scaleWords()[word] > last; { // as in "3 thousand million"
-		last = scaleWords()[word]
+	for last := int32(0); r.words.scale(word) > last; { // as in "3 thousand million"
+		last = r.words.scale(word)
 		values = shifted(values, last)
 		n.End = end
 		word, _, end = nextWord(s, end)
@@ -227,7 +234,7 @@ func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
 
 // scaleOfRange returns the power that the 3 of "3 to 5 million" may share, or 0.
 // Rest follows the 3, and starts with word.
-func scaleOfRange(rest, word string) int32 {
+func (r *numberReader) scaleOfRange(rest, word string) int32 {
 	next := text.RuneAt(rest, 0)
 	if next != ' ' && !text.IsDash(next) || !strings.ContainsAny(rest, "0123456789") {
 		return 0
@@ -239,7 +246,7 @@ func scaleOfRange(rest, word string) int32 {
 	if m == nil {
 		return 0
 	}
-	return scaleWords()[text.Fold(m[1])]
+	return r.words.scale(text.Fold(m[1]))
 }
 
 // signed tells a minus sign from a hyphen, and reads an accountant's brackets both ways.

@@ -1,106 +1,89 @@
 package detect
 
 import (
-	_ "embed"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/text/lang"
 )
 
-// Each line gives a language's words after their values. Those on a loose line
-// are not cardinals or not a full set, "any" has those of scripts that need no guess,
-// and one with a ? is an ordinary word in another language.
-//
-//go:embed numberwords.txt
-var numberWordList string
-
-type numberWord struct {
-	value            int64
-	loose, ambiguous bool
-}
-
-var numberWords = sync.OnceValue(func() map[string]map[string]numberWord {
-	all := map[string]map[string]numberWord{}
-	for line := range strings.Lines(numberWordList) {
-		heading, words, _ := strings.Cut(line, ":")
-		code, loose := strings.CutSuffix(heading, " loose")
-		if all[code] == nil {
-			all[code] = map[string]numberWord{}
-		}
-		var value int64
-		for word := range strings.FieldsSeq(text.Fold(words)) {
-			if n, err := strconv.ParseInt(word, 10, 64); err == nil {
-				value = n
-				continue
-			}
-			word, ambiguous := strings.CutSuffix(word, "?")
-			all[code][word] = numberWord{value, loose, ambiguous}
-		}
-	}
-	return all
-})
-
-// scaleWords gives the power of ten of each word that multiplies the number before it.
-var scaleWords = sync.OnceValue(func() map[string]int32 {
-	all := map[string]int32{}
-	for power, words := range map[int32]string{
-		3: `thousand mille mil mila tausend tsd duizend тысяча тысячи тысяч тысячу тыс тисяч тисячі tys
-			tysięcy tysiące ribu nghìn ألف الف آلاف हज़ार हजार`,
-		5: "lakh lakhs लाख",
-		6: `million millions mn mln mio millionen millón millones milhão milhões milione milioni miljoen
-			miljoner millioner miljoonaa milion miliona miliony milionów milionů milyon juta triệu миллион миллиона
-			миллионов млн мільйона мільйони мільйонів مليون ملايين میلیون מיליון मिलियन εκατομμύρια`,
-		7: "crore crores करोड़",
-		9: `billion bn milliard milliards milliarde milliarden mrd mld miliardo miliardi miljard miljarder
-			miliard miliarda miliardów bilhão bilhões milyar miliar tỷ миллиард миллиарда миллиардов млрд مليار میلیارد
-			מיליארד अरब`,
-		12: "trillion tn billionen billón billones trilhão trilhões biljoen триллион триллиона триллионов трлн",
-	} {
-		for word := range strings.FieldsSeq(text.Fold(words)) {
-			all[word] = power
-		}
-	}
-	return all
-})
-
 var (
-	joiners     = text.SetOf("and et y e und en")
-	fullyKnown  = text.SetOf("ru fr es pt it de nl")
-	compounding = text.SetOf("es pt it de nl")
+	joiners = text.SetOf("and et y e und en och og ja")
+	// The languages whose number words are told from the ordinary words that look like them.
+	fullyKnown = text.SetOf("en ru fr es pt it de nl")
 )
 
 // speller reads the number words of the languages that a text may be in.
 type speller struct {
-	words map[string]numberWord
-	// compounds is set for the languages that write 23 as one word.
-	compounds bool
-	// sure is set when the text's language is among those whose words are known.
+	// lexicons start with that of the likeliest language, and always have English.
+	lexicons []*lexicon
+	// sure is set when the text's language is among those whose words are fully known.
 	sure bool
+	// admitted remembers which words of the less likely languages count.
+	admitted map[string]bool
 }
 
 func newSpeller(profile *lang.Profile) *speller {
-	sp := &speller{words: map[string]numberWord{}, sure: profile.Shows("en")}
-	for _, code := range strings.Fields("en ru any fr es pt it de nl pl cs hr sv da fi ro hu tr id vi") {
-		evident := profile.Suggests(code)
-		if !evident && !profile.Silent() && code != "en" && code != "ru" && code != "any" {
-			continue
-		}
-		// A short English text has words such as "a" and "in", which are Italian too.
-		evident = evident && (code == "en" || !profile.Suggests("en"))
-		sp.sure = sp.sure || evident && profile.Shows(code) && fullyKnown[code]
-		sp.compounds = sp.compounds || (evident || profile.Silent()) && compounding[code]
-		for word, n := range numberWords()[code] {
-			if _, taken := sp.words[word]; (evident || !n.ambiguous) && (!taken || evident) {
-				sp.words[word] = n
-			}
-		}
+	codes := profile.Languages()
+	if !slices.Contains(codes, "en") {
+		codes = append(codes, "en")
+	}
+	sp := &speller{sure: fullyKnown[codes[0]] && profile.Shows(codes[0]), admitted: map[string]bool{}}
+	for _, code := range codes {
+		sp.lexicons = append(sp.lexicons, lexiconOf(code))
 	}
 	return sp
+}
+
+// admits keeps the Danish "to" out of an English text, and the English "ten" out of a Polish one.
+func (sp *speller) admits(l *lexicon, word string) bool {
+	first := sp.lexicons[0]
+	if l == first || l.code != "en" && first.code != "en" {
+		return true
+	}
+	admitted, known := sp.admitted[l.code+word]
+	if !known {
+		admitted = lang.Prefers(word, l.code, first.code)
+		sp.admitted[l.code+word] = admitted
+	}
+	return admitted
+}
+
+// scale returns the power of ten of a folded word that multiplies the number before it, or 0.
+func (sp *speller) scale(word string) int32 {
+	word = lexiconForm(word)
+	for _, l := range sp.lexicons {
+		// Any language may borrow "million".
+		if power := l.scales[word]; power != 0 && (l.code == "en" || len(word) > 5 || sp.admits(l, word)) {
+			return power
+		}
+	}
+	return 0
+}
+
+// phrase returns the longest number word or phrase that starts with a folded word, which ends at end in s.
+func (sp *speller) phrase(s, word string, end int) (n numberWord, phraseEnd int, found bool) {
+	word = lexiconForm(word)
+	for i, l := range sp.lexicons {
+		key := word
+		for at := end; ; {
+			entry, known := l.words[key]
+			if entry.whole && at > phraseEnd && sp.admits(l, key) {
+				entry.homonym = entry.homonym || !fullyKnown[l.code] || i > 0 && l.code == "en"
+				n, phraseEnd, found = entry, at, true
+			}
+			if !known || !entry.goesOn {
+				break
+			}
+			var next string
+			next, _, at = nextWord(s, at)
+			key += "_" + lexiconForm(next)
+		}
+	}
+	return n, phraseEnd, found
 }
 
 // tally adds up the words of one number.
@@ -113,21 +96,18 @@ type tally struct {
 func (t tally) value() int64 { return t.total + t.group }
 
 // add returns false if n cannot go on the number, as "two" cannot on "one".
-func (t *tally) add(n int64, glued bool) bool {
-	isTens := n >= 10 && n < 100 && n%10 == 0
-	afterUnit := t.last > 0 && t.last < 10 && t.group%100 == t.last
+func (t *tally) add(n int64) bool {
 	switch {
+	case n >= 1000 && t.words > 0:
+		return false
+	case n >= 1000: // duemila
+		t.total = n
 	case t.words == 0 || t.group == 0 && t.total > 0 && n > 0:
 		t.group = n
 	case n == 100 && t.group > 0 && t.group < 100:
 		t.group *= 100
-	case n == 20 && t.last == 4 && t.group%100 == 4: // quatre-vingts
-		t.group += 76
 	case n > 0 && n < 100 && t.group >= 100 && t.group%100 == 0, // hundred and five
-		n > 0 && n < 10 && t.last >= 20 && t.last < 100 && t.group%10 == 0, // twenty-one
-		n > 6 && n < 10 && t.last == 10 && glued,                           // dix-sept
-		n >= 10 && n < 20 && (t.group%100 == 60 || t.group%100 == 80),      // soixante-douze
-		isTens && afterUnit && glued:                                       // dreizehn, einundzwanzig
+		n > 0 && n < 10 && t.last >= 20 && t.last < 100 && t.group%10 == 0: // двадцати трех
 		t.group += n
 	default:
 		return false
@@ -156,81 +136,87 @@ func (t *tally) scale(power int32) bool {
 	return true
 }
 
-// take adds a folded word to t, and reports whether it is part of the number.
-func (sp *speller) take(t *tally, word string, glued bool) (ok, loose bool) {
-	if n, known := sp.words[word]; known {
-		return t.add(n.value, glued && n.value < 10), n.loose
+// take adds the number that starts with a folded word to t. It returns what it took and where that ends, or 0 if the
+// word is no part of the number.
+func (sp *speller) take(t *tally, s, word string, end int) (numberWord, int) {
+	power := sp.scale(word)
+	if n, phraseEnd, found := sp.phrase(s, word, end); found && (power == 0 || t.words == 0) {
+		if t.add(n.value) {
+			return n, phraseEnd
+		}
+		return n, 0
 	}
-	if power := scaleWords()[word]; power != 0 && (t.words > 0 || len(word) > 4 || word == "mil" && sp.compounds) {
-		return t.scale(power), false
+	// Alone, an abbreviation such as "bn" is no number.
+	isWord := len(word) > 4 || word == "mil" && fullyKnown[sp.lexicons[0].code]
+	if power != 0 && (t.words > 0 || isWord) && t.scale(power) {
+		return numberWord{homonym: !fullyKnown[sp.lexicons[0].code]}, end
 	}
-	const shortest, longest = 7, 60
-	if !sp.compounds || len(word) < shortest || len(word) > longest {
-		return false, false
+	const shortest, longest = 7, 80
+	for _, l := range sp.lexicons {
+		if whole := *t; l.code != "en" && len(word) >= shortest && len(word) <= longest && l.addParts(&whole, word) {
+			*t = whole
+			return numberWord{homonym: !fullyKnown[l.code]}, end
+		}
 	}
-	whole := *t
-	for rest := strings.ReplaceAll(word, "ë", "e"); rest != ""; {
-		size := sp.takePart(&whole, rest, whole.words > t.words)
-		if size == 0 {
-			return false, false
+	return numberWord{}, 0
+}
+
+// addParts reads a compound such as zweitausenddreihundert, by the longest part each time.
+func (l *lexicon) addParts(t *tally, word string) bool {
+	for rest := word; rest != ""; {
+		size := min(len(rest), l.longest)
+		for size >= 3 && !l.addPart(t, rest[:size]) {
+			size--
+		}
+		if size < 3 {
+			after, joined := strings.CutPrefix(rest, "und")
+			if !joined {
+				after, joined = strings.CutPrefix(rest, "en")
+			}
+			if !joined || rest == word || after == "" {
+				return false
+			}
+			size = len(rest) - len(after)
 		}
 		rest = rest[size:]
 	}
-	*t = whole
-	return true, false
+	return true
 }
 
-// takePart adds the longest number word that rest starts with, and returns its size.
-func (sp *speller) takePart(t *tally, rest string, inside bool) int {
-	for size := min(len(rest), 12); size >= 2; size-- {
-		part := rest[:size]
-		isJoiner := inside && size < len(rest) && (part == "und" || part == "en")
-		taken := sp.addPart(t, part, inside)
-		if taken || isJoiner {
-			return size
-		}
+func (l *lexicon) addPart(t *tally, part string) bool {
+	if power := l.scales[part]; power != 0 && len(part) > 3 && (t.words > 0 || power == 3) {
+		return t.scale(power)
 	}
-	return 0
-}
-
-// addPart adds a part of a compound, and reports whether it is a number that can go on t.
-func (sp *speller) addPart(t *tally, part string, inside bool) bool {
-	added := false
-	if n, known := sp.words[part]; known && !n.loose {
-		added = t.add(n.value, inside)
-	}
-	if !added && len(part) > 3 && scaleWords()[part] == 3 {
-		added = t.scale(3)
-	}
-	return added
+	n := l.words[part]
+	return n.whole && !n.loose && t.add(n.value)
 }
 
 // read returns the number that is spelled from the word at span on.
 func (sp *speller) read(s, word string, span text.Span) (n Number, ok bool) {
 	var t tally
-	ok, loose := sp.take(&t, word, false)
-	if !ok {
+	first, end := sp.take(&t, s, word, span.End)
+	if end == 0 {
 		return roman(s, span)
 	}
+	span.End = end
 	bareScale := t.power != 0 && t.words == 1
-	joined := false
-	for at := span.End; !loose; {
-		next, glued, end := nextWord(s, at)
-		at = end
+	joined, loose := false, first.loose
+	for at := end; !loose; {
+		next, _, nextEnd := nextWord(s, at)
 		if joiners[next] && !joined && (t.group >= 20 || t.total > 0) {
-			joined = true
+			joined, at = true, nextEnd
 			continue
 		}
-		more, last := sp.take(&t, next, glued)
-		if !more {
+		more, moreEnd := sp.take(&t, s, next, nextEnd)
+		if moreEnd == 0 {
 			break
 		}
-		span.End = end
-		loose = last
-		joined = false
+		at, span.End = moreEnd, moreEnd
+		joined, loose = false, more.loose
 	}
 	// "One" and "two" are too often not counts, and "millions" is no figure.
-	vague := t.value() < 3 || bareScale && t.words == 1 || t.words == 1 && sp.words[word].ambiguous
+	vague := t.value() < 3 || t.words == 1 && (bareScale || first.homonym) ||
+		first.homonym && !fullyKnown[sp.lexicons[0].code]
 	reading := strconv.FormatInt(t.value(), 10)
 	return Number{Span: span, Readings: []string{reading}, Spelled: true, Weak: loose || vague}, true
 }

@@ -57,8 +57,9 @@ func (src *Source) unmatched(other *Source) []detect.Number {
 	}
 	inSharedDate := text.Overlapping(sharedDates)
 	var unmatched []detect.Number
+	translated := src.translatedIn(other)
 	for _, n := range src.Numbers() {
-		if !inSharedDate(n.Span) && !other.has(n) && !other.hasMonth(n, src.Text) {
+		if !inSharedDate(n.Span) && !other.has(n) && !other.hasMonth(n, src.Text) && !translated(n) {
 			unmatched = append(unmatched, n)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package lang knows languages by their names, their scripts and their commonest words.
+// Package lang knows languages by their names, their scripts, their runs of letters and their function words.
 // Start at Read, which profiles a text, and at Codes, which reads the name of a language.
 package lang
 
@@ -12,7 +12,7 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text"
 )
 
-// Each line has the codes of languages that are too close to tell apart, and their commonest words.
+// Each line has the codes of some close languages, and their function words: articles, pronouns and the like.
 //
 //go:embed common.txt
 var commonWords string
@@ -45,11 +45,12 @@ var common = sync.OnceValue(func() vocabulary {
 
 // Profile is what the start of a text shows of its language.
 type Profile struct {
-	hits              []families // for each distinct common word
-	leading           families
-	words, latinWords int
-	lower             int            // the words that are in lower case, and so are no names
-	letters           map[string]int // by script
+	hits    []families // for each distinct common word
+	leading families
+	words   int
+	lower   int            // the words that are in lower case, and so are no names
+	letters map[string]int // by script
+	votes   func() []vote
 }
 
 // Enough to tell, and it keeps the cost the same for a text of any size.
@@ -60,6 +61,7 @@ func Read(s string) *Profile {
 	p := &Profile{letters: map[string]int{}}
 	seen := map[string]bool{}
 	s = notProse().ReplaceAllString(s[:min(len(s), sampleSize)], " ")
+	p.votes = sync.OnceValue(func() []vote { return readVotes(s) })
 	for word, span := range text.Runs(s) {
 		written := span.Of(s)
 		if !unicode.IsLetter(text.RuneAt(written, 0)) {
@@ -68,9 +70,6 @@ func Read(s string) *Profile {
 		p.words++
 		if !strings.ContainsFunc(written, unicode.IsUpper) {
 			p.lower++
-		}
-		if text.IsASCIILetter(rune(written[0])) {
-			p.latinWords++
 		}
 		for _, r := range written {
 			p.letters[scriptOf(r)]++
@@ -83,7 +82,7 @@ func Read(s string) *Profile {
 	delete(p.letters, "")
 	scores := make([]int, common().count)
 	for i := range scores {
-		scores[i] = p.count(1<<i, 0)
+		scores[i] = p.count(1 << i)
 	}
 	for i, score := range scores {
 		if score > 0 && 3*score >= 2*slices.Max(scores) {
@@ -101,11 +100,11 @@ func isAbbreviation(folded, written string) bool {
 	return len(folded) <= 3 && written[1:] != folded[1:] && text.IsASCII(folded)
 }
 
-// count returns the number of common words that belong to in and not to notIn.
-func (p *Profile) count(in, notIn families) int {
+// count returns the number of common words that belong to some families.
+func (p *Profile) count(in families) int {
 	n := 0
 	for _, hit := range p.hits {
-		if hit&in != 0 && hit&notIn == 0 {
+		if hit&in != 0 {
 			n++
 		}
 	}
@@ -117,7 +116,7 @@ func (p *Profile) Suggests(code string) bool { return p.leading&common().codes[c
 
 // Shows is Suggests on more than one chance word.
 func (p *Profile) Shows(code string) bool {
-	n := p.count(common().codes[code], 0)
+	n := p.count(common().codes[code])
 	return p.Suggests(code) && (n >= 2 || 4*n >= p.words)
 }
 
@@ -129,74 +128,3 @@ func (p *Profile) OnlyNames() bool { return p.lower == 0 }
 
 // IsCommon reports whether a folded word is among the commonest of the text's language.
 func (p *Profile) IsCommon(word string) bool { return common().words[word]&(p.leading|english) != 0 }
-
-// Fit says how well a text agrees with a language.
-type Fit string
-
-// The fits, from best to worst.
-const (
-	Evident  Fit = "evident"
-	Possible Fit = "possible"
-	Doubtful Fit = "doubtful"
-	Excluded Fit = "excluded"
-)
-
-// Fit holds the text against a language's name or tag.
-func (p *Profile) Fit(language string) Fit {
-	codes := Codes(language)
-	namesOnly := p.lower == 0 && p.words <= 3 && len(p.hits) == 0 && len(p.letters) == 1 && p.letters["Latn"] > 0
-	if len(codes) == 0 || p.words == 0 || namesOnly {
-		return Possible
-	}
-	wanted := scriptsOf(codes[0], language)
-	if !p.writtenIn(wanted) {
-		return Excluded
-	}
-	own := common().codes[codes[0]]
-	mostlyLatin := 4*(p.words-p.latinWords) < p.latinWords
-	if !slices.Contains(wanted, "Latn") && mostlyLatin && p.count(english, 0) >= 3 {
-		return Excluded // English that quotes a word or two
-	}
-	if p.letters["Latn"] > 0 && !slices.Contains(scriptsOf(codes[0], ""), "Latn") && own == 0 {
-		return Possible // its Latin words are borrowed
-	}
-	if own == 0 {
-		return p.fitUnlisted()
-	}
-	return p.fitListed(own, codes[0])
-}
-
-// fitUnlisted knows only English as a rival: any other may be a close relative.
-func (p *Profile) fitUnlisted() Fit {
-	switch n := p.count(english, 0); {
-	case 4*n < min(p.words, 100) || p.letters["Latn"] == 0:
-		return Possible
-	case p.count(english, ^english) >= 3:
-		return Excluded
-	}
-	return Doubtful
-}
-
-func (p *Profile) fitListed(own families, code string) Fit {
-	if code == "sr" && p.letters["Cyrl"] > p.letters["Latn"] {
-		return Possible // the list is in Latin letters
-	}
-	against, inFavour := 0, 0
-	for i := range common().count {
-		rival := families(1) << i
-		if n := p.count(rival, own); n > against {
-			against, inFavour = n, p.count(own, rival)
-		}
-	}
-	switch {
-	case against >= 3+3*inFavour:
-		return Excluded
-	case against > inFavour:
-		return Doubtful
-	case p.count(own, 0) > 0:
-		return Evident
-	case own != english && p.lower >= 3 && p.letters["Cyrl"] == 0:
-		return Doubtful
-	}
-	return Possible
-}

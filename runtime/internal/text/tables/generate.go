@@ -1,0 +1,5 @@
+//go:build tables
+
+package main
+
+//go:generate go run .
