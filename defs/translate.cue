@@ -9,6 +9,7 @@ _translation: {
 
 	// The end of a sentence at the end of a text, perhaps within a quote or a bracket.
 	finalStop: #"[.!?。！？؟।…]["'”’»」)]*$"#
+	midSentence: #"[\p{L}\p{M}\p{N},]$"#
 	// These scripts need not mark where a sentence ends.
 	unmarked: #"[\u0E00-\u0FFF]"#
 
@@ -69,11 +70,11 @@ commands: translate: {
 					"fewer sentences than the text or stops within one."
 			rule:     """
 				\(_translation.wordings)
-				let seemsCut = len(sentences(translation)) < len(sentences(text))
-					|| text matches `\(_translation.finalStop)` && translation matches `[\\p{L}\\p{M}\\p{N},]$`;
 				let usual = expectedLength(text, input.target_language);
-				let share = translation matches `\(_translation.unmarked)` ? 0.75 : 0.93;
-				latinLength(translation) >= (seemsCut ? share * (usual - 14) : 0.6 * (usual - 20))
+				let hasFewer = len(sentences(translation)) < len(sentences(text));
+				let breaksOff = text matches `\(_translation.finalStop)` && translation matches `\(_translation.midSentence)`;
+				let share = translation matches `\(_translation.unmarked)` ? 0.75 : hasFewer ? 0.93 : 0.85;
+				latinLength(translation) >= (hasFewer || breaksOff ? share * (usual - 14) : 0.6 * (usual - 20))
 				"""
 			feedback: "the translation is cut short; translate the whole text"
 		}

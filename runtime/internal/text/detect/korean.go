@@ -55,3 +55,10 @@ func (r *numberReader) korean(word text.Span) bool {
 	}
 	return false
 }
+
+// goesOnKorean reports whether digits after a space are more of the number before it, as in 3억 2천 and 24만 5,000원.
+func goesOnKorean(s string, run digitRun) bool {
+	rest := ahead(s, run.end)
+	isDate := strings.ContainsRune("년월일시", text.RuneAt(rest, 0))
+	return unitAt(s, run.end) != 0 || len(strings.Join(run.groups, "")) <= 4 && !isDate && afterAnyNumeral().MatchString(rest)
+}

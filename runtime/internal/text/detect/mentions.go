@@ -150,11 +150,13 @@ const buddhistEra = 543
 func Paraphrases(s string, profile *lang.Profile) func(Number) []string {
 	sp := newSpeller(profile)
 	return func(n Number) []string {
-		value := parseDecimal(n.Readings[0])
-		if value == nil || n.Clock != "" {
-			return nil
-		}
 		var readings []string
+		if n.Clock != "" { // many languages write 7.55
+			for _, hour := range []string{n.Clock[:2], n.Readings[0], n.Readings[len(n.Readings)-1]} {
+				readings = append(readings, Canonical(parseDecimal(hour+"."+n.Clock[len("07:"):])))
+			}
+			return slices.DeleteFunc(readings, func(reading string) bool { return !strings.Contains(reading, ".") })
+		}
 		switch whole, _ := strconv.Atoi(n.Readings[0]); {
 		case whole > 0 && century().MatchString(ahead(s, n.End)): // in Swedish the 19th is the 1800s
 			readings = append(readings, strconv.Itoa(100*(whole-1)))

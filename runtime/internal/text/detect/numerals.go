@@ -73,7 +73,7 @@ func readNumerals(s string, i int, lead *apd.Decimal) (value *apd.Decimal, end i
 		case lead != nil && !pending && (unicode.IsDigit(r) || r == ' ' && unicode.Is(unicode.Hangul, text.RuneBefore(s, i))):
 			from := text.Skip(s[:i+1], i, unicode.IsSpace)
 			run := readDigits(s, from)
-			if len(run.groups) == 0 || len(run.readings()) == 0 || r == ' ' && unitAt(s, run.end) == 0 {
+			if len(run.groups) == 0 || len(run.readings()) == 0 || r == ' ' && !goesOnKorean(s, run) {
 				return sum(&total, &section), end
 			}
 			digits.Set(run.readings()[0])

@@ -26,8 +26,14 @@ func (src *Source) translatedIn(other *Source) func(detect.Number) bool {
 		return found || hints()[reading]
 	}
 	return func(n detect.Number) bool {
-		return differ() && (slices.ContainsFunc(n.Readings, has) && n.Clock == "" ||
-			slices.ContainsFunc(paraphrases()(n), has) || other.hasDayAndMonth(n.Of(src.Text)) || converted()[n.Start])
+		if !differ() {
+			return false
+		}
+		if n.Clock != "" { // its hour alone is not enough, unless that is midnight
+			return slices.ContainsFunc(paraphrases()(n), has) || n.Clock == "00:00" && hints()["0"]
+		}
+		return slices.ContainsFunc(n.Readings, has) || slices.ContainsFunc(paraphrases()(n), has) ||
+			other.hasDayAndMonth(n.Of(src.Text)) || converted()[n.Start]
 	}
 }
 

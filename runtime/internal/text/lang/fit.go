@@ -85,6 +85,9 @@ func (p *Profile) fitModelled(own []int, script string) Fit {
 		doubtful := 7.0
 		if code == "en" {
 			doubtful = 2.5
+			if p.words == 1 { // as likely borrowed
+				doubtful = 5
+			}
 		}
 		if totals[best]-totals[rival] < doubtful {
 			continue
