@@ -163,6 +163,17 @@ commands: translate: {
 				"and each verb of printf gets the same argument."
 			rule: "keepsPlaceholders(output.translation, input.text, input.target_language)"
 		}
+		// The checker is asked about both of these in one request.
+		supported: {
+			description: "The checker finds words of the text that support each sentence of the translation."
+			supported:   "output.translation"
+			by:          "input.text"
+		}
+		complete: {
+			description: "The checker finds words of the translation that support each sentence of the text."
+			supported:   "input.text"
+			by:          "output.translation"
+		}
 	}
 
 	examples: [
