@@ -101,18 +101,19 @@ func (p *Profile) fitModelled(own []int, script string) Fit {
 }
 
 // outvotes reports whether the text is plainly in a rival language. A text may quote another language at length, so
-// each word in its own language's favour counts double.
+// a word that is clearly in its own language counts for more.
 func (p *Profile) outvotes(rival, own int, script string) bool {
+	const chance = 3.0 // what a word may say for either of two close languages
 	lead := 0.0
 	for _, v := range p.votes() {
 		if v.script == script {
 			difference := v.against[own] - v.against[rival]
-			lead += min(difference, 2*difference)
+			lead += difference + min(0, 2*(difference+chance))
 		}
 	}
-	enough := 8.5
+	enough := 10.0
 	if p.words <= 3 {
-		enough = mostOfFirstWord + mostOfWord + 1 // so two words are never enough
+		enough = 1.5*(mostOfFirstWord+mostOfWord) + 1 // so two words are never enough
 	}
 	return lead >= enough && p.perLetter(rival, script) >= ordinaryText
 }

@@ -68,13 +68,18 @@ func readVotes(s string) []vote {
 		v.chance, v.size = score(written)
 		best := slices.Max(v.chance)
 		for _, chance := range v.chance {
-			v.against = append(v.against, min(most, best-chance))
+			v.against = append(v.against, limited(best-chance, most))
 		}
 		if votes = append(votes, v); len(votes) == mostVotes {
 			break
 		}
 	}
 	return votes
+}
+
+// limited counts only a third of the evidence beyond a limit, and at most half as much again in all.
+func limited(evidence, limit float64) float64 {
+	return min(evidence, limit+(evidence-limit)/3, 1.5*limit)
 }
 
 func isCapitalized(word string) bool {
