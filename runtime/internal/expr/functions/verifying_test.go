@@ -81,7 +81,7 @@ func TestAPartOfAPathIsNotGrounded(t *testing.T) {
 		{"/etc/app/conf", "/etc/app/conf-old", false},
 		{"/etc/app/conf", "see /etc/app/conf.", true},
 		{"/etc/app/conf", "see /etc/app/conf.Then go", true},
-		{"/etc/app/conf", "/etc/app/conf/a", true},
+		{"/etc/app/conf", "/etc/app/conf/a", false},
 	})
 }
 

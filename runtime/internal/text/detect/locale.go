@@ -74,10 +74,11 @@ func localeOfLanguage(s string, profile *lang.Profile) Locale {
 	}
 	var possible []Locale
 	shown := profile.Suggests("en")
+	hasGrammar := sync.OnceValue(func() bool { return usesCommonWord(head(s, 32<<10), profile) })
 	for code, locales := range localesByLanguage() {
 		if profile.Suggests(code) {
 			possible = append(possible, locales...)
-			shown = shown || profile.Shows(code)
+			shown = shown || profile.Shows(code) && hasGrammar()
 		}
 	}
 	if !shown {
@@ -93,6 +94,19 @@ func localeOfLanguage(s string, profile *lang.Profile) Locale {
 		}
 	}
 	return agreed
+}
+
+// usesCommonWord reports whether a text has a common word outside a name such as Los Angeles.
+func usesCommonWord(s string, profile *lang.Profile) bool {
+	opensWithOne := false
+	for word, span := range text.Runs(s) {
+		isCommon, isLower := len(word) > 1 && profile.IsCommon(word), unicode.IsLower(text.RuneAt(s, span.Start))
+		if isLower && (isCommon || opensWithOne && len(word) > 3) {
+			return true
+		}
+		opensWithOne = opensWithOne || isCommon && span.Start == 0
+	}
+	return false
 }
 
 // shownMarks is the decimal mark that a text shows in each way, or 0.
@@ -181,7 +195,7 @@ func (l Locale) SettleDates(s string, profile *lang.Profile, dates []Date) []Dat
 	return dates
 }
 
-// shownOrder goes by a pattern such as DD/MM/YYYY, then by the language, and then by signs of a country.
+// shownOrder goes by a pattern such as DD/MM/YYYY, or else by the language and by signs of a country.
 func shownOrder(s string, profile *lang.Profile) dateOrder {
 	s = head(s, 32<<10)
 	if m := datePattern().FindStringSubmatch(s); m != nil && m[1] != "" {
@@ -189,13 +203,12 @@ func shownOrder(s string, profile *lang.Profile) dateOrder {
 	} else if m != nil {
 		return monthThenDay
 	}
-	if order := localeOfLanguage(s, profile).order; order != eitherOrder {
-		return order
-	}
-	switch abroad, inUS := strings.ContainsAny(s, "£€₹"), usAddress().MatchString(s); {
-	case abroad && !inUS && !strings.Contains(s, "$"):
+	dayFirst := localeOfLanguage(s, profile).order == dayThenMonth ||
+		strings.ContainsAny(s, "£€₹") && !strings.Contains(s, "$")
+	switch inUS := usAddress().MatchString(s); {
+	case dayFirst && !inUS:
 		return dayThenMonth
-	case inUS && !abroad:
+	case inUS && !dayFirst:
 		return monthThenDay
 	}
 	return eitherOrder

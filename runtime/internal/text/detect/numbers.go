@@ -143,10 +143,19 @@ func (r *numberReader) digits(start int) int {
 	}
 	r.sign(&n)
 	n.Parts = spacedParts(run)
+	if inRow(s, run) {
+		n.Parts = slices.DeleteFunc(slices.Clone(run.groups), func(g string) bool { return len(g) > 1 && g[0] == '0' })
+	}
 	r.idiom(&n)
 	r.clock(&n, run)
 	r.found = append(r.found, n)
 	return n.End
+}
+
+// inRow spots the two cells of "Anna,34,12". A comma before three digits more likely groups them.
+func inRow(s string, run digitRun) bool {
+	cellFollows := text.RuneAt(s, run.end) == ',' && text.IsASCIILetter(text.RuneAt(s, run.end+1))
+	return run.marks == "," && len(run.groups[1]) != 3 && (text.RuneBefore(s, run.spans[0].Start) == ',' || cellFollows)
 }
 
 func canonical(values []*apd.Decimal) []string {

@@ -50,7 +50,7 @@ var (
 	// A whole number is a part of a code after the likes of INV-, before the likes of -A, and in a row of three.
 	seriesBefore = text.Pattern(`(?:^|[^\pL\d])(?:[A-Z]{1,4}|[A-Z]+\d[A-Z\d]*)[-_]$|\d-\d+-$`)
 	seriesAfter  = text.Pattern(`^(?:-(?:[A-Z]{1,2}|[A-Z]+\d[A-Z\d]*)(?:[^\pL\d]|$)|-\d+-\d)`)
-	series       = text.Pattern(`^[A-Z]{1,4}$`)
+	series       = text.Pattern(`^(?:[A-Z]{1,4}|[a-z]{1,3})$`)
 )
 
 const codePart = `(?:[A-Z\d]+|[a-f]*\d[a-f\d]*)`
@@ -92,7 +92,9 @@ func (src *Source) numberInCode(at text.Span) bool {
 	}
 	inMiddle := joinedBefore && text.IsDigit(text.RuneBefore(before, len(before)-1)) &&
 		strings.HasPrefix(after, "-") && text.IsDigit(text.RuneAt(after, 1))
-	inSeries := inMiddle || joinedBefore && seriesBefore().MatchString(before) || seriesAfter().MatchString(after)
+	inName := joinedBefore && unicode.IsLetter(text.RuneBefore(before, len(before)-1)) &&
+		text.IsASCIILetter(text.RuneAt(after, 0)) && !text.IsWordRune(text.RuneAt(after, 1)) // as in gpt-4o
+	inSeries := inMiddle || inName || joinedBefore && seriesBefore().MatchString(before) || seriesAfter().MatchString(after)
 	return inSeries && !strings.Contains(written, ":") && !src.inDate()(at)
 }
 

@@ -3,7 +3,6 @@ package ground
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/conductor/conductor/runtime/internal/text"
 )
@@ -75,7 +74,7 @@ func (b *label) read(page *layout, m mention, nextLine int) {
 		return
 	case page.isPair(line) && !e.hasColon && endOfCell().MatchString(after):
 		value, isSet, e.trailing = text.Span{Start: m.End + len(endOfCell().FindString(after)), End: e.extent.End}, true, 0
-	case page.shape(line) == caption:
+	case page.shape(line) == caption && !hasValue(value.Of(page.text)):
 		value, isSet = b.readBelow(page, line, e)
 	}
 	if value.Start < value.End && !m.doubtful {
@@ -103,17 +102,18 @@ func (b *label) give(e entry, value text.Span, written string, isSet bool) {
 
 // readBelow is for a label that has no value on its line. It returns the value if that is sure.
 func (b *label) readBelow(page *layout, line int, e entry) (value text.Span, isSet bool) {
-	lines, sure, found := page.stack(line)
-	if found {
-		b.near = append(b.near, lines)
-	}
-	if sure {
-		return lines, false
+	stack, found := page.stack(line)
+	b.near = append(b.near, stack.Span)
+	if stack.sure {
+		return stack.Span, false
 	}
 	b.dangles = b.dangles || e.leading <= 1
 	// On a tilted scan, a value is read before its label.
 	if page.shape(line-1) == figures && page.shape(line-2) != caption {
 		b.near = append(b.near, page.lines[line-1])
+	}
+	if stack.filled {
+		return page.lines[page.lineAt(stack.Start)], false
 	}
 	next := page.line(line + 1)
 	if e.trailing > 0 && !e.hasColon || page.shape(line+1) == outside || page.shape(line+1) == divider {
@@ -183,89 +183,4 @@ func placesIn(places, regions []text.Span) []text.Span {
 		}
 	}
 	return found
-}
-
-// Labels of a sum of money, of which a text may use any where a field has another.
-var sums = strings.Fields("total amount sum price cost balance betrag summe gesamt montant importe totale")
-
-// Contradiction returns the value that the text gives for a label, if v is not under that label and stands only as
-// the value of something else. A value that a sentence has is never refused, for only its meaning could tell.
-func (src *Source) Contradiction(v *Value, name string) (given text.Span, found bool) {
-	b, kind := src.label(name), aNumber
-	if !v.key.isNumber {
-		kind = kindOf(v.key.text)
-	}
-	if len(b.near) == 0 || src.IsUnder(v, name) || len(src.places(v)) == 0 {
-		return given, false
-	}
-	ofKind := func(span text.Span) bool { return kindOf(span.Of(src.Text)) == kind }
-	if i := slices.IndexFunc(b.stated, ofKind); i >= 0 {
-		given = b.stated[i]
-	} else if i := slices.IndexFunc(b.qualified, ofKind); i >= 0 && !src.isAnotherSum(v, name) {
-		given = b.qualified[i]
-	} else {
-		return given, false
-	}
-	page := src.layout()
-	mayBeMeant := func(at text.Span) bool {
-		before, after := page.beside(at)
-		_, ownStart, isLabelled := lastColon(before)
-		if colon, _, found := colonIn(after); found {
-			after = after[:colon]
-		}
-		if isProse(before[ownStart:]+"0"+after) || strings.Contains(at.Of(src.Text), "\n") {
-			return true
-		}
-		if kind != aNumber {
-			return !isLabelled
-		}
-		return b.dangles && page.shape(page.lineAt(at.Start)) == figures
-	}
-	return given, !slices.ContainsFunc(src.places(v), mayBeMeant)
-}
-
-// isAnotherSum lets "Total: 120" answer for "amount", although the text has a "Tax amount" too.
-func (src *Source) isAnotherSum(v *Value, name string) bool {
-	return slices.Contains(sums, text.Fold(name)) && slices.ContainsFunc(sums, func(other string) bool {
-		return len(placesIn(src.places(v), src.ValuesUnder(other))) > 0
-	})
-}
-
-func lastColon(s string) (start, end int, found bool) {
-	for {
-		from, to, more := colonIn(s[end:])
-		if !more {
-			return start, end, found
-		}
-		start, end, found = end+from, end+to, true
-	}
-}
-
-// kind is a sort of value. A label that gives one sort says nothing against another: "Customer: 4412" is no name.
-type kind int
-
-const (
-	someWords kind = iota
-	aCode
-	aNumber
-	aDate
-)
-
-func kindOf(value string) kind {
-	value = strings.Trim(value, ` "'*`)
-	if !strings.ContainsFunc(value, unicode.IsDigit) {
-		return someWords
-	}
-	const mostUnits = 1
-	before, _, _ := strings.Cut(number().ReplaceAllString(value, "\x00"), "\x00")
-	dates := New(value).Dates()
-	switch {
-	case len(dates) > 0 && len(wordsIn(value[:dates[0].Start])) <= mostUnits:
-		return aDate
-	case strings.Contains(value, ":"):
-		return aCode
-	case isFigures(value), len(wordsIn(before)) == 0 && len(wordsIn(value)) <= mostUnits:
-		return aNumber
-	}
-	return aCode
 }

@@ -25,6 +25,8 @@ const (
 	outside
 	// divider has no letter or digit.
 	divider
+	// unit has only a currency.
+	unit
 	// caption has words, and no value.
 	caption
 	// figures has numbers, and no words but units.
@@ -91,7 +93,6 @@ func (l *layout) shape(i int) shape {
 var (
 	// A rate or an aside belongs to a label, as in "Total (2 items) incl. 6% tax".
 	rateOrAside = text.Pattern(`\d[\d.,]* ?%|\([^()]*\pL{2}[^()]*\)`)
-	filledColon = text.Pattern(`[:：]\s*[^\s:：]`)
 	// An amount has decimals or a currency's sign. A measure such as 1.5L is none.
 	amount = text.Pattern(`\d[.,]\d\d(?:$|[^\d%.,/]|[.,](?:$|\D))|\p{Sc} ?\d|\d ?[\p{Sc}円元원]`)
 )
@@ -102,13 +103,18 @@ func shapeOf(line string) shape {
 		return divider
 	case isFigures(line):
 		return figures
+	case detect.IsCurrency(strings.Trim(line, " \t():")):
+		return unit
 	}
 	label := rateOrAside().ReplaceAllString(line, "")
-	if strings.ContainsFunc(label, unicode.IsDigit) || filledColon().MatchString(label) {
+	_, afterColon, _ := strings.Cut(strings.ReplaceAll(label, "：", ":"), ":")
+	if strings.ContainsFunc(label, unicode.IsDigit) || hasValue(afterColon) {
 		return mixed
 	}
 	return caption
 }
+
+func hasValue(s string) bool { return len(wordsIn(s)) > 0 }
 
 // isFigures reports whether s has numbers and no words, apart from currencies and the likes of "2 x" and "4.40 kg".
 func isFigures(s string) bool {
@@ -154,25 +160,36 @@ func isProse(clause string) bool {
 	return lower >= 4 || unspaced >= 10 || endsSentence && (lower >= 2 || unspaced >= 4)
 }
 
-// stack returns the lines that may hold the value of the caption on line i. OCR often reads a column of labels first,
-// and then their values. Where the two differ in height, they may meet at the top or at the bottom.
-func (l *layout) stack(i int) (lines text.Span, sure, found bool) {
-	top, values := i, i+1
-	for l.shape(top-1) == caption && i-top < tallestStack {
-		top--
+// stack is the lines that may hold the value of a caption. OCR often reads a column of labels first, and then their
+// values. Where the two differ in height, they may meet at the top or at the bottom.
+type stack struct {
+	text.Span
+	// sure says that only one line can be meant, and filled that there are values enough for the caption to have one.
+	sure, filled bool
+}
+
+func (l *layout) stack(i int) (s stack, found bool) {
+	if l.shape(i) != caption {
+		return s, false
 	}
-	for l.shape(values) == caption && values-i < tallestStack {
-		values++
+	past := func(from, step int, same shape) int {
+		line := from
+		for l.shape(line) == same && max(line-from, from-line) < tallestStack {
+			line += step
+		}
+		return line
 	}
-	end := values
-	for l.shape(end) == figures && end-values < tallestStack {
-		end++
-	}
-	if l.shape(i) != caption || end == values {
-		return lines, false, false
+	top, bottom := past(i, -1, caption)+1, past(i, 1, caption)
+	values := past(bottom, 1, unit)
+	end := past(values, 1, figures)
+	if end == values {
+		return s, false
 	}
 	within := func(line int) int { return max(values, min(line, end-1)) }
-	fromTop, fromBottom := within(values+i-top), within(end-(values-i))
-	lines = text.Span{Start: l.lines[min(fromTop, fromBottom)].Start, End: l.lines[max(fromTop, fromBottom)].End}
-	return lines, values-top == end-values || i == values-1 && end-values == 1, true
+	fromTop, fromBottom := within(values+i-top), within(end-(bottom-i))
+	return stack{
+		Span:   l.between(min(fromTop, fromBottom), max(fromTop, fromBottom)),
+		sure:   bottom-top == end-values || i == bottom-1 && end-values == 1,
+		filled: end-values >= min(bottom-i, 3),
+	}, true
 }

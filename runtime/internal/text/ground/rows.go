@@ -92,8 +92,8 @@ func (l *layout) rowOf(at text.Span) []text.Span {
 	_, after := l.beside(at)
 	isComplete := endsInAmount().MatchString(after)
 	if !isComplete {
-		if lines, sure, found := l.stack(last); found {
-			if parts = append(parts, lines); sure && l.shape(last+1) == caption {
+		if stack, found := l.stack(last); found {
+			if parts = append(parts, stack.Span); stack.sure && l.shape(last+1) == caption {
 				return parts
 			}
 		}
