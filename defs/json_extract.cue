@@ -35,6 +35,11 @@ commands: json_extract: {
 			rule:        "all(input.fields, get(output.data, #) not in [nil, [], {}] || valuesUnder(#, input.text) == [])"
 			feedback:    "a field is empty although the text gives it under its name; fill it in"
 		}
+		supported: {
+			description: "The checker finds each value in the text under its own key, and no value for a field that is null."
+			supported:   "output.data"
+			by:          "input.text"
+		}
 	}
 
 	examples: [{

@@ -1,8 +1,15 @@
 package runtime
 
-import "github.com/conductor/conductor/runtime/internal/check"
+import (
+	"slices"
 
-// ModelCalls is how many model calls one call of a command makes, apart from retries of the transport.
+	"github.com/conductor/conductor/runtime/internal/check"
+	"github.com/conductor/conductor/runtime/internal/check/support"
+	"github.com/conductor/conductor/runtime/registry"
+)
+
+// ModelCalls is how many model calls one call of a command makes, apart from retries of the transport and
+// the further requests that the checker needs for a long text.
 type ModelCalls struct {
 	// Usual is for when each step runs once and each first answer passes.
 	Usual int `json:"usual"`
@@ -34,20 +41,23 @@ func (c *command) countCalls(known map[*command]ModelCalls) ModelCalls {
 		if b.model != nil {
 			answers = b.model.MaxAttempts
 		}
-		judges := c.countJudges()
+		checks := c.countChecks()
 		if b.owner != c {
-			judges += b.owner.countJudges()
+			checks.Most += b.owner.countChecks().Most
 		}
-		total.Most = min(total.Most+own.Most+answers*judges*check.JudgeTries, plenty)
+		total.Most = min(total.Most+own.Most+answers*checks.Most, plenty)
+		if i == 0 && b.stepsAskChecker() { // the pipeline's own rule most likely has its answer from them
+			checks.Usual = c.countJudges()
+		}
 		if i == 0 {
-			total.Usual = min(own.Usual+judges, plenty)
+			total.Usual = min(own.Usual+checks.Usual, plenty)
 		}
 	}
 	known[c] = total
 	return total
 }
 
-// countCalls leaves the judges out.
+// countCalls leaves the checks out.
 func (b *body) countCalls(known map[*command]ModelCalls) (total ModelCalls) {
 	if b.model != nil {
 		return ModelCalls{Usual: 1, Most: b.model.MaxAttempts}
@@ -63,6 +73,11 @@ func (b *body) countCalls(known map[*command]ModelCalls) (total ModelCalls) {
 	return total
 }
 
+func (b *body) stepsAskChecker() bool {
+	always := func(r registry.Rule) bool { return r.Supported != "" && r.When == "" }
+	return slices.ContainsFunc(b.steps, func(s step) bool { return slices.ContainsFunc(s.command.Verify, always) })
+}
+
 func (c *command) countJudges() (n int) {
 	for _, r := range c.Verify {
 		if r.Judge != "" {
@@ -70,4 +85,19 @@ func (c *command) countJudges() (n int) {
 		}
 	}
 	return n
+}
+
+// countChecks counts the requests about one answer. All supported rules share one.
+func (c *command) countChecks() ModelCalls {
+	var checker ModelCalls
+	for _, r := range c.Verify {
+		if r.Supported != "" {
+			checker.Most = support.Tries
+		}
+		if r.Supported != "" && r.When == "" {
+			checker.Usual = 1
+		}
+	}
+	judges := c.countJudges()
+	return ModelCalls{Usual: judges + checker.Usual, Most: judges*check.JudgeTries + checker.Most}
 }

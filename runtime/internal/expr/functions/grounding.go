@@ -22,6 +22,8 @@ type Span struct {
 	Text  string `json:"text"`
 	// Ambiguous says that another place fits as well.
 	Ambiguous bool `json:"ambiguous,omitempty"`
+	// Statement is what the checker quoted Text for, under a supported rule.
+	Statement string `json:"statement,omitempty"`
 	// Value is what was looked for.
 	Value value.Value `json:"-"`
 }
