@@ -31,7 +31,7 @@ func resultSchema(c *registry.Command) *value.Object {
 		"via", typed("string"),
 		"attempts", typed("integer"),
 		"verdict", typed("object", "properties", value.NewObject(
-			"ok", typed("boolean"), "score", typed("number"), "failed", names, "feedback", typed("string"))),
+			"ok", typed("boolean"), "score", typed("number"), "failed", names, "skipped", names, "feedback", typed("string"))),
 		"unchecked", names,
 		"steps", typed("array", "items", typed("object")),
 		"failedAt", typed("string"),
