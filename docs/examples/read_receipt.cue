@@ -23,22 +23,21 @@ commands: read_receipt: {
 	verify: {
 		from_the_text: "grounded([output.shop, output.total], input.text)"
 		the_total:     "fitsLabels({total: output.total}, input.text)"
+		// A name may go on below its amount, so it is then placed by its first word.
 		// A discount may be printed without its sign.
-		amounts_as_printed: {
-			rule: """
-				all(output.lines,
-					together([.item, .amount], input.text) || .amount < 0 && together([.item, -.amount], input.text))
-				"""
-			feedback: "take each item and its amount from one row of the receipt"
-		}
 		// A receipt prints no count for a single item, so 1 passes unless the line has another, as in "2 x".
-		counts_as_printed: {
+		lines_as_printed: {
 			rule: #"""
 				let counted = filter(lines(input.text), # matches `^\s*[2-9] |(^|\s)([2-9]|[1-9]\d) ?[xX×@] `);
 				all(output.lines,
-					.count == 1 && !together([.item, .amount], counted, 1) || together([.item, .count, .amount], input.text))
+					let wrapped = !grounded(.item, input.text);
+					let name = wrapped ? first(words(.item)) ?? "" : .item;
+					(!wrapped || together(uniq(words(.item)), input.text, 4))
+						&& (together([name, .amount], input.text) || .amount < 0 && together([name, -.amount], input.text))
+						&& (.count == 1 && !together([name, .amount], counted, 1)
+							|| together([name, .count, .amount], input.text)))
 				"""#
-			feedback: "give each item the count that its row has"
+			feedback: "take each item, count and amount from one row of the receipt"
 		}
 		adds_up: {
 			rule:     "sum(output.lines, .amount) == output.total"

@@ -49,7 +49,7 @@ func (src *Source) preferred(hints Hints) [][]text.Span {
 	}
 	for _, name := range hints.Labels {
 		b := src.label(name)
-		regions = append(regions, b.stated, b.qualified, b.near)
+		regions = append(regions, b.plain, b.alone, b.stated, b.qualified, b.near)
 	}
 	return regions
 }

@@ -16,13 +16,15 @@ type entry struct {
 	isOther  bool
 	hasColon bool
 	inProse  bool
+	// hasAside marks a label with a rate or with words in brackets.
+	hasAside bool
 	// value is the first cell after the label, and extent all that stands between the words and the next label.
 	value, extent text.Span
 }
 
 var (
-	makesOther = text.SetOf(`sub non pre ex exc excl exkl excluding inc incl inkl including zzgl before without sous
-		hors`)
+	makesOther = text.Pattern(`(?i)(?:^|\PL)(?:sub|non|pre|ex|(?:ex|in)[ck]l?|(?:ex|in)clu(?:ding|sive|des|ded)|zzgl|before|` +
+		`after|with|without|sous|hors)[ .-]+(?:of |in )?$`)
 	// What ends a clause, a cell or the value of the label before.
 	leadStart = text.Pattern(`^.*(?:[,;|:：\t。、，{\d]|  |[.!?] )`)
 	cellEnd   = text.Pattern(`[,;.] |[|\t。、，]|  |",`)
@@ -49,10 +51,7 @@ func blankedOut(s string) string {
 func (l *layout) entryAt(at text.Span) entry {
 	before, after := l.beside(at)
 	var e entry
-	if words := wordsIn(before); len(words) > 0 {
-		last := words[len(words)-1]
-		e.isOther = makesOther[last] && strings.HasSuffix(strings.ToLower(strings.TrimRight(before, " .-")), last)
-	}
+	e.isOther = makesOther().MatchString(before[max(0, len(before)-24):])
 	lead := before[len(leadStart().FindString(before)):]
 	e.leading = len(wordsIn(lead))
 
@@ -70,6 +69,7 @@ func (l *layout) entryAt(at text.Span) entry {
 		labelEnd, start = len(after), len(after)
 	}
 	e.trailing = len(wordsIn(hidden[:labelEnd]))
+	e.hasAside = hidden[:labelEnd] != after[:labelEnd]
 	e.inProse = !e.hasColon && isProse(lead+at.Of(l.text)+after)
 	start = text.Skip(after, start, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*_|:", r) })
 	end := start + e.valuesEnd(after[start:])

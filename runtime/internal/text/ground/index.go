@@ -41,9 +41,18 @@ func (src *Source) indexValues() index {
 		if src.isInCode(n) {
 			continue
 		}
-		for _, key := range slices.Concat(n.Readings, n.Parts) {
-			if !slices.Contains(n.Loose, key) {
-				x.add(key, n.Span)
+		for _, key := range n.Values() {
+			x.add(key, n.Span)
+		}
+		from := n.Start
+		for _, part := range n.Parts {
+			at := n.Span
+			if i := strings.Index(src.Text[from:n.End], part); i >= 0 && n.Clock == "" {
+				at = text.Span{Start: from + i, End: from + i + len(part)}
+				from = at.End
+			}
+			if !slices.Contains(n.Loose, part) {
+				x.add(part, at)
 			}
 		}
 	}

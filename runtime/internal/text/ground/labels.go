@@ -2,7 +2,6 @@ package ground
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/conductor/conductor/runtime/internal/text"
 )
@@ -12,6 +11,8 @@ type label struct {
 	// stated are the values that the label plainly gives. qualified are the amounts that it gives with more words, as
 	// "Grand total" and "Total incl. tax" do.
 	stated, qualified []text.Span
+	// alone are those of both that are one number on the label's line, and plain those whose label has nothing added.
+	alone, plain []text.Span
 	// near is all that may be meant, those included.
 	near []text.Span
 	// dangles is set if the label is somewhere without a value that is surely its own.
@@ -32,6 +33,7 @@ func (src *Source) label(name string) *label {
 		found.read(page, m, nextLine)
 	}
 	found.stated, found.qualified = merged(found.stated), merged(found.qualified)
+	found.alone, found.plain = merged(found.alone), merged(found.plain)
 	found.near = merged(slices.Concat(found.near, found.stated, found.qualified))
 	if src.labels == nil {
 		src.labels = map[string]*label{}
@@ -77,87 +79,32 @@ func (b *label) read(page *layout, m mention, nextLine int) {
 	case page.shape(line) == caption && !hasValue(value.Of(page.text)):
 		value, isSet = b.readBelow(page, line, e)
 	}
-	if value.Start < value.End && !m.doubtful {
-		b.give(e, value, value.Of(page.text), isSet)
+	if value.Start >= value.End || m.doubtful || !b.give(e, value, value.Of(page.text), isSet) {
+		return
+	}
+	if page.lineAt(value.Start) == line && len(number().FindAllString(value.Of(page.text), 2)) == 1 {
+		b.alone = append(b.alone, value)
+		if e.leading+e.trailing == 0 && !e.hasAside {
+			b.plain = append(b.plain, value)
+		}
 	}
 }
 
-var (
-	endOfCell = text.Pattern(`^[*_]*(?: *[|\t]\s*|  +)`)
-	listItem  = text.Pattern(`^(?:\s+|[-*•] |\d+[.)] )`)
-)
+var endOfCell = text.Pattern(`^[*_]*(?: *[|\t]\s*|  +)`)
 
 // give adds a value if its layout leaves no doubt. isSet says that a colon or a table sets it off from the label.
-func (b *label) give(e entry, value text.Span, written string, isSet bool) {
+func (b *label) give(e entry, value text.Span, written string, isSet bool) bool {
 	switch {
 	case !isFilled(written):
+		return false
 	case e.leading+e.trailing == 0 && (isSet || isFigures(written) || kindOf(written) == aDate):
 		b.stated = append(b.stated, value)
-	case e.leading == 0 || e.leading == 1 && e.trailing == 0:
-		if isFigures(written) && amount().MatchString(written) {
-			b.qualified = append(b.qualified, value)
-		}
+	case (e.leading <= 1 || e.leading == 2 && e.trailing == 0) && isFigures(written) && amount().MatchString(written):
+		b.qualified = append(b.qualified, value)
+	default:
+		return false
 	}
-}
-
-// readBelow is for a label that has no value on its line. It returns the value if that is sure.
-func (b *label) readBelow(page *layout, line int, e entry) (value text.Span, isSet bool) {
-	stack, found := page.stack(line)
-	b.near = append(b.near, stack.Span)
-	if stack.sure {
-		return stack.Span, false
-	}
-	b.dangles = b.dangles || e.leading <= 1
-	// On a tilted scan, a value is read before its label.
-	if page.shape(line-1) == figures && page.shape(line-2) != caption {
-		b.near = append(b.near, page.lines[line-1])
-	}
-	if stack.filled {
-		return page.lines[page.lineAt(stack.Start)], false
-	}
-	next := page.line(line + 1)
-	if e.trailing > 0 && !e.hasColon || page.shape(line+1) == outside || page.shape(line+1) == divider {
-		return value, false
-	}
-	if block, isNested := page.block(line); isNested {
-		b.near = append(b.near, block)
-		return text.Span{Start: block.Start + len(listItem().FindString(next)), End: page.lines[line+1].End}, e.hasColon &&
-			!strings.Contains(next, ":")
-	}
-	if _, _, isLabelled := colonIn(next); isLabelled || page.shape(line+1) == mixed && amount().MatchString(next) {
-		return value, false
-	}
-	if !found || e.hasColon {
-		b.near = append(b.near, page.paragraph(line+1))
-	}
-	// After an empty field of a form any line may follow, so the form must show that its values stand below.
-	endsInColon := func(i int) bool { return strings.HasSuffix(page.line(i), ":") }
-	return page.lines[line+1], e.hasColon && (endsInColon(line-2) || endsInColon(line+2) || len(page.lines) == 2)
-}
-
-const tallestBlock = 64
-
-// block returns the lines after a label that are indented further, or are the items of a list.
-func (l *layout) block(label int) (lines text.Span, found bool) {
-	depth := func(i int) int { return len(listItem().FindString(l.line(i))) }
-	last := label
-	for depth(last+1) > depth(label) && last-label < tallestBlock {
-		last++
-	}
-	return text.Span{Start: l.lines[label+1].Start, End: l.lines[last].End}, last > label
-}
-
-// paragraph returns the lines from one on, up to a blank line, the next label or an amount.
-func (l *layout) paragraph(first int) text.Span {
-	const tallest = 6
-	last := first
-	for next := first + 1; next < min(len(l.lines), first+tallest) && !l.followsBlank(next); next++ {
-		if strings.ContainsAny(l.line(next), ":：") || amount().MatchString(l.line(next)) {
-			break
-		}
-		last = next
-	}
-	return text.Span{Start: l.lines[first].Start, End: l.lines[last].End}
+	return true
 }
 
 // ValuesUnder returns where the text plainly gives a value for a label.
