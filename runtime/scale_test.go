@@ -69,6 +69,7 @@ func BenchmarkCommandsAtScale(b *testing.B) {
 // The functions that do more than one call of Go's standard library.
 var atScaleCalls = []string{
 	`grounded(concat(urls(s), dates(s), take(numbers(s), int(len(s) / 100)), ["zorvex 5"]), s)`,
+	`fitsLabels({march: 25, council: "June"}, s)`, `valuesUnder("call", s)`, `together(["March", 25], s)`,
 	`containsInOrder(s, split(s, "2"))`,
 	`numbersNotIn(s, s + " ")`, `datesNotIn(s, s + " ")`, `namesNotIn(s, s + " ")`, `overlap(s, s + " ")`,
 	`onlyReplaced(s, replace(s, "25", "§"), "§", ["25"])`, `replacedSpans(s, replace(s, "25", "§"), "§")`,

@@ -229,7 +229,7 @@ func isCurrencyCode(word string) bool {
 
 var (
 	exponent     = text.Pattern(`^[eE]([+-]?\d\d?)\b`)
-	rangeOnward  = text.Pattern(`^ ?(?:-|–|to|and|or|à|et|bis|und|a|y) ?[$€£]?\d[\d.,]* (\pL+)`)
+	rangeOnward  = text.Pattern(`^ ?(?:-|–|to|and|or|à|et|bis|und|a|y) ?[$€£]?\d[\d.,]*(?: (\pL+)|([kKM])\b)`)
 	letterScales = map[string]int32{"k": 3, "m": 6, "mm": 6, "b": 9}
 )
 
@@ -301,7 +301,7 @@ func scaleOfRange(rest, word string) int32 {
 	if m == nil {
 		return 0
 	}
-	return scaleWords()[text.Fold(m[1])]
+	return max(scaleWords()[text.Fold(m[1])], letterScales[strings.ToLower(m[2])])
 }
 
 // idiom adds what a few set forms mean: the 80 of the 1980s, and 24/7, which is no figure.

@@ -50,10 +50,10 @@ func (l *layout) column(heading text.Span, limit int) (cells []text.Span, sure b
 			row := l.cells(i, cell())
 			if len(row) == len(headings) {
 				cells = append(cells, row[own])
-			} else if below, ok := l.below(headings[own], row); ok && cell() == spacedCell() {
-				cells = append(cells, below)
-			} else {
+			} else if len(row) < 2 || cell() != spacedCell() {
 				break
+			} else if below, ok := l.below(headings[own], row); ok {
+				cells = append(cells, below)
 			}
 		}
 		if len(cells) == 0 {
@@ -61,16 +61,20 @@ func (l *layout) column(heading text.Span, limit int) (cells []text.Span, sure b
 		}
 		isWhole := len(wordsIn(headings[own].Of(l.text))) == len(wordsIn(heading.Of(l.text)))
 		isTable := first > top+1 || len(headings) > 2 || strings.ContainsFunc(l.line(first), unicode.IsDigit) && own > 0
-		return cells, isWhole && isTable && kind < len(cellPatterns)-1
+		// Single spaces also part the words of one label, so they show a table only above bare figures.
+		bySpaces := kind == len(cellPatterns)-1
+		return cells, isWhole && isTable && (!bySpaces || len(headings) > 2 && isNumbers(l.line(first)))
 	}
 	return nil, false
 }
+
+func isNumbers(line string) bool { return !strings.ContainsFunc(line, unicode.IsLetter) }
 
 // below returns the cell of a row that is printed under a heading, for rows with empty cells.
 func (l *layout) below(heading text.Span, row []text.Span) (text.Span, bool) {
 	indent := func(at int) int { return at - l.lines[l.lineAt(at)].Start }
 	for _, cell := range row {
-		if len(row) > 1 && indent(cell.Start) < indent(heading.End) && indent(heading.Start) < indent(cell.End) {
+		if indent(cell.Start) < indent(heading.End) && indent(heading.Start) < indent(cell.End) {
 			return cell, true
 		}
 	}

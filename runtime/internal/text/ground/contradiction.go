@@ -15,7 +15,7 @@ import (
 // the value of something else. A value that a sentence has is never refused, for only its meaning could tell.
 func (src *Source) Contradiction(v *Value, name string) (given text.Span, found bool) {
 	b := src.label(name)
-	if len(b.stated)+len(b.qualified) == 0 || len(src.places(v)) == 0 {
+	if b.isPartial || len(b.stated)+len(b.qualified) == 0 || len(src.places(v)) == 0 {
 		return given, false
 	}
 	if src.IsUnder(v, name) && !src.isShare(v, b) || src.isRounding(v, src.ValuesUnder(name)) {
@@ -23,11 +23,9 @@ func (src *Source) Contradiction(v *Value, name string) (given text.Span, found 
 	}
 	kind := v.kind()
 	ofKind := func(span text.Span) bool { return kindOf(span.Of(src.Text)) == kind }
-	if i := slices.IndexFunc(b.stated, ofKind); i >= 0 {
-		given = b.stated[i]
-	} else if i := slices.IndexFunc(b.qualified, ofKind); i >= 0 && !src.isAnotherSum(v, name) {
-		given = b.qualified[i]
-	} else {
+	candidates := slices.Concat(b.stated, b.qualified)
+	i := slices.IndexFunc(candidates, ofKind)
+	if i < 0 || b.isSum && len(placesIn(b.alone, b.stated)) == 0 && src.isAnotherSum(v) {
 		return given, false
 	}
 	page := src.layout()
@@ -41,7 +39,7 @@ func (src *Source) Contradiction(v *Value, name string) (given text.Span, found 
 		}
 		return b.dangles && page.shape(page.lineAt(at.Start)) == figures
 	}
-	return given, !slices.ContainsFunc(src.places(v), mayBeMeant)
+	return candidates[i], !slices.ContainsFunc(src.places(v), mayBeMeant)
 }
 
 // clauseAround returns the words beside a place, between the colons of its line, and whether one comes before it.
@@ -91,9 +89,9 @@ func (src *Source) figureIn(at text.Span) (float64, bool) {
 // Labels of a sum of money, of which a text may use any where a field has another.
 var sums = strings.Fields("total amount sum price cost balance betrag summe gesamt montant importe totale")
 
-// isAnotherSum lets "Total: 120" answer for "amount", although the text has a "Tax amount" too.
-func (src *Source) isAnotherSum(v *Value, name string) bool {
-	return slices.Contains(sums, text.Fold(name)) && slices.ContainsFunc(sums, func(other string) bool {
+// isAnotherSum lets "Total: 120" answer for "amount", although the text has a "Tax amount" or a column of amounts.
+func (src *Source) isAnotherSum(v *Value) bool {
+	return slices.ContainsFunc(sums, func(other string) bool {
 		return len(placesIn(src.places(v), src.ValuesUnder(other))) > 0
 	})
 }

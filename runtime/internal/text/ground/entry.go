@@ -30,6 +30,9 @@ var (
 	cellEnd   = text.Pattern(`[,;.] |[|\t。、，]|  |",`)
 	// A colon that is no part of a time or a URL.
 	labelColon = text.Pattern(`(?:^|\D)([:：=])(?:$|[^/])|\d([:：])(?:$|[^\d/])`)
+	// The value of a pair in a log, as in status=502.
+	assigned   = text.Pattern(`^=("[^"]*"|\S+)(?: +[\w.]+=|$)`)
+	nextClause = text.Pattern(`^(?: ?[^\s\d,;]{1,4})?[,;] \pL`)
 	dashAsSign = text.Pattern(`^[*_" ]* [-–—] `)
 	number     = text.Pattern(`\d(?:[\d.,:/-]*\d)?(?: ?%)?`)
 )
@@ -52,6 +55,10 @@ func (l *layout) entryAt(at text.Span) entry {
 	before, after := l.beside(at)
 	var e entry
 	e.isOther = makesOther().MatchString(before[max(0, len(before)-24):])
+	if m := assigned().FindStringSubmatchIndex(after); m != nil && !strings.HasSuffix(before, "_") {
+		value := text.Span{Start: at.End + m[2], End: at.End + m[3]}
+		return entry{hasColon: true, value: value, extent: value}
+	}
 	lead := before[len(leadStart().FindString(before)):]
 	e.leading = len(wordsIn(lead))
 
@@ -102,6 +109,8 @@ func (e entry) valuesEnd(s string) int {
 		word = word[:text.Skip(word, 0, unicode.IsLetter)]
 		isAmount := amount().MatchString(written)
 		switch {
+		case !e.hasColon && nextClause().MatchString(rest):
+			return m[1]
 		case len(word) < 3 || detect.IsCurrency(word) || strings.HasSuffix(written, "%"):
 		case e.hasColon && (!isAmount || !unicode.IsUpper(text.RuneAt(word, 0))):
 		case isAmount || !amount().MatchString(rest): // else it is a count, as in "Total 3 items 12.00"

@@ -163,7 +163,8 @@ func (q *search) respelled() {
 	for _, spelling := range otherSpellings(s) {
 		q.scan(q.plain, newStream(text.Tokens(spelling)), q.isWhole)
 	}
-	if q.done() || q.typed() {
+	// A name that is there as it is written is not worth reading as a date or a number.
+	if q.done() || len(q.found) > 0 && q.wanted.startsWithName() || q.typed() {
 		return
 	}
 	if strings.ContainsFunc(s, unicode.IsDigit) || len(own.Numbers()) > 0 {

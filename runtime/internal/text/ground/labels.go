@@ -17,15 +17,23 @@ type label struct {
 	near []text.Span
 	// dangles is set if the label is somewhere without a value that is surely its own.
 	dangles bool
+	// isSum is set for one of sums.
+	isSum bool
+	// isPartial is set if the text has the label in more places than were read.
+	isPartial bool
 }
+
+// Reading a place cannot be interrupted, and this many take at most about a second.
+const mostMentions = 10_000
 
 func (src *Source) label(name string) *label {
 	if known := src.labels[name]; known != nil {
 		return known
 	}
-	found, page := &label{}, src.layout()
+	found, page := &label{isSum: slices.Contains(sums, text.Fold(name))}, src.layout()
 	mentions := src.mentions(name)
-	for i, m := range mentions {
+	found.isPartial = len(mentions) > mostMentions
+	for i, m := range mentions[:min(len(mentions), mostMentions)] {
 		nextLine := len(page.lines)
 		if i+1 < len(mentions) {
 			nextLine = page.lineAt(mentions[i+1].Start)
@@ -94,12 +102,14 @@ var endOfCell = text.Pattern(`^[*_]*(?: *[|\t]\s*|  +)`)
 
 // give adds a value if its layout leaves no doubt. isSet says that a colon or a table sets it off from the label.
 func (b *label) give(e entry, value text.Span, written string, isSet bool) bool {
+	// A name with many more words may be that of a thing for sale, as in "Store brand milk 2.00".
+	isLabel := e.leading+e.trailing == 1 || (b.isSum || isSet) && (e.leading <= 1 || e.leading == 2 && e.trailing == 0)
 	switch {
 	case !isFilled(written):
 		return false
 	case e.leading+e.trailing == 0 && (isSet || isFigures(written) || kindOf(written) == aDate):
 		b.stated = append(b.stated, value)
-	case (e.leading <= 1 || e.leading == 2 && e.trailing == 0) && isFigures(written) && amount().MatchString(written):
+	case isLabel && isFigures(written) && amount().MatchString(written):
 		b.qualified = append(b.qualified, value)
 	default:
 		return false

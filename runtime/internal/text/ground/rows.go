@@ -53,7 +53,7 @@ func (l *layout) rowsNear(anchor text.Span, firsts []text.Span, lines int) []row
 		}
 		last := l.lineAt(first.End - 1)
 		for top := last - lines + 1; top <= l.lineAt(first.Start); top++ {
-			rows = append(rows, row{first, []text.Span{l.between(top, top+lines-1)}})
+			rows = append(rows, row{first, []text.Span{l.window(first, top, top+lines-1)}})
 		}
 	}
 	return rows
@@ -62,6 +62,18 @@ func (l *layout) rowsNear(anchor text.Span, firsts []text.Span, lines int) []row
 // between returns the lines from one to another, as far as the text has them.
 func (l *layout) between(first, last int) text.Span {
 	return text.Span{Start: l.lines[max(first, 0)].Start, End: l.lines[min(last, len(l.lines)-1)].End}
+}
+
+// window returns the lines from top to bottom, but for those that a divider parts from a place.
+func (l *layout) window(at text.Span, top, bottom int) text.Span {
+	first, last := l.lineAt(at.Start), l.lineAt(at.End-1)
+	for first > top && l.shape(first-1) > divider {
+		first--
+	}
+	for last < bottom && l.shape(last+1) > divider {
+		last++
+	}
+	return l.between(first, last)
 }
 
 // holds returns a place in the row for each value, or nil. A value is not found inside the first one.

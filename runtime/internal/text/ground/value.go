@@ -40,6 +40,11 @@ func Text(s string) *Value {
 	return v
 }
 
+func (v *Value) startsWithName() bool {
+	word := v.key.text[:text.Skip(v.key.text, 0, unicode.IsLetter)]
+	return word != "" && word != v.key.text && !detect.IsCurrency(word) && detect.Month(text.Fold(word)) == 0
+}
+
 // dateReadings returns the days that a string may be, if it is wholly a date.
 func (v *Value) dateReadings() []string {
 	dates := v.own.Dates()
