@@ -84,7 +84,7 @@ commands: translate: {
 			rule: """
 				\(_translation.wordings)
 				let copies = words(fold(translation)) == words(fold(text)) ? [text] : [];
-				all(concat(copies, copiedBranches(output.translation, input.text)),
+				all(concat(copies, copiedBranches(output.translation, input.text, input.target_language)),
 					languageFit(#, input.target_language) in ["evident", "possible"])
 				"""
 			feedback: "this is a copy of the text, or has a branch that is; translate it into {{ input.target_language }}"

@@ -75,7 +75,7 @@ var atScaleCalls = []string{
 	`keepsJSON([1], "[" + s)`, `repairJSON(toJSON(split(s, "25"))[:-1])`, `jsonLeaves(toJSON(split(s, "25")))`,
 	`graphemes(s)`, `tokens(s)`, `words(s)`, `nameParts(s)`, `lines(s)`, `sentences(s)`,
 	`urls(s)`, `emails(s, "possible")`, `phones(s)`, `dates(s)`, `numbers(s)`,
-	`keepsPlaceholders(s, s, "fr")`, `copiedBranches(s, s)`, `wording(s)`, `expectedLength(s, "fr")`,
+	`keepsPlaceholders(s, s, "fr")`, `copiedBranches(s, s, "fr")`, `wording(s)`, `expectedLength(s, "fr")`,
 	`placeholders(s)`, `languageFit(s, "fr") + join(languageCodes(s))`,
 	`findAll(s, "[0-9]+")`, `findGroups(s, "(2)(5)")`, `replaceAll(s, "[0-9]+", "$&")`, `splitAll(s, "[0-9]+")`,
 	`lower(s)`, `upper(s)`, `fold(s)`, `normalize(s)`, `asciiDigits(s)`, `transliterate(s)`,

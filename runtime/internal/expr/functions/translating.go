@@ -11,8 +11,9 @@ func translatingFunctions() []*Function {
 		define("keepsPlaceholders(translation, text, language)", keepsPlaceholders,
 			"Whether a program can use translation in place of text: it has "+
 				"[the same placeholders, tags and ICU choices](verifying.md#translations)."),
-		define("copiedBranches(translation, text)", message.CopiedBranches,
-			"For each ICU `plural` or `select` in translation, the words of the branches that are the same as in text."),
+		define("copiedBranches(translation, text, language)", message.CopiedBranches,
+			"For each ICU `plural` or `select` in translation, the words of the branches that are the same as in text, "+
+				"apart from the language's own names for units."),
 		define("wording(s)", message.Wording,
 			"s with a space for each placeholder, apart from tags. Of an ICU `plural` it keeps only the branch `other`."),
 		define("expectedLength(s, language)", expectedLength,

@@ -60,5 +60,6 @@ func (r *numberReader) korean(word text.Span) bool {
 func goesOnKorean(s string, run digitRun) bool {
 	rest := ahead(s, run.end)
 	isDate := strings.ContainsRune("년월일시", text.RuneAt(rest, 0))
-	return unitAt(s, run.end) != 0 || len(strings.Join(run.groups, "")) <= 4 && !isDate && afterAnyNumeral().MatchString(rest)
+	isRest := len(strings.Join(run.groups, "")) <= 4 && !isDate && afterAnyNumeral().MatchString(rest)
+	return isRest || unitAt(s, run.end) != 0
 }

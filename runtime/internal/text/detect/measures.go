@@ -2,6 +2,7 @@ package detect
 
 import (
 	_ "embed"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -30,7 +31,7 @@ var units = map[string]unit{
 	"millimeter": {"m", 0.001, false}, "kilometer-per-hour": {"m", 1000, false},
 	"mile": {"m", 1609.344, true}, "yard": {"m", 0.9144, true}, "foot": {"m", 0.3048, true}, "inch": {"m", 0.0254, true},
 	"mile-per-hour": {"m", 1609.344, true},
-	"kilogram": {"g", 1000, false}, "gram": {"g", 1, false},
+	"kilogram":      {"g", 1000, false}, "gram": {"g", 1, false},
 	"pound": {"g", 453.592, true}, "ounce": {"g", 28.3495, true}, "stone": {"g", 6350.29, true},
 	"hectare": {"ha", 1, false}, "acre": {"ha", 0.404686, true},
 	"liter": {"l", 1, false}, "milliliter": {"l", 0.001, false}, "gallon": {"l", 3.78541, true}, "pint": {"l", 0.5, true},
@@ -92,6 +93,17 @@ func (u unitReader) at(s string, i int) string {
 	return found
 }
 
+// UnitNames returns a language's folded names for some common units.
+func UnitNames(code string) map[string]bool {
+	names := map[string]bool{}
+	for line := range strings.Lines(unitNames) {
+		if heading, list, _ := strings.Cut(line, ":"); strings.HasPrefix(heading, code+" ") {
+			maps.Copy(names, text.SetOf(list))
+		}
+	}
+	return names
+}
+
 var unitAlone = text.Pattern(`(?i)\b(half )?an? (mile|yard|foot|inch|pound|ounce|acre|gallon|pint)\b`)
 
 // Measures finds the numbers of s that have a unit. The start of a range has the unit of its end.
@@ -121,7 +133,7 @@ func Measures(s string, numbers []Number, profile *lang.Profile) []Measure {
 		following = name
 		for _, reading := range n.Readings {
 			amount, err := strconv.ParseFloat(reading, 64)
-			if err != nil || name == "" {
+			if err != nil || units[name].size == 0 {
 				continue
 			}
 			add(n.Start, name, amount)

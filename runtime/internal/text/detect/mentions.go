@@ -42,7 +42,7 @@ func (l *lexicon) readStems() stems {
 		}
 	}
 	for word, power := range l.scales {
-		if utf8.RuneCountInString(word) > 3 || !text.IsASCII(word) || word == "bin" {
+		if len(word) > 3 { // not the likes of "mln"
 			add(word, -int64(power))
 		}
 	}
@@ -95,8 +95,8 @@ func (sp *speller) stemsAt(folded string) (values []int64, end int) {
 // Words for a part or a span of time that other languages say with a number.
 var englishMeasures = map[string][]string{
 	"half": {"2", "0.5", "50", "30", "6", "5"}, "quarter": {"4", "0.25", "25", "15", "3"}, "quarters": {"4", "75"},
-	"fortnight": {"2", "14", "15"}, "decades": {"10"}, "century": {"100"}, "centuries": {"100"}, "midnight": {"0", "12", "24"},
-	"trio": {"3"}, "duo": {"2"}, "weekly": {"7"}, "week": {"7"}, "day": {"24"},
+	"fortnight": {"2", "14", "15"}, "decades": {"10"}, "century": {"100"}, "centuries": {"100"},
+	"midnight": {"0", "12", "24"}, "trio": {"3"}, "duo": {"2"}, "week": {"7"}, "day": {"24"},
 }
 
 // Mentions returns every number that a word of s may hint at, for holding s against a text in another language. A
@@ -140,46 +140,4 @@ func Mentions(s string, profile *lang.Profile) map[string]bool {
 var (
 	shortYear = text.Pattern(`(?:\b[A-Z]{2}|['’]|\b20\d\d[-–/])(\d\d)\b`) // FY24, '24 or 2023-24
 	decade    = text.Pattern(`\b(\d\d)\d0['’]?s\b`)
-	century   = text.Pattern(`(?i)^(?:st|nd|rd|th)?[- ]century`)
 )
-
-// Thailand counts its years from 543 BC.
-const buddhistEra = 543
-
-// Paraphrases returns a function that gives what else a number of s may stand for in a translation.
-func Paraphrases(s string, profile *lang.Profile) func(Number) []string {
-	sp := newSpeller(profile)
-	return func(n Number) []string {
-		var readings []string
-		if n.Clock != "" { // many languages write 7.55
-			for _, hour := range []string{n.Clock[:2], n.Readings[0], n.Readings[len(n.Readings)-1]} {
-				readings = append(readings, Canonical(parseDecimal(hour+"."+n.Clock[len("07:"):])))
-			}
-			return slices.DeleteFunc(readings, func(reading string) bool { return !strings.Contains(reading, ".") })
-		}
-		switch whole, _ := strconv.Atoi(n.Readings[0]); {
-		case whole > 0 && century().MatchString(ahead(s, n.End)): // in Swedish the 19th is the 1800s
-			readings = append(readings, strconv.Itoa(100*(whole-1)))
-		case whole > 2300 && whole < 2700 && sp.lexicons[0].code == "th":
-			readings = append(readings, strconv.Itoa(whole-buddhistEra))
-		}
-		// A scale may be inflected, or come first, as it does in Swahili.
-		after := text.Skip(ahead(s, n.End), 0, func(r rune) bool { return unicode.IsSpace(r) || text.IsDash(r) })
-		next, _, _ := nextWord(s, n.End+after)
-		previous := wordBefore(s, text.SkipBack(s, max(0, n.Start-2), n.Start, unicode.IsSpace))
-		scales, _ := sp.stemsAt(lexiconForm(next))
-		scales = append(scales, -int64(sp.scale(previous)))
-		if strings.HasPrefix(next, "decade") {
-			scales = append(scales, -1)
-		}
-		for _, scale := range scales {
-			for _, reading := range n.Readings {
-				if d := parseDecimal(reading); d != nil && scale < 0 {
-					d.Exponent -= int32(scale)
-					readings = append(readings, Canonical(d))
-				}
-			}
-		}
-		return readings
-	}
-}

@@ -49,6 +49,11 @@ func (src *Source) hints() map[string]bool {
 			hints[day] = true
 		}
 	}
+	for month, named := range src.vocabulary().months {
+		if named {
+			hints[strconv.Itoa(month)] = true
+		}
+	}
 	return hints
 }
 

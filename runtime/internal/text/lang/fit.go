@@ -76,28 +76,23 @@ func (p *Profile) isEnglishWithQuotes() bool {
 func (p *Profile) fitModelled(own []int, script string) Fit {
 	totals := p.totals(script)
 	best := slices.MinFunc(own, func(a, b int) int { return cmp.Compare(totals[a], totals[b]) })
-	fit := Possible
-	if totals[best]-slices.Min(totals) < 1 && p.lower >= 2 {
-		fit = Evident
-	}
-	for rival, code := range model().Languages {
-		// Among dozens of rivals, one fits a few words better by chance. English is a rival for good reason.
-		doubtful := 7.0
-		if code == "en" {
-			doubtful = 2.5
-			if p.words == 1 { // as likely borrowed
-				doubtful = 5
-			}
-		}
-		if totals[best]-totals[rival] < doubtful {
-			continue
-		}
-		if p.outvotes(rival, best, script) {
+	for rival := range totals {
+		if totals[rival] < totals[best] && p.outvotes(rival, best, script) {
 			return Excluded
 		}
-		fit = Doubtful
 	}
-	return fit
+	behindAny := totals[best] - slices.Min(totals)
+	behindEnglish := totals[best] - totals[slices.Index(model().Languages, "en")]
+	// Among dozens of rivals, one fits a few words better by chance. English is a rival for good reason, though one word
+	// of it may be borrowed.
+	seemsEnglish := behindEnglish >= 5 || p.words > 1 && (behindEnglish >= 2.5 || behindEnglish > 0 && behindAny >= 4)
+	switch {
+	case behindAny >= 7 || seemsEnglish:
+		return Doubtful
+	case behindAny < 1 && p.lower >= 2:
+		return Evident
+	}
+	return Possible
 }
 
 // outvotes reports whether the text is plainly in a rival language. A text may quote another language at length, so

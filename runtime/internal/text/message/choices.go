@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/feature/plural"
 	"golang.org/x/text/language"
 
+	"github.com/conductor/conductor/runtime/internal/text/detect"
 	"github.com/conductor/conductor/runtime/internal/text/lang"
 )
 
@@ -149,10 +150,15 @@ func branchesDiffer(own, original *choice, whole *contents) string {
 }
 
 // CopiedBranches returns, for each choice of a translation, the words of the branches that are as in the original.
-func CopiedBranches(translation, original string) []string {
+// It leaves out the language's own names for units, such as the French "minutes".
+func CopiedBranches(translation, original, language string) []string {
 	in := syntaxOf(original)
 	if !in.icu {
 		return nil
+	}
+	var units map[string]bool
+	if codes := lang.Codes(language); len(codes) > 0 {
+		units = detect.UnitNames(codes[0])
 	}
 	var copied []string
 	wordings := map[*choice]map[string]bool{}
@@ -168,7 +174,8 @@ func CopiedBranches(translation, original string) []string {
 		}
 		var same []string
 		for _, key := range own.keys {
-			if s := ownWords(own.branches[key]); wordings[was][s] && strings.ContainsFunc(s, unicode.IsLetter) {
+			s := ownWords(own.branches[key])
+			if wordings[was][s] && strings.ContainsFunc(s, unicode.IsLetter) && !units[strings.ToLower(s)] {
 				same = append(same, s)
 			}
 		}

@@ -50,7 +50,7 @@ var (
 	anyChoice   = text.Pattern(`,\s*(?:plural|selectordinal|select)\s*,`)
 	doubled     = text.Pattern(`^\{\{[^{}]{1,100}\}\}`)
 	braced      = text.Pattern(`^[$%#]?\{(?:` + strings.Join([]string{
-		`(?:` + name + `)?(?:,-?\d+)?(?:![rsa])?(?::[^\s{}"]{1,30})?\}`,                         // {}, {0}, {total:.2f}
+		`(?:` + name + `)?(?:,-?\d+)?(?:![rsa])?(?::[^\s{}"]{1,30})?\}`,                            // {}, {0}, {total:.2f}
 		` *\$?` + name + ` *(?:, *(?:number|date|time|spellout|ordinal|duration)\b[^{}]{0,60})?\}`, // {n, number}
 		name + ` *, *choice *,`,
 	}, "|") + `)`)
@@ -241,7 +241,8 @@ func (p *parser) afterPercent(s string) part {
 func (p *parser) isProse(format string, inURL bool) bool {
 	before := strings.TrimSuffix(p.s[:p.at], " ")
 	afterFigure := text.IsDigit(text.RuneBefore(before, len(before)))
-	inWord := unicode.IsLetter(text.RuneAt(p.s, p.at+1+len(format))) && !text.Unspaced(text.RuneAt(p.s, p.at+1+len(format)))
+	next := text.RuneAt(p.s, p.at+1+len(format))
+	inWord := unicode.IsLetter(next) && !text.Unspaced(next)
 	isUsual := strings.ContainsAny(format, "sdfiu@")
 	hasWidth := format[0] >= '1' && format[0] <= '9'
 	return inWord && (afterFigure || !isUsual || hasWidth) || inURL && (!isUsual || text.IsDigit(rune(format[0])))

@@ -13,10 +13,11 @@ import (
 
 const cldrUnits = "cldr-units-full@48.2.0"
 
-// The units that translators convert between.
-var convertedUnits = strings.Fields(`length-kilometer length-meter length-centimeter length-millimeter length-mile
+// The units that translators convert between, and a few that programs count.
+var listedUnits = strings.Fields(`length-kilometer length-meter length-centimeter length-millimeter length-mile
 	length-yard length-foot length-inch mass-kilogram mass-gram mass-pound mass-ounce mass-stone area-hectare area-acre
-	volume-liter volume-milliliter volume-gallon volume-pint speed-kilometer-per-hour speed-mile-per-hour angle-degree`)
+	volume-liter volume-milliliter volume-gallon volume-pint speed-kilometer-per-hour speed-mile-per-hour angle-degree
+	duration-minute duration-second digital-byte graphics-pixel`)
 
 var unitsFile = regexp.MustCompile(`^main/([a-z]{2}|fil|zh-Hant|sr-Latn|en-GB|pt-PT)/units\.json$`)
 
@@ -34,13 +35,15 @@ func unitTable() ([]byte, error) {
 		}
 		type patterns map[string]map[string]string // by unit and form
 		var parsed struct {
-			Main map[string]struct{ Units struct{ Long, Short patterns } }
+			Main map[string]struct {
+				Units struct{ Long, Short patterns }
+			}
 		}
 		if err := json.Unmarshal([]byte(file), &parsed); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		units := parsed.Main[m[1]].Units
-		for _, unit := range convertedUnits {
+		for _, unit := range listedUnits {
 			_, short, _ := strings.Cut(unit, "-")
 			heading := codeOf(m[1]) + " " + short
 			for _, forms := range []map[string]string{units.Long[unit], units.Short[unit]} {
