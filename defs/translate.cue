@@ -64,19 +64,21 @@ commands: translate: {
 			feedback: "give the translation alone, with nothing added"
 		}
 		// Good translations differ widely in length, and short ones most of all. So the limit is low, and leaves out the
-		// first few characters; it is higher only if there is another sign of a cut.
+		// first few characters; it is higher only if there is another sign of a cut. One sentence fewer is a strong sign
+		// only among a few.
 		not_cut_short: {
 			description: "The translation is not much shorter than is usual for its language. The limit is stricter if it has " +
 					"fewer sentences than the text or stops within one."
 			rule:     """
 				\(_translation.wordings)
 				let usual = expectedLength(text, input.target_language);
-				let hasFewer = len(sentences(translation)) < len(sentences(text));
+				let given = len(sentences(text));
+				let hasFewer = len(sentences(translation)) < given;
 				let breaksOff = text matches `\(_translation.finalStop)` && translation matches `\(_translation.midSentence)`;
-				let share = translation matches `\(_translation.unmarked)` ? 0.75 : hasFewer ? 0.93 : 0.85;
-				latinLength(translation) >= (hasFewer || breaksOff ? share * (usual - 14) : 0.6 * (usual - 20))
+				let share = translation matches `\(_translation.unmarked)` ? 0.75 : hasFewer && given <= 4 ? 0.97 : 0.83;
+				latinLength(translation) >= (hasFewer || breaksOff ? share * (usual - 15) : 0.7 * (usual - 28))
 				"""
-			feedback: "the translation is cut short; translate the whole text"
+			feedback: "the translation is cut short; translate the whole text, sentence by sentence"
 		}
 		not_a_copy: {
 			description: "Neither the translation nor an ICU branch of it is a copy, unless that seems to be in the target " +

@@ -107,7 +107,7 @@ func (p *parser) message(path, counted string, depth int) []part {
 			parts = append(parts, part{kind: words, written: p.s[start:end]})
 		}
 	}
-	for p.at < len(p.s) && (depth == 0 || p.s[p.at] != '}' && !p.broken) {
+	for p.toSign() && (depth == 0 || p.s[p.at] != '}' && !p.broken) {
 		from := p.at
 		if found, ok := p.part(path, counted, depth); ok {
 			endWords(from)
@@ -117,6 +117,16 @@ func (p *parser) message(path, counted string, depth int) []part {
 	}
 	endWords(p.at)
 	return parts
+}
+
+// toSign moves on to the next sign that may mean something to a program, and reports whether there is one.
+func (p *parser) toSign() bool {
+	if i := strings.IndexAny(p.s[p.at:], "{}$%#<':"); i >= 0 {
+		p.at += i
+		return true
+	}
+	p.at = len(p.s)
+	return false
 }
 
 // part reads a placeholder or a choice, or else passes over some words.
