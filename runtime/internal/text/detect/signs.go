@@ -136,7 +136,7 @@ func leadingMinus(s string, n text.Span) (polarity, text.Span) {
 // mayBeMinus goes by what stands before the dash at a place.
 func mayBeMinus(s string, at int, dash rune) bool {
 	before := text.RuneBefore(s, at)
-	if text.IsDash(before) || strings.ContainsRune("%).°", before) {
+	if text.IsDash(before) || strings.ContainsRune("%).°", before) || afterUnitSign(s, at) {
 		return false
 	}
 	hasCents := func() bool { return cents().MatchString(ahead(s, at)) }

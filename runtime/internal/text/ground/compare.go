@@ -56,9 +56,12 @@ func (src *Source) unmatched(other *Source) []detect.Number {
 		}
 	}
 	inSharedDate := text.Overlapping(sharedDates)
+	excused := src.excusedNumbers(other)
+	translated := src.translatedIn(other)
 	var unmatched []detect.Number
 	for _, n := range src.Numbers() {
-		if !inSharedDate(n.Span) && !other.has(n) && !other.hasMonth(n, src.Text) {
+		isKept := inSharedDate(n.Span) || other.has(n) || other.hasMonth(n, src.Text)
+		if !isKept && !excused(n.Span) && !translated(n) {
 			unmatched = append(unmatched, n)
 		}
 	}
