@@ -69,6 +69,7 @@ func BenchmarkCommandsAtScale(b *testing.B) {
 // The functions that do more than one call of Go's standard library.
 var atScaleCalls = []string{
 	`grounded(concat(urls(s), dates(s), take(numbers(s), int(len(s) / 100)), ["zorvex 5"]), s)`,
+	`fitsLabels({march: 25, council: "June"}, s)`, `valuesUnder("call", s)`, `together(["March", 25], s)`,
 	`containsInOrder(s, split(s, "2"))`,
 	`numbersNotIn(s, s + " ")`, `datesNotIn(s, s + " ")`, `namesNotIn(s, s + " ")`, `overlap(s, s + " ")`,
 	`sentencesNotIn(s, s + " ")`, `quantitiesNotIn(s, s + " ")`, `datesReadTwice(dates(s), s)`,
@@ -76,7 +77,7 @@ var atScaleCalls = []string{
 	`keepsJSON([1], "[" + s)`, `repairJSON(toJSON(split(s, "25"))[:-1])`, `jsonLeaves(toJSON(split(s, "25")))`,
 	`graphemes(s)`, `tokens(s)`, `words(s)`, `nameParts(s)`, `lines(s)`, `sentences(s)`,
 	`urls(s)`, `emails(s, "possible")`, `phones(s)`, `dates(s)`, `numbers(s)`,
-	`keepsPlaceholders(s, s, "fr")`, `copiedBranches(s, s)`, `wording(s)`, `expectedLength(s, "fr")`,
+	`keepsPlaceholders(s, s, "fr")`, `copiedBranches(s, s, "fr")`, `wording(s)`, `expectedLength(s, "fr")`,
 	`placeholders(s)`, `languageFit(s, "fr") + join(languageCodes(s))`,
 	`findAll(s, "[0-9]+")`, `findGroups(s, "(2)(5)")`, `replaceAll(s, "[0-9]+", "$&")`, `splitAll(s, "[0-9]+")`,
 	`lower(s)`, `upper(s)`, `fold(s)`, `normalize(s)`, `asciiDigits(s)`, `transliterate(s)`,

@@ -2,6 +2,7 @@ package detect
 
 import (
 	_ "embed"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -92,6 +93,17 @@ func (u unitReader) at(s string, i int) string {
 	return found
 }
 
+// UnitNames returns a language's folded names for some common units.
+func UnitNames(code string) map[string]bool {
+	names := map[string]bool{}
+	for line := range strings.Lines(unitNames) {
+		if heading, list, _ := strings.Cut(line, ":"); strings.HasPrefix(heading, code+" ") {
+			maps.Copy(names, text.SetOf(list))
+		}
+	}
+	return names
+}
+
 var unitAlone = text.Pattern(`(?i)\b(half )?an? (mile|yard|foot|inch|pound|ounce|acre|gallon|pint)\b`)
 
 // Measures finds the numbers of s that have a unit. The start of a range has the unit of its end.
@@ -121,7 +133,7 @@ func Measures(s string, numbers []Number, profile *lang.Profile) []Measure {
 		following = name
 		for _, reading := range n.Readings {
 			amount, err := strconv.ParseFloat(reading, 64)
-			if err != nil || name == "" {
+			if err != nil || units[name].size == 0 {
 				continue
 			}
 			add(n.Start, name, amount)

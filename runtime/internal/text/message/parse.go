@@ -50,7 +50,7 @@ var (
 	anyChoice   = text.Pattern(`,\s*(?:plural|selectordinal|select)\s*,`)
 	doubled     = text.Pattern(`^\{\{[^{}]{1,100}\}\}`)
 	braced      = text.Pattern(`^[$%#]?\{(?:` + strings.Join([]string{
-		`(?:` + name + `)?(?:,-?\d+)?(?:![rsa])?(?::[^\s{}"]{1,30})?\}`,                         // {}, {0}, {total:.2f}
+		`(?:` + name + `)?(?:,-?\d+)?(?:![rsa])?(?::[^\s{}"]{1,30})?\}`,                            // {}, {0}, {total:.2f}
 		` *\$?` + name + ` *(?:, *(?:number|date|time|spellout|ordinal|duration)\b[^{}]{0,60})?\}`, // {n, number}
 		name + ` *, *choice *,`,
 	}, "|") + `)`)
@@ -107,7 +107,7 @@ func (p *parser) message(path, counted string, depth int) []part {
 			parts = append(parts, part{kind: words, written: p.s[start:end]})
 		}
 	}
-	for p.at < len(p.s) && (depth == 0 || p.s[p.at] != '}' && !p.broken) {
+	for p.toSign() && (depth == 0 || p.s[p.at] != '}' && !p.broken) {
 		from := p.at
 		if found, ok := p.part(path, counted, depth); ok {
 			endWords(from)
@@ -117,6 +117,16 @@ func (p *parser) message(path, counted string, depth int) []part {
 	}
 	endWords(p.at)
 	return parts
+}
+
+// toSign moves on to the next sign that may mean something to a program, and reports whether there is one.
+func (p *parser) toSign() bool {
+	if i := strings.IndexAny(p.s[p.at:], "{}$%#<':"); i >= 0 {
+		p.at += i
+		return true
+	}
+	p.at = len(p.s)
+	return false
 }
 
 // part reads a placeholder or a choice, or else passes over some words.
@@ -241,7 +251,8 @@ func (p *parser) afterPercent(s string) part {
 func (p *parser) isProse(format string, inURL bool) bool {
 	before := strings.TrimSuffix(p.s[:p.at], " ")
 	afterFigure := text.IsDigit(text.RuneBefore(before, len(before)))
-	inWord := unicode.IsLetter(text.RuneAt(p.s, p.at+1+len(format))) && !text.Unspaced(text.RuneAt(p.s, p.at+1+len(format)))
+	next := text.RuneAt(p.s, p.at+1+len(format))
+	inWord := unicode.IsLetter(next) && !text.Unspaced(next)
 	isUsual := strings.ContainsAny(format, "sdfiu@")
 	hasWidth := format[0] >= '1' && format[0] <= '9'
 	return inWord && (afterFigure || !isUsual || hasWidth) || inURL && (!isUsual || text.IsDigit(rune(format[0])))
