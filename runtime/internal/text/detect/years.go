@@ -45,12 +45,14 @@ func countsAsThailand(s string) bool {
 const (
 	inTheYear = `(?i:in|en|im|nel|em|w|в|i)|(?i:(?:in|of) the year|im jahre?|des jahres|del? año|do ano|dell'anno|` +
 		`de l'an(?:née)?)|[พค]\. ?ศ\.|ปี|B\.?E\.?|A\.?D\.?|سنة|عام`
-	timeAndZone = `(?:at )?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?i:[ap]\.?m\.?))?(?: [A-Z]{1,5})?(?: ?[+-]\d\d(?::?\d\d)?)?,?`
-	ownYear     = `(1[5-9]\d\d|2[0145]\d\d)`
+	timeAndZone = `(?:at )?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?i:[ap]\.?m\.?))?` +
+		`(?: [A-Z]{1,5})?(?: ?[+-]\d\d(?::?\d\d)?)?,?`
+	ownYear = `(1[5-9]\d\d|2[0145]\d\d)`
 )
 
 var (
-	yearAfterWords  = text.Pattern(`^\.?,? +(?:` + inTheYear + `|` + timeAndZone + `) +` + ownYear + `(?:$|[^\pL\d.,]|[.,](?:$|\D))`)
+	yearAfterWords = text.Pattern(`^\.?,? +(?:` + inTheYear + `|` + timeAndZone + `) +` + ownYear +
+		`(?:$|[^\pL\d.,]|[.,](?:$|\D))`)
 	yearBeforeWords = text.Pattern(`\b(?i:in|en|im jahre?|nel|em) ` + ownYear + `,? (?i:on|on the|le|el|am|il|op) $`)
 )
 

@@ -50,8 +50,8 @@ var (
 	pointsBack  = text.SetOf("the these those les ces los las os as i le die de эти")
 	determiners = text.SetOf("the his her its their")
 	listing     = text.SetOf("and et y e und en и")
-	ordinal     = text.Pattern(`^(?:first|second|third|.+th|premi.+|.+ième|.+te[mnrs]?|.+de|.+[tdmvn][oa]|terceir.|tercer.?|` +
-		`terz.|.+[ыоиь][йяе]|.+(?:ая|ую|ом|ого))$`)
+	ordinal     = text.Pattern(`^(?:first|second|third|.+th|premi.+|.+ième|.+te[mnrs]?|.+de|.+[tdmvn][oa]|` +
+		`terceir.|tercer.?|terz.|.+[ыоиь][йяе]|.+(?:ая|ую|ом|ого))$`)
 	// Each of these shows that something has come before.
 	repeats = strings.Fields("again another other next last latest previous previously first also runner repeat new")
 )

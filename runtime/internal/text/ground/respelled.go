@@ -51,10 +51,10 @@ func joinedWith(s string, first, second text.Span) string {
 
 // shortForms is what a text abbreviates, and what another may.
 type shortForms struct {
-	acronyms map[string]bool // its words in capitals, with U.S. as us
-	clipped  map[string]bool // the known abbreviations that it has, such as gov
-	regions  map[string]bool // the likes of CA in "Fresno, CA"
-	names    map[rune][]string
+	acronyms map[string]bool   // its words in capitals, with U.S. as us
+	clipped  map[string]bool   // the known abbreviations that it has, such as gov
+	regions  map[string]bool   // the likes of CA in "Fresno, CA"
+	names    map[rune][]string // its capitalised words, by initial
 }
 
 // Each line has the names of one thing.
@@ -116,7 +116,8 @@ func (src *Source) readShortForms() shortForms {
 
 func followsDegrees(s string, at int) bool {
 	before := strings.TrimSuffix(s[max(0, at-len("degrees ")):at], " ")
-	return strings.HasSuffix(before, "degrees") || strings.ContainsRune("°º0123456789", text.RuneBefore(before, len(before)))
+	last := text.RuneBefore(before, len(before))
+	return strings.HasSuffix(before, "degrees") || last == '°' || last == 'º' || text.IsDigit(last)
 }
 
 func isRegionCode(s string, span text.Span) bool {

@@ -53,7 +53,8 @@ func (src *Source) clockTimes() clockTimes {
 		whole, _, _ := strings.Cut(n.Readings[0], ".")
 		hour, err := strconv.Atoi(whole)
 		after := nextWord(src.Text, n.End)
-		counts := after != "" && !src.isFunctionWord(after) && !afterHour[after] && !beforeHour[previousWord(src.Text, n.Start)]
+		counts := after != "" && !src.isFunctionWord(after) && !afterHour[after] &&
+			!beforeHour[previousWord(src.Text, n.Start)]
 		if err == nil && hour >= 0 && hour <= 24 && !counts {
 			for _, either := range inEitherHalf(hour, "") {
 				times[either] = true
