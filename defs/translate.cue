@@ -8,7 +8,7 @@ _translation: {
 	preamble:        #"^(?:Sure|Here is|Here's)\b.{0,60}[Tt]ranslat"#
 
 	// The end of a sentence at the end of a text, perhaps within a quote or a bracket.
-	finalStop: #"[.!?。！？؟।…]["'”’»」)]*$"#
+	finalStop:   #"[.!?。！？؟।…]["'”’»」)]*$"#
 	midSentence: #"[\p{L}\p{M}\p{N},]$"#
 	// These scripts need not mark where a sentence ends.
 	unmarked: #"[\u0E00-\u0FFF]"#
@@ -67,22 +67,26 @@ commands: translate: {
 		// first few characters; it is higher only if there is another sign of a cut. One sentence fewer is a strong sign
 		// only among a few.
 		not_cut_short: {
-			description: "The translation is not much shorter than is usual for its language. The limit is stricter if it has " +
-					"fewer sentences than the text or stops within one."
+			description: "The translation is not much shorter than is usual for its language. The limit is stricter " +
+					"if it has fewer sentences than the text or stops within one."
 			rule:     """
 				\(_translation.wordings)
 				let usual = expectedLength(text, input.target_language);
 				let given = len(sentences(text));
 				let hasFewer = len(sentences(translation)) < given;
-				let breaksOff = text matches `\(_translation.finalStop)` && translation matches `\(_translation.midSentence)`;
-				let share = translation matches `\(_translation.unmarked)` ? 0.75 : hasFewer && given <= 4 ? 0.97 : 0.83;
-				latinLength(translation) >= (hasFewer || breaksOff ? share * (usual - 15) : 0.7 * (usual - 28))
+				let breaksOff = text matches `\(_translation.finalStop)`
+					&& translation matches `\(_translation.midSentence)`;
+				let shortest = !hasFewer && !breaksOff ? 0.7 * (usual - 28)
+					: translation matches `\(_translation.unmarked)` || given > 4 ? 0.75 * (usual - 12)
+					: hasFewer ? 0.97 * (usual - 15)
+					: 0.9 * (usual - 10);
+				latinLength(translation) >= shortest
 				"""
 			feedback: "the translation is cut short; translate the whole text, sentence by sentence"
 		}
 		not_a_copy: {
-			description: "Neither the translation nor an ICU branch of it is a copy, unless that seems to be in the target " +
-				"language already, or has only names and figures."
+			description: "Neither the translation nor an ICU branch of it is a copy, unless that seems to be in " +
+				"the target language already, or has only names and figures."
 			rule: """
 				\(_translation.wordings)
 				let copies = words(fold(translation)) == words(fold(text)) ? [text] : [];
@@ -106,8 +110,8 @@ commands: translate: {
 				let lost = numbersNotIn(text, translation);
 				let newDates = datesNotIn(text, translation) == [] ? [] : datesNotIn(translation, text);
 				let added = concat(numbersNotIn(translation, text), newDates);
-				lost == [] && added == []
-					|| fail("keep every number and date; the text's " + toJSON(lost) + " are lost, and " + toJSON(added) + " are new")
+				lost == [] && added == [] || fail("keep every number and date; " +
+					"the text's " + toJSON(lost) + " are lost, and " + toJSON(added) + " are new")
 				"""
 		}
 		// Short codes are often translated, as Q3 is T3 in French. So only a code whose figure is gone counts as changed,

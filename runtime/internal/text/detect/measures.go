@@ -44,7 +44,35 @@ type Measure struct {
 	Start int
 	// Kind has its dimension and its system of units, and Converted is the kind of the other system.
 	Kind, Converted string
-	Amount          float64
+	// Slack is by how much the amount may be rounded.
+	Amount, Slack float64
+}
+
+func (u unit) measure(start int, amount float64) Measure {
+	const rounding = 0.08
+	slack := rounding * math.Abs(amount)
+	if !u.imperial && amount >= 2 && amount == math.Trunc(amount) {
+		slack = max(slack, 0.6)
+	}
+	kind := func(imperial bool) string { return u.dimension + strconv.FormatBool(imperial) }
+	return Measure{start, kind(u.imperial), kind(!u.imperial), amount * u.size, slack * u.size}
+}
+
+var (
+	celsius    = text.Pattern(`^[ -]?(?:degrees? |[°º] ?)C`)
+	difference = text.Pattern(`^\D{0,24}\b(?:difference|warmer|colder|cooler|higher|lower|average|normal)`)
+)
+
+// inFahrenheit gives what degrees come to if they are those of Fahrenheit, by the words after their number.
+func inFahrenheit(start int, degrees float64, after string) []Measure {
+	fahrenheit := unit{"°", 1 / 1.8, true}
+	switch {
+	case celsius().MatchString(after):
+		return nil
+	case difference().MatchString(after):
+		return []Measure{fahrenheit.measure(start, degrees)}
+	}
+	return []Measure{fahrenheit.measure(start, degrees-32)}
 }
 
 type unitName struct{ name, unit string }
@@ -74,6 +102,9 @@ func newUnitReader(profile *lang.Profile) unitReader {
 
 // at returns the unit that is named at i, or "". A long name may have another ending.
 func (u unitReader) at(s string, i int) string {
+	if strings.ContainsAny(head(s[i:], len(" °")), "°º") {
+		return "degree"
+	}
 	found, end := "", 0
 	rest := text.Fold(strings.ToValidUTF8(head(s[i:], 64), ""))
 	rest = asTyped.Replace(strings.TrimLeft(rest, "- "))
@@ -110,17 +141,16 @@ var unitAlone = text.Pattern(`(?i)\b(half )?an? (mile|yard|foot|inch|pound|ounce
 func Measures(s string, numbers []Number, profile *lang.Profile) []Measure {
 	var found []Measure
 	add := func(start int, name string, amount float64) {
-		u := units[name]
-		kind := func(imperial bool) string { return u.dimension + strconv.FormatBool(imperial) }
-		found = append(found, Measure{start, kind(u.imperial), kind(!u.imperial), amount * u.size})
-		if name == "degree" { // which may be Fahrenheit
-			found = append(found, Measure{start, kind(true), kind(false), (amount - 32) / 1.8})
-		}
+		found = append(found, units[name].measure(start, amount))
 	}
+	english := slices.Index(profile.Languages(), "en") == 0
 	reader := newUnitReader(profile)
 	following := "" // the unit of the next number
 	for i, n := range slices.Backward(numbers) {
 		name := reader.at(s, n.End)
+		if english && n.End-n.Start == 2 && strings.HasPrefix(s[n.End-1:], "0s") { // highs in the 80s
+			name = "degree"
+		}
 		next := Number{Span: text.Span{Start: math.MaxInt}}
 		if i+1 < len(numbers) {
 			next = numbers[i+1]
@@ -137,6 +167,9 @@ func Measures(s string, numbers []Number, profile *lang.Profile) []Measure {
 				continue
 			}
 			add(n.Start, name, amount)
+			if english && name == "degree" {
+				found = append(found, inFahrenheit(n.Start, amount, head(s[n.End:], 48))...)
+			}
 			if name == "foot" && isNear { // 6 foot 2
 				inches, _ := strconv.ParseFloat(next.Readings[0], 64)
 				add(n.Start, name, amount+inches/12)

@@ -92,6 +92,28 @@ func (sp *speller) stemsAt(folded string) (values []int64, end int) {
 	return values, end
 }
 
+// sums adds a unit and a ten that one word has in either order, perhaps with a link between them: sedm-a-třicetiletý.
+func (sp *speller) sums(first []int64, rest string) (sums []int64) {
+	if first == nil {
+		return nil
+	}
+	const longestLink = 4
+	for i, r := range head(rest, longestLink) {
+		if !unicode.IsLetter(r) {
+			break
+		}
+		second, _ := sp.stemsAt(rest[i:])
+		for _, a := range first {
+			for _, b := range second {
+				if unit, ten := min(a, b), max(a, b); unit > 0 && unit < 10 && ten >= 20 && ten < 100 && ten%10 == 0 {
+					sums = append(sums, a+b)
+				}
+			}
+		}
+	}
+	return sums
+}
+
 // Words for a part or a span of time that other languages say with a number.
 var englishMeasures = map[string][]string{
 	"half": {"2", "0.5", "50", "30", "6", "5"}, "quarter": {"4", "0.25", "25", "15", "3"}, "quarters": {"4", "75"},
@@ -112,7 +134,7 @@ func Mentions(s string, profile *lang.Profile) map[string]bool {
 			continue
 		}
 		values, size := sp.stemsAt(folded[i:])
-		for _, value := range values {
+		for _, value := range append(values, sp.sums(values, folded[i+size:])...) {
 			if value < 0 {
 				found["1"+strings.Repeat("0", int(-value))] = true
 			} else {

@@ -1,6 +1,8 @@
 package ground
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,20 +75,20 @@ func (src *Source) hasDayAndMonth(written string) bool {
 
 // convertedIn returns where those numbers of src start that other has in the other system of units, perhaps rounded.
 func (src *Source) convertedIn(other *Source) map[int]bool {
-	const rounding = 0.08
-	amounts := map[string][]float64{}
+	byAmount := func(a, b detect.Measure) int { return cmp.Compare(a.Amount, b.Amount) }
+	byKind := map[string][]detect.Measure{}
 	for _, m := range detect.Measures(other.Text, other.Numbers(), other.Profile()) {
-		amounts[m.Kind] = append(amounts[m.Kind], m.Amount)
+		byKind[m.Kind] = append(byKind[m.Kind], m)
 	}
-	for _, ofKind := range amounts {
-		slices.Sort(ofKind)
+	for _, ofKind := range byKind {
+		slices.SortFunc(ofKind, byAmount)
 	}
 	starts := map[int]bool{}
 	for _, m := range detect.Measures(src.Text, src.Numbers(), src.Profile()) {
-		a, b := m.Amount*(1-rounding), m.Amount/(1-rounding)
-		others := amounts[m.Converted]
-		if i, _ := slices.BinarySearch(others, min(a, b)); i < len(others) && others[i] <= max(a, b) {
-			starts[m.Start] = true
+		others := byKind[m.Converted]
+		i, _ := slices.BinarySearchFunc(others, m, byAmount)
+		for _, near := range others[max(0, i-1):min(len(others), i+1)] {
+			starts[m.Start] = starts[m.Start] || math.Abs(near.Amount-m.Amount) <= max(near.Slack, m.Slack)
 		}
 	}
 	return starts

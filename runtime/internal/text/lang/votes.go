@@ -59,7 +59,7 @@ func readVotes(s string) []vote {
 		seen[word] = true
 		most := mostOfWord
 		switch {
-		case shouts, len(votes) == 0 && isCapitalized(written):
+		case shouts, len(votes) == 0 && isCapitalized(written) && !unicode.IsUpper(text.RuneAt(s, span.End+1)):
 			most = mostOfFirstWord
 		case strings.ContainsFunc(written, unicode.IsUpper):
 			most = mostOfName

@@ -59,11 +59,17 @@ func choicesDiffer(is, was *contents, language string) string {
 		"select":        func() map[string]bool { return nil },
 	}
 	kept := map[string]bool{}
+	compared := map[*choice]int{}
 	for own, original := range pairs(is, was) {
 		if original == nil {
 			return own.String() + " is new"
 		}
 		kept[own.String()] = true
+		// A translation may repeat a choice in a few branches. Any more would make the time grow with the square.
+		const mostRepeats = 16
+		if compared[original]++; compared[original] > mostRepeats {
+			return own.String() + " is repeated too often"
+		}
 		if fault := keysDiffer(own, original, needed[own.kind]()); fault != "" {
 			return own.String() + " " + fault
 		}

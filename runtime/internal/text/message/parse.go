@@ -163,7 +163,7 @@ func (p *parser) skipQuote(inPlural bool) {
 }
 
 func (p *parser) choice(path, counted string, depth int) *choice {
-	const deepest = 8
+	const deepest, mostForms = 8, 64
 	start := p.at
 	m := choiceStart().FindStringSubmatch(p.window())
 	if m == nil {
@@ -184,7 +184,7 @@ func (p *parser) choice(path, counted string, depth int) *choice {
 			break
 		}
 		key := branch[1]
-		if _, repeated := c.branches[key]; repeated {
+		if _, repeated := c.branches[key]; repeated || c.kind != "select" && len(c.keys) == mostForms {
 			break
 		}
 		p.at += len(branch[0])
