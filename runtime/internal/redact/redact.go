@@ -1,7 +1,8 @@
 // Package redact keeps secrets out of what is stored, logged and answered.
 //
 // Start at Secrets, in redact.go, which masks known secrets and likely ones in what is stored or shown. Filter takes
-// only known credentials out of a provider's replies, and InSetting finds those in a config.
+// only known credentials out of a provider's replies, and InSetting finds those in a config. Find says
+// where they are in someone's text.
 package redact
 
 import (
@@ -71,12 +72,14 @@ const keyShapes = `\b(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|glpat-|x
 	`cnd_[a-z2-7]{26}|\bAKIA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`
 
 var (
+	keys   = text.Pattern(keyShapes)
 	shapes = text.Pattern(keyBlock + "|" + keyShapes)
 	// Looking for these first is many times faster than the pattern.
 	shapeStarts = strings.Fields("-----BEGIN sk- k_live_ k_test_ gho_ ghp_ ghs_ ghu_ ghr_ github_pat_ glpat- xox " +
 		"AIza cnd_ AKIA eyJ")
 	// A secret after what introduces it: a scheme of authentication, or the user in a URL.
-	introduced = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
+	introduced    = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
+	introductions = []string{"earer ", "Basic ", "://"}
 	// A name with its sign, as in token=, "token": and --token.
 	assigned      = text.Pattern(`([\w-]+)\\?["']? ?[=:] *|--([\w-]+) +`)
 	assignedValue = text.Pattern(`^` + someValue)
@@ -168,7 +171,7 @@ func (s Secrets) maskGuessed(t string) string {
 	if containsAny(t, shapeStarts) {
 		t = shapes().ReplaceAllString(t, Mask)
 	}
-	if strings.Contains(t, "earer ") || strings.Contains(t, "Basic ") || strings.Contains(t, "://") {
+	if containsAny(t, introductions) {
 		t = maskIntroduced(t)
 	}
 	t = maskLogins(t)

@@ -38,7 +38,8 @@ func FuzzATextIsTakenApartWithoutLoss(f *testing.F) {
 		}
 		if at := strings.Index(s, part); part != "" && at >= 0 && !strings.Contains(s, "\x00") {
 			whole := !withinRun(s, at) && !withinRun(s, at+len(part))
-			if ok, _ := OnlyReplaced(s, strings.Replace(s, part, "\x00", 1), "\x00", []string{part}); ok != whole {
+			marking := Marking{Before: s, Marker: "\x00", Ends: AnyOf(s, []string{part})}
+			if ok := marking.Align(strings.Replace(s, part, "\x00", 1)).Whole; ok != whole {
 				t.Errorf("one replacement, of a whole word: %t, was accepted: %t", whole, ok)
 			}
 		}

@@ -35,44 +35,27 @@ func ReplacedSpans(before, after, marker string) (spans []string, ok bool) {
 	return slices.DeleteFunc(append(spans, rest), func(span string) bool { return span == marker }), rest != ""
 }
 
-// OnlyReplaced reports whether after is before with some of the allowed texts
-// replaced by marker. If not, marks is how many markers could be accounted for.
-func OnlyReplaced(before, after, marker string, allowed []string) (ok bool, marks int) {
-	texts := map[string]bool{marker: true}
-	sizes := map[int]bool{len(marker): true}
+// AnyOf returns the Ends of a Marking in which a mark stands for one of the allowed texts, and not for a part of a
+// longer number or word.
+func AnyOf(before string, allowed []string) func(start int) []int {
+	texts := map[string]bool{}
+	sizes := map[int]bool{}
 	for _, s := range allowed {
 		if s != "" {
 			texts[s] = true
 			sizes[len(s)] = true
 		}
 	}
-	kept := strings.Split(after, marker)
-	if !strings.HasPrefix(before, kept[0]) {
-		return false, 0
-	}
-	// One allowed text may be the start of another, so every place that fits is followed.
-	const mostPlaces = 64
-	places := []int{len(kept[0])}
-	for i, part := range kept[1:] {
-		next := map[int]bool{}
-		for _, at := range places {
-			for size := range sizes {
-				end := at + size
-				if end > len(before) || !strings.HasPrefix(before[end:], part) || !texts[before[at:end]] {
-					continue
-				}
-				if !withinRun(before, at) && !withinRun(before, end) {
-					next[end+len(part)] = true
-				}
+	ordered := slices.Sorted(maps.Keys(sizes))
+	return func(start int) (ends []int) {
+		for _, size := range ordered {
+			end := start + size
+			if end <= len(before) && !withinRun(before, start) && !withinRun(before, end) && texts[before[start:end]] {
+				ends = append(ends, end)
 			}
 		}
-		places = slices.Sorted(maps.Keys(next))
-		if len(places) == 0 {
-			return false, i
-		}
-		places = places[:min(len(places), mostPlaces)]
+		return ends
 	}
-	return slices.Contains(places, len(before)), max(0, len(kept)-2)
 }
 
 // withinRun reports whether a place lies between two digits, or between two letters of ASCII.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/conductor/conductor/runtime/internal/expr/budget"
+	"github.com/conductor/conductor/runtime/internal/pii"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -41,6 +42,7 @@ type cache struct {
 	// searched is the text that a pattern last ran over, and runes is that text as the matcher wants it.
 	searched string
 	runes    []rune
+	personal *pii.Text
 }
 
 // Failure is an error whose message is meant as feedback, just as it is.

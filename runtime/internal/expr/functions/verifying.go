@@ -191,20 +191,17 @@ func onlyReplaced(c *Call, before, after, marker string, allowed ...[]string) (b
 	if marker == "" {
 		return false, errNoMarker
 	}
-	_, aligned := text.ReplacedSpans(before, after, marker)
-	ok := aligned
-	goodMarks := 0
-	if len(allowed) > 0 {
-		ok, goodMarks = text.OnlyReplaced(before, after, marker, allowed[0])
+	_, unchanged := text.ReplacedSpans(before, after, marker)
+	if len(allowed) == 0 {
+		return unchanged || c.falseBecause(func() string { return changedOutside(marker) }), nil
 	}
-	if ok {
-		return true, nil
-	}
-	return c.falseBecause(func() string {
-		if !aligned {
-			return changedOutside(marker)
+	aligned := text.Marking{Before: before, Marker: marker, Ends: text.AnyOf(before, allowed[0])}.Align(after)
+	return aligned.Whole || c.falseBecause(func() string {
+		place := "; the first difference is at " + text.Position(before, aligned.Before)
+		if !unchanged {
+			return changedOutside(marker) + place
 		}
-		return fmt.Sprintf("%s number %d stands for more or less than one of the things to replace", marker, goodMarks+1)
+		return "a " + marker + " stands for more or less than one of the things to replace" + place
 	}), nil
 }
 

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,7 +25,11 @@ var (
 		ring dial hotline contact tél téléphone portable appeler appelez joindre teléfono telefono móvil movil celular
 		llama llame llamar llámame llámenos telefone ligue telemóvel cellulare chiama chiamami telefon telefonnummer
 		rufnummer handy mobil erreichen rufen telefoon bel тел телефон телефону звоните позвоните звони هاتف الهاتف اتصل
-		جوال טלפון फ़ोन फोन`)
+		جوال טלפון फ़ोन फोन landline telefax telefoonnummer festnetz msisdn tlf tfno telp telepon telefonu puhelin
+		τηλ τηλεφωνο моб факс تلفن`)
+	// These name a line only as a label, as in "Office: 555 0143" and "555 0143 (home)".
+	lineLabels = text.SetOf(`office desk home work direct main reception switchboard daytime evening büro privat
+		bureau domicile oficina casa ufficio`)
 	// These are a cue only in a phrase, such as "reach me on".
 	phoneVerbs = text.SetOf("text reach reached nå bereiken")
 	otherWords = text.SetOf(`order invoice inv ref reference id tracking account acct isbn ean upc sku serial ticket
@@ -32,8 +37,9 @@ var (
 		pp total population timestamp epoch commande facture pedido factura ordine fattura bestellung bestellnummer
 		rechnung rechnungsnummer kundennummer konto заказ заказа счет счета`)
 	// These may stand between a cue and its number: a label's, and after a verb the others too.
-	labelWords = text.SetOf("number num no nr n is was numéro número numero nummer номер ist es est")
-	verbWords  = text.SetOf(`me us him her them at on to the back now today directly moi nous au le al o a para
+	labelWords = text.SetOf(`number numbers num no nr n numéro número numero nummer numer nomor номер
+		is was are ist lautet es est é è er är jest je adalah ειναι هو है`)
+	verbWords = text.SetOf(`me us him her them at on to the back now today directly moi nous au le al o a para
 		unter sie uns mich på meg mig oss mij op по нам мне на على بي`)
 	// In scripts without spaces, a cue is a part of a run.
 	phoneParts = strings.Fields("電話 电话 手机 手機 携帯 連絡先 致电 撥打 拨打 전화 휴대폰 연락처 โทร")
@@ -73,6 +79,7 @@ func cueBefore(s string, at int) cue {
 			}
 			return otherCue
 		case phoneWords[word] || hasPart(word, phoneParts),
+			skipped == 0 && (colon || gap == "-") && lineLabels[word],
 			phoneVerbs[word] && (skipped > 0 || colon),
 			following == "number" && slices.Contains([]string{"my", "his", "her", "our"}, word):
 			return phoneCue
@@ -93,8 +100,53 @@ func hasPart(word string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(word, part) })
 }
 
-// phoneColumn returns a test of whether a place is in a table's column of phone numbers.
-func phoneColumn(s string) func(at int) bool {
+// labelFollows spots a label that stands after its number and ends the entry, as in "555 0143 (fax)".
+func labelFollows(s string, at int) bool {
+	rest := ahead(s, at)
+	start := text.Skip(rest, 0, func(r rune) bool { return r == ' ' || r == '(' || text.IsDash(r) })
+	end := text.Skip(rest, start, isLetterOrMark)
+	word := text.Fold(rest[start:end])
+	if start == 0 || !phoneWords[word] && !lineLabels[word] {
+		return false
+	}
+	next := text.RuneAt(rest, text.Skip(rest, end, func(r rune) bool { return r == ' ' }))
+	return !text.IsWordRune(next) && next != ':' && next != '#'
+}
+
+// wordsBefore yields the folded words before a place, the nearest first, back to a number or a sentence's end.
+func wordsBefore(s string, at int) iter.Seq[string] {
+	const reach = 80
+	return func(yield func(string) bool) {
+		for floor := max(0, at-reach); ; {
+			end := text.SkipBack(s, floor, at, notWordRune)
+			start := text.SkipBack(s, floor, end, isLetterOrMark)
+			gap := s[end:at]
+			endsSentence := strings.ContainsAny(gap, "!?。") || strings.Contains(gap, ". ") && end-start > len("num")
+			if start == end || endsSentence || !yield(text.Fold(s[start:end])) {
+				return
+			}
+			at = start
+		}
+	}
+}
+
+// mentions reports whether one of the last few words before a place is one of words, or has one of parts in it.
+func mentions(s string, at int, words map[string]bool, parts []string) bool {
+	const mostWords = 6
+	seen := 0
+	for word := range wordsBefore(s, at) {
+		if words[word] || hasPart(word, parts) {
+			return true
+		}
+		if seen++; seen == mostWords {
+			break
+		}
+	}
+	return false
+}
+
+// columnOf returns a test of whether a place is in a table's column that one of the words heads.
+func columnOf(s string, words map[string]bool) func(at int) bool {
 	const longestRow = 1024
 	header, _, isTable := strings.Cut(s[:min(len(s), longestRow)], "\n")
 	i := strings.IndexAny(header, ",;\t|")
@@ -106,11 +158,11 @@ func phoneColumn(s string) func(at int) bool {
 	return func(at int) bool {
 		row := s[max(0, at-longestRow):at]
 		column := strings.Count(row[strings.LastIndexByte(row, '\n')+1:], separator)
-		return column < len(names) && namesPhones(names[column])
+		return column < len(names) && isNamedBy(names[column], words)
 	}
 }
 
-func namesPhones(column string) bool {
-	isPhoneWord := func(part string) bool { return phoneWords[text.Fold(part)] }
-	return slices.ContainsFunc(text.NameParts(column), isPhoneWord) && len(strings.Fields(column)) <= 2
+func isNamedBy(column string, words map[string]bool) bool {
+	isWord := func(part string) bool { return words[text.Fold(part)] }
+	return slices.ContainsFunc(text.NameParts(column), isWord) && len(strings.Fields(column)) <= 2
 }

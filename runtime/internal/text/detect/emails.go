@@ -13,22 +13,57 @@ var fileEndings = text.SetOf("png jpg jpeg gif svg webp avif ico bmp css js mjs 
 
 // Emails finds the e-mail addresses in s.
 func Emails(s string) []text.Span {
-	var found []text.Span
-	floor := 0
+	valid, _ := addresses(s)
+	return valid
+}
+
+// MistypedEmails finds what was meant as an address but is none, such as kai..berg@example.org.
+// No part of one counts as an address, since that would be someone else's.
+func MistypedEmails(s string) []text.Span {
+	_, mistyped := addresses(s)
+	return mistyped
+}
+
+func addresses(s string) (valid, mistyped []text.Span) {
+	floor, lastEnd := 0, 0
 	for at := 0; ; {
 		i := strings.IndexAny(s[at:], "@＠")
 		if i < 0 {
-			return found
+			return valid, mistyped
 		}
 		sign := at + i
 		at = sign + utf8.RuneLen(text.RuneAt(s, sign))
 		start, end := localStart(s, floor, sign), domainEnd(s, at)
 		floor = at
-		if start < sign && end > at && !isLogin(s, start, end) {
-			found = append(found, text.Span{Start: start, End: end})
-			floor, at = end, end
+		if start == sign || end == at || isLogin(s, start, end) {
+			continue
+		}
+		span := text.Span{Start: start, End: end}
+		whole := withStrayParts(s, lastEnd, span)
+		if whole == span && !strings.Contains(s[start:sign], "..") && s[sign-1] != '.' {
+			valid = append(valid, span)
+		} else {
+			mistyped = append(mistyped, whole)
+		}
+		floor, at, lastEnd = whole.End, whole.End, whole.End
+	}
+}
+
+// The end of a domain with a doubled point, a digit for a letter, or a second @.
+var strayEnding = text.Pattern(`^(?:\.\.[a-z]{2,3}\b|\d[a-z]\b|@[\w-]+(?:\.[\w-]+)+)`)
+
+// withStrayParts widens an address over what a slip of the hand has parted from it, as in kai@berg@example.org.
+func withStrayParts(s string, floor int, span text.Span) text.Span {
+	if text.RuneBefore(s, span.Start) == '@' {
+		if start := text.SkipBack(s, floor, span.Start-1, isTagRune); start < span.Start-1 {
+			span.Start = start
 		}
 	}
+	if next := text.RuneAt(s, span.End); next == '.' || next == '@' || text.IsDigit(next) {
+		const longestDomain = 253
+		span.End += len(strayEnding().FindString(head(s[span.End:], longestDomain)))
+	}
+	return span
 }
 
 // localStart returns where the part before the @ at sign begins, no earlier than floor.
@@ -49,8 +84,14 @@ func localStart(s string, floor, sign int) int {
 	if stars < start && text.IsASCIILetter(text.RuneBefore(s, stars)) {
 		return sign // it is masked, as in j***n@
 	}
-	if i := strings.LastIndex(s[start:sign], ".."); i >= 0 {
-		start += i + len("..")
+	// These signs are rare in an address, so they count only between two of its parts, and not after a link's path.
+	if strings.ContainsRune("#$^~", text.RuneBefore(s, start)) && start > floor {
+		if first := text.SkipBack(s, floor, start-1, isTagRune); first < start-1 && text.RuneBefore(s, first) != '/' {
+			start = first
+		}
+	}
+	if i := strings.LastIndex(s[start:sign], "..."); i >= 0 {
+		start += i + len("...")
 	}
 	// An underscore is the address's own unless it is markup, closed after the domain.
 	emphasised := text.RuneAt(s, domainEnd(s, sign+1)) == '_'

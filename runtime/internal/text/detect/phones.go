@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/dialling"
 )
 
 // Phone is what may be a phone number in a text.
@@ -18,6 +19,8 @@ type Phone struct {
 	FullEnd   int
 	// Plain is set when its layout or the words before it show what it is.
 	Plain bool
+	// Other is set when they suggest something else, such as an order's number.
+	Other bool
 }
 
 // These match a number's plain form, in which digits are ASCII and all dashes are hyphens.
@@ -29,9 +32,7 @@ var (
 	dialled  = text.Pattern(`^` + anyOf(
 		`\(?\+`, `\(?00[1-9]`, // from abroad
 		`\(?0\d{1,4}[-. /)]`, `0[1-9]\d{8,9}$`, // with a trunk prefix
-		`\(\d{2,5}\)`,                 // an area code in brackets
-		`8 ?\(\d{3}\)`,                // Russian
-		`1[3-9]\d[- ]\d{4}[- ]\d{4}$`, // a Chinese mobile
+		`(?:\d ?)?\(\d{2,5}\)`, // an area code in brackets
 	))
 	otherKind = text.Pattern(`^` + anyOf(
 		`\d{1,3}(?:\.\d{1,3}){3}`,            // an IP address
@@ -52,9 +53,11 @@ var (
 	vanity = text.Pattern(`^(?:\+?1[-. ])?\(?8(?:00|33|44|55|66|77|88)\)?[-. ](?:\d{3}-[A-Z]{4}|[A-Z][A-Z\d-]{6,10})\b`)
 	// What stands between the numbers of a list.
 	listSeparator = text.Pattern(`^[ ,;/]*(?:or|and|ou|oder|o|или|或|または)?[ ,;/]*$`)
-	extension     = text.Pattern(`(?i)^[ ,;(]{0,3}(?:extension|extn?|x|poste|доб|内線)[.:=]? ?(\d{1,6})\b`)
+	extension     = text.Pattern(`(?i)^[ ,;(（]{0,3}(?:` + extensionWords + `)[.:=：]? ?(\d{1,6})\b`)
 	amountAfter   = text.Pattern(`(?i)^(?:,\d| ?(?:[%€$£¥円元원]|` + unitWords + `\b))`)
 )
+
+const extensionWords = `extension|extn?|x|poste|int|interno|anexo|ramal|durchwahl|dw|доб|内線|内线|分机|分機|转|轉|내선`
 
 const unitWords = `(?:dollars?|euros?|usd|eur|gbp|yen|pounds|people|users|customers|bytes|km|kg|units|views|times)`
 
@@ -90,25 +93,41 @@ func PhoneDigits(s string) (digits, ext string, ok bool) {
 		}
 		ext = m[1]
 	}
-	digits = digitsOf(strings.Map(plainForm, s[:end]))
+	digits = dialledDigits(strings.Map(plainForm, s[:end]))
 	return digits, ext, len(digits) >= 5 && len(digits) <= 17
 }
 
 func digitsOf(form string) string {
-	plus := strings.HasPrefix(strings.TrimLeft(form, "( "), "+")
-	if plus {
-		form = strings.Replace(form, "(0)", "", 1)
-	}
 	digits := strings.Map(func(r rune) rune {
 		if text.IsDigit(r) {
 			return r
 		}
 		return -1
 	}, form)
-	if plus {
+	if strings.HasPrefix(strings.TrimLeft(form, "( "), "+") {
 		return "+" + digits
 	}
 	return digits
+}
+
+var zeroApart = text.Pattern(`^[( ]*(?:\+|00) ?\d{1,3}\)?[ .-]?\( ?0 ?\)`)
+
+// DialledDigits returns the digits of a phone number, after its + if it has one. A trunk prefix that follows the
+// calling code is left out.
+func DialledDigits(written string) string { return dialledDigits(strings.Map(plainForm, written)) }
+
+func dialledDigits(form string) string {
+	digits := digitsOf(form)
+	// 00 leads abroad in most countries, but not in all, so only a number that sets its 0 apart is read in that way.
+	exit := "+"
+	if strings.HasPrefix(digits, "00") && (strings.Contains(form[1:], "(") || strings.Contains(form[2:], " 0")) {
+		exit = "00"
+	}
+	abroad, isAbroad := strings.CutPrefix(digits, exit)
+	if !isAbroad {
+		return digits
+	}
+	return exit + dialling.FromAbroad(abroad, strings.Contains(form, "(") && zeroApart().MatchString(form))
 }
 
 // Phones finds the phone numbers in s. They are told from dates, amounts, IP
@@ -125,7 +144,7 @@ func Phones(s string, dates []Date) []Phone {
 		inDate:   text.Overlapping(plainDates),
 		inEmail:  text.Overlapping(Emails(s)),
 		inURL:    text.Overlapping(URLs(s)),
-		inColumn: phoneColumn(s),
+		inColumn: columnOf(s, phoneWords),
 	}
 	var found []Phone
 	for at := 0; at < len(s); {
@@ -253,6 +272,9 @@ func (r phoneReader) best(pieces []text.Span) (best Phone, ok bool) {
 		}
 		form := tidy.Replace(strings.Map(plainForm, span.Of(r.s)))
 		p, is := r.classify(span, form)
+		if main, has := r.withDashedExtension(span, form); has {
+			return main, true
+		}
 		if is && (!ok || american().MatchString(form)) {
 			best, ok = p, true
 		}
@@ -264,6 +286,27 @@ func (r phoneReader) best(pieces []text.Span) (best Phone, ok bool) {
 		r.addExtension(&best)
 	}
 	return best, ok
+}
+
+// withDashedExtension reads a number that is too long to be one, such as +86 20 55500143-2210.
+func (r phoneReader) withDashedExtension(span text.Span, form string) (Phone, bool) {
+	const longestExtension = 5
+	dash := strings.LastIndexAny(form, "-/")
+	if dash < 0 || len(form)-dash-1 > longestExtension || countDigits(digitsOf(form)) <= maxPhoneDigits {
+		return Phone{}, false
+	}
+	mainForm := strings.TrimSpace(form[:dash])
+	abroad, isAbroad := strings.CutPrefix(dialledDigits(mainForm), "+")
+	if isAbroad && !dialling.HasPossibleLength(abroad) || !isAbroad && !dialled().MatchString(mainForm) {
+		return Phone{}, false
+	}
+	ext := text.SkipBack(r.s, span.Start, span.End, unicode.IsDigit)
+	main := r.trim(text.Span{Start: span.Start, End: ext})
+	// The reader sees a text that ends with the number, or it would take the dash for a code's.
+	r.s = r.s[:main.End]
+	p, _ := r.classify(main, mainForm)
+	p.Extension, p.FullEnd = form[dash+1:], span.End
+	return p, p.Plain && (isAbroad || cueBefore(r.s, span.Start) == phoneCue)
 }
 
 func (r phoneReader) addExtension(p *Phone) {
@@ -292,17 +335,21 @@ func (r phoneReader) trim(span text.Span) text.Span {
 
 // classify reports whether a span, whose plain form is given, may be a phone number, and whether it plainly is.
 func (r phoneReader) classify(span text.Span, form string) (p Phone, ok bool) {
-	p = Phone{Span: span, FullEnd: span.End, Digits: digitsOf(form)}
+	p = Phone{Span: span, FullEnd: span.End, Digits: dialledDigits(form)}
 	n := countDigits(p.Digits)
 	balanced := strings.Count(form, "(") == strings.Count(form, ")")
 	if n < minPhoneDigits || n > maxPhoneDigits || !balanced || r.inDate(span) || r.inEmail(span) {
 		return p, false
 	}
 	isAmerican := american().MatchString(form)
-	if r.followsCode(span) || r.leadsIntoCode(span, isAmerican) || otherKind().MatchString(form) {
+	labelled := labelFollows(r.s, span.End)
+	if r.followsCode(span, form) || !labelled && r.leadsIntoCode(span, isAmerican) || otherKind().MatchString(form) {
 		return p, false
 	}
 	cue := cueBefore(r.s, span.Start)
+	if cue == noCue && labelled {
+		cue = phoneCue
+	}
 	cued := cue == phoneCue || cue == noCue && (r.inColumn(span.Start) || n >= 10 && r.followsPhone(span.Start))
 	mayBeAmount := (!cued || len(form) == n) && !isAmerican
 	if mayBeAmount && amountAfter().MatchString(ahead(r.s, span.End)) && !r.inColumn(span.Start) {
@@ -311,10 +358,13 @@ func (r phoneReader) classify(span text.Span, form string) (p Phone, ok bool) {
 	if (cue == otherCue || cue == faintCue) && form[0] != '+' && form[0] != '(' {
 		isAssigned := assigned().MatchString(form)
 		if cue == otherCue || !isAssigned {
+			p.Other = true
 			return p, isAssigned
 		}
 	}
-	p.Plain = (cued || isLaidOut(form, n, isAmerican)) && !r.inURL(span)
+	// In a link, digits are mostly an id, unless they are the value of a parameter such as phone=.
+	isParameter := text.RuneBefore(r.s, span.Start) == '=' && (cued || form[0] == '+')
+	p.Plain = (cued || isLaidOut(form, n, isAmerican)) && (isParameter || !r.inURL(span))
 	return p, true
 }
 
@@ -326,7 +376,15 @@ func isLaidOut(form string, digits int, isAmerican bool) bool {
 			return true
 		}
 	}
+	if digits >= 10 && !thousands().MatchString(form) {
+		groups := groupsOf(form)
+		return len(groups) >= 3 && len(groups[len(groups)-1]) >= 4 && dialling.IsNational(groups)
+	}
 	return local().MatchString(form)
+}
+
+func groupsOf(form string) []string {
+	return strings.FieldsFunc(form, func(r rune) bool { return !text.IsDigit(r) })
 }
 
 // followsPhone reports whether a place comes next in a list, after a plain phone number.
@@ -340,13 +398,15 @@ func (r phoneReader) followsPhone(at int) bool {
 func isCodeRune(r rune) bool { return r < 0x590 && text.IsWordRune(r) || r == '_' }
 
 // followsCode spots digits that go on from a code, such as a UUID, or from a time.
-func (r phoneReader) followsCode(span text.Span) bool {
+func (r phoneReader) followsCode(span text.Span, form string) bool {
 	if !unicode.IsDigit(text.RuneAt(r.s, span.Start)) {
 		return false
 	}
-	inLabel := func(c rune) bool { return text.IsASCIILetter(c) || c == '-' }
-	word := strings.ToLower(r.s[text.SkipBack(r.s, max(0, span.Start-6), span.Start, inLabel):span.Start])
-	if strings.HasPrefix(word, "tel") || strings.HasPrefix(word, "fax") || strings.HasPrefix(word, "phone") {
+	const longestLabel = 16
+	end := text.SkipBack(r.s, max(0, span.Start-1), span.Start, func(c rune) bool { return c == '-' })
+	word := text.Fold(r.s[text.SkipBack(r.s, max(0, end-longestLabel), end, unicode.IsLetter):end])
+	// No code has an area code's brackets.
+	if word != "" && (phoneWords[word] || lineLabels[word] || strings.Contains(form, "(")) {
 		return false
 	}
 	before, earlier := text.RuneBefore(r.s, span.Start), text.RuneBefore(r.s, span.Start-1)

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/dialling"
 )
 
 // index gives the first place of each value.
@@ -90,7 +91,7 @@ func (src *Source) indexPhones() index {
 		}
 		forms := []string{p.Digits, digits}
 		if abroad {
-			national := digits[countryCodeSize(digits):]
+			_, national := dialling.CutCode(digits)
 			forms = append(forms, "+"+digits, "00"+digits, national, "0"+national)
 		} else if len(digits) == 11 && digits[0] == '1' && !unicode.IsDigit(text.RuneAt(src.Text, p.Start+1)) {
 			forms = append(forms, "+"+digits, digits[1:])
@@ -101,20 +102,6 @@ func (src *Source) indexPhones() index {
 		}
 	}
 	return x
-}
-
-// The calling codes of two digits, from ITU-T E.164. 1 and 7 stand alone, and all others have three.
-var twoDigitCodes = text.SetOf(`20 27 30 31 32 33 34 36 39 40 41 43 44 45 46 47 48 49 51 52 53 54 55 56 57 58 60
-	61 62 63 64 65 66 81 82 84 86 90 91 92 93 94 95 98`)
-
-func countryCodeSize(digits string) int {
-	switch {
-	case digits[0] == '1' || digits[0] == '7':
-		return 1
-	case twoDigitCodes[digits[:2]]:
-		return 2
-	}
-	return 3
 }
 
 func (src *Source) indexAddresses() index {
