@@ -41,13 +41,11 @@ commands: contact_card: {
 	}
 
 	verify: {
-		// normalize_phone drops the (0) of "0049 (0)30", so the text must lose it too, or the digits would differ.
 		from_the_text: {
 			description: "The name, the e-mail address and the phone number pass the rules of extract_contact."
-			rule: #"""
-				let text = replaceAll(input.text, `(?<!\d)(00 ?\d{1,3}\)?[ .-]?)\( ?0 ?\)`, "$1");
-				satisfies("extract_contact", {text: text}, {name: output.name, email: output.email, phone: output.phone})
-				"""#
+			rule: """
+				satisfies("extract_contact", input, {name: output.name, email: output.email, phone: output.phone})
+				"""
 		}
 		id_of_name: {
 			description: "The id is the slug of the name."

@@ -18,13 +18,17 @@ _phone: {
 	pause:          #"(?<=(?:\d\D{0,3}){10})[,;]{1,3}"#
 	extension:      #"(?:\#(extensionLabel)|\#(pause))\d{1,6}[#)]?$"#
 
-	// The (0) in "+44 (0)20" is dialled only within the country. Group 1 is the country code before it.
-	trunkZero: #"^(\(?(?:\+|00) ?\d{1,3}\)?[ .-]?)\( ?0 ?\)"#
+	// A tel: link may give the first digits apart, as in "tel:555-0132;phone-context=+1-415". Groups 1 and 2 are the parts.
+	context:   #"^([\d(][^;]*)(?:;[^;]*)*?;phone-context=(\+[^;]*).*"#
+	parameter: #";[a-z][a-z-]*=[^;]*"#
+
+	// A spreadsheet writes a number as "4155550132.0".
+	zeroDecimals: #"(?<=^\+?\d{7,})\.00?$|(?<=^\+?\d{10,})\.0+$"#
 }
 
 commands: normalize_phone: {
 	description: "Reduce one phone number to its digits, with a leading + if it has one. " +
-		"An extension, a label and the (0) after a country code are left out. " +
+		"An extension, a label and a trunk prefix after a country code, as in +44 (0)20, are left out. " +
 		"Two numbers, or letters in place of digits, fail."
 	trust: "auto-verified"
 	input: phone: string
@@ -36,27 +40,32 @@ commands: normalize_phone: {
 	// A text of over 200 characters fails, so only that much goes through the patterns. Japanese texts write a hyphen as
 	// ー. A sign such as ² or ½ (\p{No}) fails too, since folding would turn it into digits.
 	run: expr: #"""
-		let number = cut(input.phone, 200) | fold() | replace("ー", "-")
+		let number = cut(input.phone, 200) | fold() | replace("ー", "-") | replace("%2b", "+") | replace("%20", " ")
 			| replaceAll(`\#(_phone.wrapping)`, "")
 			| replaceAll(`\#(_phone.label)`, "")
+			| replaceAll(`\#(_phone.context)`, "$2$1")
+			| replaceAll(`\#(_phone.parameter)`, "")
 			| replaceAll(`\#(_phone.lineKind)`, "")
 			| replaceAll(`\#(_phone.extension)`, "")
-			| replaceAll(`\#(_phone.trunkZero)`, "$1");
-		let digits = replaceAll(number, `\D+`, "");
+			| replaceAll(`\#(_phone.zeroDecimals)`, "");
+		let normalized = dialledDigits(number);
+		let digits = trimPrefix(normalized, "+");
 		let international = number matches `^[( ]*(?:\+|00|011)`;
-		let tooManyDigits = len(digits) > 15 || !international && len(digits) >= 14 && number contains " ";
+		let tooManyDigits = len(digits) > 15 || !international && len(digits) >= 14 && number matches `(?:\d\D*){6} `;
 
 		// A slash after an area code is layout. After a whole number, it starts a second one.
 		let slashAfterNumber = international ? `^\d{9,}/` : `^\d{7,}/|^[1-9]\d{5}/\d{6}`;
 		let twoNumbers = tooManyDigits || replaceAll(number, `[^\d/]+`, "") matches slashAfterNumber;
 		let strayCharacters = number not matches `^[( ]*\+?[\d ()./・·•-]*$`;
+		let decimal = number matches `^\+?\d{7,}\.\d$`;
 
 		if number matches `\p{L}` {
 			fail("there are letters in the number; give one number, in digits")
-		} else if twoNumbers || strayCharacters || len(trim(input.phone)) > 200 || input.phone matches `\p{No}` {
+		} else if twoNumbers || strayCharacters || decimal
+			|| len(trim(input.phone)) > 200 || input.phone matches `\p{No}` {
 			fail("this is not one phone number of 6 to 15 digits; give one at a time")
 		} else {
-			{normalized: (number contains "+" ? "+" : "") + digits}
+			{normalized: normalized}
 		}
 		"""#
 
@@ -67,14 +76,9 @@ commands: normalize_phone: {
 			feedback:    "a phone number is an optional + and 6 to 15 digits"
 		}
 		same_digits: {
-			description: "The input's digits start with the answer's, with or without a (0). Any further ones are left out."
-			rule: #"""
-				let given = fold(input.phone);
-				let withoutZero = replaceAll(given, `\( ?0 ?\)`, "");
-				let digits = trimPrefix(output.normalized, "+");
-				any([given, withoutZero], replaceAll(#, `\D+`, "") startsWith digits)
-				"""#
-			feedback: "the digits must be those of the input, in order"
+			description: "The answer's last four digits stand together in the input."
+			rule:        #"replaceAll(fold(input.phone) | replace("%20", ""), `\D+`, "") contains output.normalized[-4:]"#
+			feedback:    "the digits must be those of the input, in order"
 		}
 		exact: #Exact & {_of: "normalize_phone"}
 	}
@@ -86,6 +90,7 @@ commands: normalize_phone: {
 			rejects: [{normalized: "+141555501329"}, {normalized: "14155550132"}, {normalized: "+14155550123"}]
 		},
 		{input: phone: "Tel: +44 (0)20 7946 0958", output: normalized: "+442079460958"},
+		{input: phone: "+39 06 5550 0132", output: normalized: "+390655500132"},
 		{input: phone: "٠٣٠/٥٥٥٠١٧٣", output: normalized: "0305550173"},
 		{input: phone: "555-0132 555-0133", fails: true},
 		{input: phone: "1-800-FLOWERS", fails: true},

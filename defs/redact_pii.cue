@@ -1,42 +1,71 @@
 package defs
 
-// The phone numbers of the text that are still in the answer.
-_phonesLeft: "filter(phones(output.redacted, 'possible'), # in phones(input.text))"
+_redaction: {
+	// The arguments that say what was redacted, and how.
+	of: #"input.text, output.redacted, "[REDACTED]", input.kinds"#
 
-// The feedback here never quotes the text, which would hand back what was to be hidden.
+	// A rule that nothing of some kinds is left. Its feedback says where, and never quotes what was to be hidden.
+	#NoneLeft: {
+		_kinds: string
+		let left = "filter(unredacted(\(of)), .kind in \(_kinds))"
+		description: string
+		rule:        "\(left) == []"
+		feedback:    #"replace all of the {{ \#(left) | map(.kind + " at " + .place) | join("; and of the ") }}"#
+	}
+
+	// How the prompt names each kind.
+	wording: """
+		{
+			email: "e-mail address", phone: "phone number", card: "payment card number", iban: "IBAN",
+			ssn: "social security number", secret: "password, key or token",
+			name: "person's name", address: "postal address",
+		}
+		"""
+}
+
 commands: redact_pii: {
-	description: "Replace each e-mail address and phone number in a text with [REDACTED], and change nothing else."
-	trust:       "auto-verified"
-	input: text:      string
+	description: "Replace the personal data in a text with [REDACTED], and change nothing else: e-mail addresses, " +
+		"phone, card and social security numbers, IBANs and secrets, and on request names and postal addresses."
+	trust: "auto-verified"
+	input: {
+		text: string
+		// What to hide.
+		kinds: [..."email" | "phone" | "card" | "iban" | "ssn" | "secret" | "name" | "address"] |
+			*["email", "phone", "card", "iban", "ssn", "secret"]
+	}
 	output: redacted: string
 
-	run: model: prompt: "Copy the text exactly, but replace each e-mail address and each phone number, " +
-		"whole, with [REDACTED].\n" +
-		"A phone number includes its +, country code and brackets. " +
-		"Leave names, dates, amounts, order numbers and all else as they are."
+	require: has_kinds: {description: "There is at least one kind to hide.", rule: "input.kinds != []"}
+
+	run: {
+		model: prompt: "Copy the text exactly, but replace each of these, whole, with [REDACTED]: " +
+			"{{ let wording = \(_redaction.wording); map(uniq(input.kinds), wording[#]) | join('; ') }}.\n" +
+			"A phone number includes its +, country code and brackets. " +
+			"Leave dates, amounts, order numbers and all else as they are."
+
+		// Models change line ends and quotes, so only the places of the marks are taken from the reply.
+		result: #"{redacted: carryMarks(input.text, reply.redacted, "[REDACTED]", input.kinds)}"#
+	}
 
 	verify: {
-		no_address_left: {
-			description: "No e-mail address is left. One that is spelled out in words may remain."
-			rule:        "emails(output.redacted) == []"
-			feedback:    "{{ len(emails(output.redacted)) }} e-mail address(es) are left; replace each"
+		no_address_left: _redaction.#NoneLeft & {
+			_kinds:      #"["email"]"#
+			description: "No e-mail address is left, even in part. One that is spelled out in words may remain."
 		}
-		no_number_left: {
-			description: "No phone number is left that can be recognised by its layout or by the words before it. " +
-					"Bare digits with no such words may remain."
-			rule:     "\(_phonesLeft) == []"
-			feedback: "{{ len(\(_phonesLeft)) }} phone number(s) are left; replace each"
+		no_number_left: _redaction.#NoneLeft & {
+			_kinds: #"["phone", "card", "iban", "ssn"]"#
+			description: "No phone number, card number, IBAN or social security number is left that its check digits, " +
+				"its layout or the words around it show to be one. Bare digits with no such words may remain."
 		}
-		// A mark may also take the "mailto:" or "tel:" of a link with it.
+		no_secret_left: _redaction.#NoneLeft & {
+			_kinds: #"["secret"]"#
+			description: "No key of a well-known shape is left, and no value that is named as a password, key or token. " +
+				"A password that reads as an ordinary word of its sentence may remain."
+		}
 		only_those_replaced: {
-			description: "Each [REDACTED] stands for one whole e-mail address or phone number. " +
-				"The rest is unchanged, apart from white space at either end, so names and postal addresses stay."
-			rule: #"""
-				let contacts = concat(emails(input.text, "possible"), phones(input.text, "possible"));
-				let hasLinks = input.text matches `mailto:|tel:`;
-				let links = hasLinks ? flatten(map(contacts, ["mailto:" + #, "tel:" + #])) : [];
-				onlyReplaced(trim(input.text), trim(output.redacted), "[REDACTED]", concat(contacts, links))
-				"""#
+			description: "Each [REDACTED] stands for one whole item of the given kinds, or for what has the shape of a " +
+				"name or a postal address if those are given. The rest is unchanged, apart from white space at either end."
+			rule: "onlyRedacted(\(_redaction.of))"
 		}
 	}
 
@@ -54,5 +83,15 @@ commands: redact_pii: {
 		input: text:      "Call 5550132. The price is 15550132 yen."
 		output: redacted: "Call [REDACTED]. The price is 15550132 yen."
 		rejects: [{redacted: "Call [REDACTED]. The price is 1[REDACTED] yen."}]
+	}, {
+		input: text:      "Card 4111 1111 1111 1111 failed. My password is hunter2."
+		output: redacted: "Card [REDACTED] failed. My password is [REDACTED]."
+		rejects: [
+			{redacted: "Card [REDACTED] 1111 failed. My password is [REDACTED]."},
+			{redacted: "Card [REDACTED] failed. My password is hunter2."},
+		]
+	}, {
+		input: {text: "Hello", kinds: []}
+		fails: true
 	}]
 }

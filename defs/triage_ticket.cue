@@ -1,7 +1,7 @@
 package defs
 
 commands: triage_ticket: {
-	description: "Triage a support ticket: redact its addresses and phone numbers, and give its category, " +
+	description: "Triage a support ticket: redact it as redact_pii does, and give its category, " +
 		"its sentiment and a one-sentence summary."
 	trust: "auto-verified"
 	input: {

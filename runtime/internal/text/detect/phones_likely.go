@@ -25,12 +25,16 @@ func (p Phone) IsLikely(s string) bool {
 	}
 	form := tidy.Replace(strings.Map(plainForm, p.Of(s)))
 	groups := groupsOf(form)
-	if isRound(p.Digits) || standsAmongFigures(s, p.Span) {
+	couldCount := len(groups) == 1 || thousands().MatchString(form)
+	if couldCount && isRound(p.Digits) || standsAmongFigures(s, p.Span) {
 		return false
 	}
-	couldCount := len(groups) == 1 || thousands().MatchString(form)
 	next := text.RuneAt(s, p.FullEnd+1)
 	nounFollows := text.RuneAt(s, p.FullEnd) == ' ' && unicode.IsLetter(next) && !isLink(s, p.FullEnd+1)
+	if abroad, isAbroad := strings.CutPrefix(p.Digits, "+"); isAbroad { // a small country's, or a gain
+		code, _ := dialling.CutCode(abroad)
+		return code == groups[0] && dialling.HasPossibleLength(abroad) && !(couldCount && nounFollows)
+	}
 	if couldCount && (len(p.Digits) == minPhoneDigits || nounFollows) {
 		return false
 	}
