@@ -57,7 +57,7 @@ commands: normalize_phone: {
 		let slashAfterNumber = international ? `^\d{9,}/` : `^\d{7,}/|^[1-9]\d{5}/\d{6}`;
 		let twoNumbers = tooManyDigits || replaceAll(number, `[^\d/]+`, "") matches slashAfterNumber;
 		let strayCharacters = number not matches `^[( ]*\+?[\d ()./・·•-]*$`;
-		let decimal = number matches `^\+?\d{7,}\.\d$`;
+		let decimal = number matches `^\+?\d{7,}\.\d$|^\d{10,}\.\d\d$`;
 
 		if number matches `\p{L}` {
 			fail("there are letters in the number; give one number, in digits")

@@ -72,6 +72,8 @@ var atScaleCalls = []string{
 	`containsInOrder(s, split(s, "2"))`,
 	`numbersNotIn(s, s + " ")`, `datesNotIn(s, s + " ")`, `namesNotIn(s, s + " ")`, `overlap(s, s + " ")`,
 	`onlyReplaced(s, replace(s, "25", "§"), "§", ["25"])`, `replacedSpans(s, replace(s, "25", "§"), "§")`,
+	`unredacted(s, s, "§", ["email", "phone", "card", "iban", "ssn", "secret"])`,
+	`carryMarks(s, replace(s, "Rao", "§"), "§", ["name", "address"])`,
 	`keepsJSON([1], "[" + s)`, `repairJSON(toJSON(split(s, "25"))[:-1])`, `jsonLeaves(toJSON(split(s, "25")))`,
 	`graphemes(s)`, `tokens(s)`, `words(s)`, `nameParts(s)`, `lines(s)`, `sentences(s)`,
 	`urls(s)`, `emails(s, "possible")`, `phones(s)`, `dates(s)`, `numbers(s)`,

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/conductor/conductor/runtime/internal/redact"
 	"github.com/conductor/conductor/runtime/internal/text"
@@ -45,6 +46,9 @@ type Text struct {
 	kinds   []string
 	// items are in the order of their starts. The plain ones do not overlap.
 	items []Item
+
+	profile func() *lang.Profile
+	inDate  func() func(text.Span) bool
 }
 
 // Read finds the personal data of those kinds in s, also where it is escaped as in a URL.
@@ -55,6 +59,16 @@ func Read(s string, kinds []string) (*Text, error) {
 		}
 	}
 	t := &Text{written: s, kinds: kinds}
+	t.profile = sync.OnceValue(func() *lang.Profile { return lang.Read(s) })
+	t.inDate = sync.OnceValue(func() func(text.Span) bool {
+		var spans []text.Span
+		for _, date := range detect.Dates(s, t.profile()) {
+			if date.Plain {
+				spans = append(spans, date.Span)
+			}
+		}
+		return text.Overlapping(spans)
+	})
 	t.items = t.settle(t.candidates())
 	return t, nil
 }

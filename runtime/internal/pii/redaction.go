@@ -23,10 +23,10 @@ func (t *Text) ends(start int) (ends []int) {
 		ends = append(ends, item.End)
 	}
 	if t.wants(name) {
-		ends = append(ends, nameEnds(t.written, start)...)
+		ends = append(ends, t.nameEnds(start)...)
 	}
 	if t.wants(address) {
-		ends = append(ends, addressEnds(t.written, start)...)
+		ends = append(ends, t.addressEnds(start)...)
 	}
 	return ends
 }
@@ -62,11 +62,10 @@ func (t *Text) Fault(redacted, marker string) string {
 	}
 	at, marks := aligned.Before, len(aligned.Marks)
 	if strings.HasPrefix(padded[aligned.After:], marker) {
-		return fmt.Sprintf("%s number %d, at %s, does not stand for one whole thing to hide; keep that text, or hide all of it",
-			marker, marks+1, t.Place(at, marker))
+		return fmt.Sprintf("%s number %d, at %s, does not stand for one whole thing to hide", marker, marks+1, t.Place(at, marker))
 	}
 	if marks > 0 && t.differsAfterMark(aligned) {
-		return fmt.Sprintf("%s number %d, at %s, stands for more than the thing to hide, or the text after it was changed",
+		return fmt.Sprintf("%s number %d, at %s, hides too much, or the text right after it was changed",
 			marker, marks, t.Place(aligned.Marks[marks-1].Start, marker))
 	}
 	fault := "the text was changed at " + t.Place(at, marker)

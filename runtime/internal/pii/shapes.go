@@ -57,6 +57,11 @@ const charactersPerWord = 3
 
 func (p part) isSmall() bool { return unicode.IsLower(text.RuneAt(p.word, 0)) }
 
+// isParticle is also true of the second half of Ji-woo.
+func (p part) isParticle() bool {
+	return particles[p.word] || p.gap != "" && text.IsDash(text.RuneAt(p.gap, 0))
+}
+
 func (p part) hasDigit() bool { return strings.ContainsFunc(p.word, unicode.IsDigit) }
 
 // endsSentence reports whether the point before p ends a sentence, and not an abbreviation of at most so many letters.
@@ -72,22 +77,36 @@ func (p part) withClosing(s string) []int {
 	return []int{p.end}
 }
 
+// isCommon reports whether p is one of the small words of which sentences are made.
+func (t *Text) isCommon(p part) bool {
+	return p.isSmall() && !p.isParticle() && len(p.word) > 1 && t.profile().IsCommon(text.Fold(p.word))
+}
+
+func joinsNames(parts []part, i int) bool {
+	return i > 0 && i+1 < len(parts) && !parts[i-1].isSmall() && !parts[i+1].isSmall() && !parts[i+1].hasDigit()
+}
+
+// startsGrammar spots the particles and endings of a Japanese sentence. A given name in hiragana has neither.
+func startsGrammar(parts []part) bool {
+	return parts[0].word == "を" || len(parts) > 1 && slices.Contains([]string{"です", "ます", "ない"}, parts[0].word+parts[1].word)
+}
+
 // lacksCapitals reports whether the writer uses none around a place, so that their absence says nothing.
 func lacksCapitals(s string, at int) bool {
 	const reach = 80
-	around := s[max(min(at, 1), at-reach):min(len(s), at+reach)] // a keyboard may capitalise the text's first letter
+	around := s[max(0, at-reach):min(len(s), at+reach)]
 	return !strings.ContainsFunc(strings.ReplaceAll(around, "I ", ""), unicode.IsUpper)
 }
 
 // nameEnds returns where a person's name that starts at start could end: a few words with capitals, on one line.
-func nameEnds(s string, start int) (ends []int) {
-	const mostWords, mostSmall, mostHan, longestTitle = 7, 3, 6, len("Prof")
+func (t *Text) nameEnds(start int) (ends []int) {
+	s := t.written
+	const mostWords, mostSmall, mostHan = 7, 3, 6
 	anyCase := lacksCapitals(s, start) || introduction().MatchString(s[max(0, start-len("name is ")):start])
 	parts := partsAt(s, start, mostWords, ".,・·")
 	small, han := 0, 0
 	for i, p := range parts {
-		isParticle := particles[p.word] || i > 0 && p.gap != "" && !strings.Contains(p.gap, " ") // as in Ji-woo
-		if p.isSmall() && !isParticle {
+		if p.isSmall() && !p.isParticle() {
 			small++
 		}
 		if unicode.Is(unicode.Han, text.RuneAt(p.word, 0)) {
@@ -95,7 +114,8 @@ func nameEnds(s string, start int) (ends []int) {
 		}
 		switch {
 		case i == 0 && p.gap != "", p.hasDigit(), han > mostHan, small > mostSmall, small > 0 && !anyCase,
-			i > 0 && p.endsSentence(parts[i-1], longestTitle):
+			t.isCommon(p), han > 0 && startsGrammar(parts[i:]),
+			i > 0 && p.endsSentence(parts[i-1], len("Mrs")) && parts[i-1].word != "Prof":
 			return ends
 		case !particles[p.word] || anyCase:
 			ends = append(ends, p.withClosing(s)...)
@@ -106,15 +126,26 @@ func nameEnds(s string, start int) (ends []int) {
 
 // addressEnds returns where a postal address that starts at start could end: a few lines of numbers and words with
 // capitals, with few other words between them, as in "12 rue de la Paix".
-func addressEnds(s string, start int) (ends []int) {
+func (t *Text) addressEnds(start int) (ends []int) {
+	s := t.written
 	const mostWords, mostInRow, longestAbbreviation = 24, 3, len("Avda")
 	anyCase := lacksCapitals(s, start)
 	parts := partsAt(s, start, mostWords, ".,/#()°&〒，\r\n\t")
+	if len(parts) == 0 || t.inDate()(text.Span{Start: start, End: parts[0].end}) {
+		return nil
+	}
+	if isHouseOrPostcode(s, start, parts) {
+		ends = append(ends, parts[0].end)
+	}
 	small, inRow := 0, 0
 	for i, p := range parts {
+		// A common word may join two names, as in "Newcastle upon Tyne". Elsewhere it shows a sentence.
+		if t.isCommon(p) && !joinsNames(parts, i) || i == 0 && p.word == "I" {
+			return ends
+		}
 		if !p.isSmall() {
 			inRow = 0
-		} else if !particles[p.word] && utf8.RuneCountInString(p.word) > 1 {
+		} else if !p.isParticle() && utf8.RuneCountInString(p.word) > 1 {
 			small, inRow = small+1, inRow+1
 		}
 		switch {
@@ -129,6 +160,21 @@ func addressEnds(s string, start int) (ends []int) {
 		}
 	}
 	return ends
+}
+
+// isHouseOrPostcode reports whether the first part is a short number among names, which may have a mark to itself.
+func isHouseOrPostcode(s string, start int, parts []part) bool {
+	const longest, reach = 6, 32
+	number := parts[0]
+	if number.gap != "" || len(number.word) > longest || strings.ContainsFunc(number.word, unicode.IsLetter) ||
+		start > 0 && !unicode.IsSpace(text.RuneBefore(s, start)) {
+		return false
+	}
+	if len(parts) > 1 && parts[1].gap == " " {
+		return !parts[1].isSmall()
+	}
+	before := strings.Fields(s[max(0, start-reach):start])
+	return len(before) > 1 && !unicode.IsLower(text.RuneAt(before[len(before)-1], 0))
 }
 
 // isAbbreviated is true of a street's name such as Hauptstr.

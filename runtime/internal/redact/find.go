@@ -39,7 +39,26 @@ func Find(t string) []Found {
 		f.readLine()
 		f.start += len(line)
 	}
-	return f.found
+	return append(f.found, repeats(t, f.found)...)
+}
+
+// repeats returns each word of a text that is a plain secret, since a password needs its name only once.
+func repeats(t string, found []Found) (again []Found) {
+	secrets := map[string]bool{}
+	for _, f := range found {
+		if f.Plain {
+			secrets[f.Of(t)] = true
+		}
+	}
+	const around = `"'()[]<>.,;:!?` + "`"
+	for at := 0; len(secrets) > 0 && at < len(t); {
+		start := text.Skip(t, at, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(around, r) })
+		at = text.Skip(t, start, func(r rune) bool { return !unicode.IsSpace(r) })
+		if word := strings.TrimRight(t[start:at], around); secrets[word] && looksChosen(word) {
+			again = append(again, Found{text.Span{Start: start, End: start + len(word)}, true})
+		}
+	}
+	return again
 }
 
 type finder struct {

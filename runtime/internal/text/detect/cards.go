@@ -103,7 +103,7 @@ func bestCard(s string, groups []text.Span, inColumn func(int) bool) (best Ident
 		}
 		// After a word such as "order", only a card's own layout outweighs it.
 		isOther := i == 0 && cueBefore(s, start) == otherCue && !named
-		plain := checks && !isOther && (named || issued().MatchString(digits))
+		plain := checks && !isOther && (named || issued().MatchString(digits) && !isBarcode(digits))
 		if plain || !best.Plain {
 			best, ok = Identifier{span, plain}, true
 		}
@@ -133,4 +133,13 @@ func passesLuhn(digits string) bool {
 		sum += n
 	}
 	return sum%10 == 0
+}
+
+// isBarcode reports whether the digits are an EAN-13. One in ten of those has a card's check digit too.
+func isBarcode(digits string) bool {
+	sum := 0
+	for i, digit := range digits {
+		sum += int(digit-'0') * (1 + i%2*2)
+	}
+	return len(digits) == 13 && sum%10 == 0
 }

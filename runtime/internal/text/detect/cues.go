@@ -16,6 +16,8 @@ const (
 	noCue cue = iota
 	phoneCue
 	otherCue
+	// labelCue is a phoneCue that may be no label of a phone number, such as "Office:".
+	labelCue
 	// faintCue is an otherCue that may be no label of the number: a lone #, or a word before a colon.
 	faintCue
 )
@@ -23,10 +25,10 @@ const (
 var (
 	phoneWords = text.SetOf(`call called calling phone telephone cellphone tel ph mob mobile cell fax whatsapp sms
 		ring dial hotline contact tél téléphone portable appeler appelez joindre teléfono telefono móvil movil celular
-		llama llame llamar llámame llámenos telefone ligue telemóvel cellulare chiama chiamami telefon telefonnummer
+		llama llame llamar llámame llámenos telefone ligue telemóvel cellulare chiama chiamami telefon
 		rufnummer handy mobil erreichen rufen telefoon bel тел телефон телефону звоните позвоните звони هاتف الهاتف اتصل
-		جوال טלפון फ़ोन फोन landline telefax telefoonnummer festnetz msisdn tlf tfno telp telepon telefonu puhelin
-		τηλ τηλεφωνο моб факс تلفن`)
+		جوال טלפון फ़ोन फोन landline telefax festnetz msisdn tlf tfno telp telepon telefonu puhelin
+		thoại τηλ τηλεφωνο моб факс تلفن`)
 	// These name a line only as a label, as in "Office: 555 0143" and "555 0143 (home)".
 	lineLabels = text.SetOf(`office desk home work direct main reception switchboard daytime evening büro privat
 		bureau domicile oficina casa ufficio`)
@@ -34,13 +36,15 @@ var (
 	phoneVerbs = text.SetOf("text reach reached nå bereiken")
 	otherWords = text.SetOf(`order invoice inv ref reference id tracking account acct isbn ean upc sku serial ticket
 		case ssn card iban version build zip part model item po policy booking confirmation transaction code page pages
-		pp total population timestamp epoch commande facture pedido factura ordine fattura bestellung bestellnummer
+		vat imei pp total population timestamp epoch commande facture pedido factura ordine fattura bestellung bestellnummer
 		rechnung rechnungsnummer kundennummer konto заказ заказа счет счета`)
 	// These may stand between a cue and its number: a label's, and after a verb the others too.
-	labelWords = text.SetOf(`number numbers num no nr n numéro número numero nummer numer nomor номер
-		is was are ist lautet es est é è er är jest je adalah ειναι هو है`)
-	verbWords = text.SetOf(`me us him her them at on to the back now today directly moi nous au le al o a para
+	wordsForNumber = text.SetOf("number numbers numéro número numero nummer numer nomor номер")
+	labelWords     = text.SetOf("num no nr n is was are ist lautet es est é è er är jest je adalah ειναι هو है là của tôi")
+	verbWords      = text.SetOf(`me us him her them at on to the back now today directly moi nous au le al o a para
 		unter sie uns mich på meg mig oss mij op по нам мне на على بي`)
+	// "My number" is a phone number.
+	possessives = text.SetOf("my his her our mon notre mi nuestro meu nosso mio nostro meine unsere mijn mitt mój мой наш")
 	// In scripts without spaces, a cue is a part of a run.
 	phoneParts = strings.Fields("電話 电话 手机 手機 携帯 連絡先 致电 撥打 拨打 전화 휴대폰 연락처 โทร")
 	otherParts = strings.Fields("注文 订单 訂單 請求書 单号 编号 伝票 주문")
@@ -78,19 +82,26 @@ func cueBefore(s string, at int) cue {
 				return faintCue
 			}
 			return otherCue
-		case phoneWords[word] || hasPart(word, phoneParts),
-			skipped == 0 && (colon || gap == "-") && lineLabels[word],
+		case skipped == 0 && found == noCue && (colon || gap == "-") && lineLabels[word]:
+			return labelCue
+		case isPhoneWord(word),
 			phoneVerbs[word] && (skipped > 0 || colon),
-			following == "number" && slices.Contains([]string{"my", "his", "her", "our"}, word):
+			wordsForNumber[following] && possessives[word]:
 			return phoneCue
-		case !labelWords[word] && !verbWords[word]:
+		case !labelWords[word] && !wordsForNumber[word] && !verbWords[word]:
 			return found
 		}
 		at = start
-		direct = direct && labelWords[word]
+		direct = direct && (labelWords[word] || wordsForNumber[word])
 		following = word
 	}
 	return found
+}
+
+// isPhoneWord also knows compounds, such as Handynummer.
+func isPhoneWord(word string) bool {
+	stem := strings.TrimSuffix(strings.TrimSuffix(word, "nummer"), "number")
+	return phoneWords[word] || phoneWords[stem] || hasPart(word, phoneParts)
 }
 
 func hasPart(word string, parts []string) bool {

@@ -23,30 +23,6 @@ type Phone struct {
 	Other bool
 }
 
-// These match a number's plain form, in which digits are ASCII and all dashes are hyphens.
-var (
-	american = text.Pattern(`^(?:\+?1[-. ]?)?(?:\(\d{3}\)[-. ]?|\d{3}[-. ])\d{3}[-. ]\d{4}$`)
-	// An American number whose area code and exchange could be in use.
-	assigned = text.Pattern(`^(?:1[-. ])?[2-9]\d\d[-. ][2-9]\d\d[-. ]\d{4}$`)
-	local    = text.Pattern(`^[2-9]\d\d-\d{4}$`)
-	dialled  = text.Pattern(`^` + anyOf(
-		`\(?\+`, `\(?00[1-9]`, // from abroad
-		`\(?0\d{1,4}[-. /)]`, `0[1-9]\d{8,9}$`, // with a trunk prefix
-		`(?:\d ?)?\(\d{2,5}\)`, // an area code in brackets
-	))
-	otherKind = text.Pattern(`^` + anyOf(
-		`\d{1,3}(?:\.\d{1,3}){3}`,            // an IP address
-		`\+?\d[\d ]*\.\d\d?`,                 // an amount
-		`\+?\d{1,3}\.\d{5,}`,                 // a coordinate
-		`(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d`, // two years
-		`\d{3}-\d\d-\d{4}`,                   // a social security number
-		`97[89]-[\d-]{13}`,                   // an ISBN
-		`\d+0-\d+[05]0`,                      // a range of round figures
-		`\d\d?\.\d\d ?- ?\d\d?\.\d\d`,        // opening hours
-	) + `$`)
-	thousands = text.Pattern(`^\+?[1-9]\d{0,2}(?:[ .]\d{3})+$`)
-)
-
 // These match the text as it is written.
 var (
 	// A toll-free number with letters, such as 1-800-FLOWERS.
@@ -54,81 +30,17 @@ var (
 	// What stands between the numbers of a list.
 	listSeparator = text.Pattern(`^[ ,;/]*(?:or|and|ou|oder|o|или|或|または)?[ ,;/]*$`)
 	extension     = text.Pattern(`(?i)^[ ,;(（]{0,3}(?:` + extensionWords + `)[.:=：]? ?(\d{1,6})\b`)
-	amountAfter   = text.Pattern(`(?i)^(?:,\d| ?(?:[%€$£¥円元원]|` + unitWords + `\b))`)
+	// One after a sign alone, unless a second number or a date starts there.
+	signedExtension = text.Pattern(`^(?: ?#|/)(\d{1,5})[.,;)]?(?:$|\s\D|\s$)`)
+	amountAfter     = text.Pattern(`(?i)^(?:,\d| ?(?:[%€$£¥円元원]|` + unitWords + `\b))`)
 )
 
 const extensionWords = `extension|extn?|x|poste|int|interno|anexo|ramal|durchwahl|dw|доб|内線|内线|分机|分機|转|轉|내선`
 
 const unitWords = `(?:dollars?|euros?|usd|eur|gbp|yen|pounds|people|users|customers|bytes|km|kg|units|views|times)`
 
-// A phone number has this many digits.
-const minPhoneDigits, maxPhoneDigits = 7, 15
-
-// plainForm maps a character of a phone number to ASCII, to -1 if it is invisible, and others to 0.
-func plainForm(r rune) rune {
-	r = text.ASCIIDigit(text.Narrow(r))
-	switch {
-	case text.IsDigit(r), r == '+', r == '(', r == ')', r == '.', r == '/', r == '-', r == ' ':
-		return r
-	case r < utf8.RuneSelf:
-		return 0
-	case text.IsDash(r), r == 'ー', r == '・', r == '·':
-		return '-'
-	case unicode.Is(unicode.Zs, r):
-		return ' '
-	case text.Invisible(r):
-		return -1
-	}
-	return 0
-}
-
-// PhoneDigits returns the digits of a text that is written as a phone number is, and those of its extension.
-func PhoneDigits(s string) (digits, ext string, ok bool) {
-	s = strings.TrimPrefix(strings.TrimSpace(s), "tel:")
-	end := text.Skip(s, 0, func(r rune) bool { return plainForm(r) != 0 })
-	if rest := strings.TrimSuffix(s[end:], ")"); rest != "" {
-		m := extension().FindStringSubmatch(rest)
-		if m == nil || len(m[0]) != len(rest) {
-			return "", "", false
-		}
-		ext = m[1]
-	}
-	digits = dialledDigits(strings.Map(plainForm, s[:end]))
-	return digits, ext, len(digits) >= 5 && len(digits) <= 17
-}
-
-func digitsOf(form string) string {
-	digits := strings.Map(func(r rune) rune {
-		if text.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, form)
-	if strings.HasPrefix(strings.TrimLeft(form, "( "), "+") {
-		return "+" + digits
-	}
-	return digits
-}
-
-var zeroApart = text.Pattern(`^[( ]*(?:\+|00) ?\d{1,3}\)?[ .-]?\( ?0 ?\)`)
-
-// DialledDigits returns the digits of a phone number, after its + if it has one. A trunk prefix that follows the
-// calling code is left out.
-func DialledDigits(written string) string { return dialledDigits(strings.Map(plainForm, written)) }
-
-func dialledDigits(form string) string {
-	digits := digitsOf(form)
-	// 00 leads abroad in most countries, but not in all, so only a number that sets its 0 apart is read in that way.
-	exit := "+"
-	if strings.HasPrefix(digits, "00") && (strings.Contains(form[1:], "(") || strings.Contains(form[2:], " 0")) {
-		exit = "00"
-	}
-	abroad, isAbroad := strings.CutPrefix(digits, exit)
-	if !isAbroad {
-		return digits
-	}
-	return exit + dialling.FromAbroad(abroad, strings.Contains(form, "(") && zeroApart().MatchString(form))
-}
+// A phone number has this many digits. After a word such as "phone" it may have fewer.
+const minCuedDigits, minPhoneDigits, maxPhoneDigits = 6, 7, 15
 
 // Phones finds the phone numbers in s. They are told from dates, amounts, IP
 // addresses and codes by their layout and the words around them.
@@ -262,12 +174,12 @@ var tidy = strings.NewReplacer(" - ", "-", "\x00", "")
 
 // best returns the phone number that starts with the first piece.
 func (r phoneReader) best(pieces []text.Span) (best Phone, ok bool) {
-	if len(pieces) == 0 || pieces[len(pieces)-1].End-pieces[0].Start < minPhoneDigits {
+	if len(pieces) == 0 || pieces[len(pieces)-1].End-pieces[0].Start < minCuedDigits {
 		return best, false
 	}
 	for n := len(pieces); n > 0; n-- {
 		span := r.trim(text.Span{Start: pieces[0].Start, End: pieces[n-1].End})
-		if size := span.End - span.Start; size < minPhoneDigits || size > 100 {
+		if size := span.End - span.Start; size < minCuedDigits || size > 100 {
 			continue
 		}
 		form := tidy.Replace(strings.Map(plainForm, span.Of(r.s)))
@@ -291,7 +203,7 @@ func (r phoneReader) best(pieces []text.Span) (best Phone, ok bool) {
 // withDashedExtension reads a number that is too long to be one, such as +86 20 55500143-2210.
 func (r phoneReader) withDashedExtension(span text.Span, form string) (Phone, bool) {
 	const longestExtension = 5
-	dash := strings.LastIndexAny(form, "-/")
+	dash := strings.LastIndexByte(form, '-')
 	if dash < 0 || len(form)-dash-1 > longestExtension || countDigits(digitsOf(form)) <= maxPhoneDigits {
 		return Phone{}, false
 	}
@@ -312,10 +224,13 @@ func (r phoneReader) withDashedExtension(span text.Span, form string) (Phone, bo
 func (r phoneReader) addExtension(p *Phone) {
 	m := extension().FindStringSubmatch(ahead(r.s, p.End))
 	if m == nil {
+		m = signedExtension().FindStringSubmatch(ahead(r.s, p.End))
+	}
+	if m == nil {
 		return
 	}
 	p.Extension = m[1]
-	p.FullEnd = p.End + len(m[0])
+	p.FullEnd = p.End + strings.LastIndex(m[0], m[1]) + len(m[1])
 	if strings.Contains(m[0], "(") && text.RuneAt(r.s, p.FullEnd) == ')' {
 		p.FullEnd++
 	}
@@ -331,102 +246,4 @@ func (r phoneReader) trim(span text.Span) text.Span {
 		}
 	}
 	return span
-}
-
-// classify reports whether a span, whose plain form is given, may be a phone number, and whether it plainly is.
-func (r phoneReader) classify(span text.Span, form string) (p Phone, ok bool) {
-	p = Phone{Span: span, FullEnd: span.End, Digits: dialledDigits(form)}
-	n := countDigits(p.Digits)
-	balanced := strings.Count(form, "(") == strings.Count(form, ")")
-	if n < minPhoneDigits || n > maxPhoneDigits || !balanced || r.inDate(span) || r.inEmail(span) {
-		return p, false
-	}
-	isAmerican := american().MatchString(form)
-	labelled := labelFollows(r.s, span.End)
-	if r.followsCode(span, form) || !labelled && r.leadsIntoCode(span, isAmerican) || otherKind().MatchString(form) {
-		return p, false
-	}
-	cue := cueBefore(r.s, span.Start)
-	if cue == noCue && labelled {
-		cue = phoneCue
-	}
-	cued := cue == phoneCue || cue == noCue && (r.inColumn(span.Start) || n >= 10 && r.followsPhone(span.Start))
-	mayBeAmount := (!cued || len(form) == n) && !isAmerican
-	if mayBeAmount && amountAfter().MatchString(ahead(r.s, span.End)) && !r.inColumn(span.Start) {
-		return p, false
-	}
-	if (cue == otherCue || cue == faintCue) && form[0] != '+' && form[0] != '(' {
-		isAssigned := assigned().MatchString(form)
-		if cue == otherCue || !isAssigned {
-			p.Other = true
-			return p, isAssigned
-		}
-	}
-	// In a link, digits are mostly an id, unless they are the value of a parameter such as phone=.
-	isParameter := text.RuneBefore(r.s, span.Start) == '=' && (cued || form[0] == '+')
-	p.Plain = (cued || isLaidOut(form, n, isAmerican)) && (isParameter || !r.inURL(span))
-	return p, true
-}
-
-// isLaidOut reports whether the form of a number of so many digits shows that it is a phone number.
-func isLaidOut(form string, digits int, isAmerican bool) bool {
-	longEnough := digits >= 9 || digits == 8 && !text.IsDigit(rune(form[0]))
-	if isAmerican || longEnough && dialled().MatchString(form) {
-		if !thousands().MatchString(form) || form[0] == '+' && digits > 9 {
-			return true
-		}
-	}
-	if digits >= 10 && !thousands().MatchString(form) {
-		groups := groupsOf(form)
-		return len(groups) >= 3 && len(groups[len(groups)-1]) >= 4 && dialling.IsNational(groups)
-	}
-	return local().MatchString(form)
-}
-
-func groupsOf(form string) []string {
-	return strings.FieldsFunc(form, func(r rune) bool { return !text.IsDigit(r) })
-}
-
-// followsPhone reports whether a place comes next in a list, after a plain phone number.
-func (r phoneReader) followsPhone(at int) bool {
-	const longestSeparator = 12
-	near := r.afterPhone > 0 && at >= r.afterPhone && at-r.afterPhone < longestSeparator
-	return near && listSeparator().MatchString(r.s[r.afterPhone:at])
-}
-
-// isCodeRune leaves out the scripts from Hebrew on, which write words on to a number.
-func isCodeRune(r rune) bool { return r < 0x590 && text.IsWordRune(r) || r == '_' }
-
-// followsCode spots digits that go on from a code, such as a UUID, or from a time.
-func (r phoneReader) followsCode(span text.Span, form string) bool {
-	if !unicode.IsDigit(text.RuneAt(r.s, span.Start)) {
-		return false
-	}
-	const longestLabel = 16
-	end := text.SkipBack(r.s, max(0, span.Start-1), span.Start, func(c rune) bool { return c == '-' })
-	word := text.Fold(r.s[text.SkipBack(r.s, max(0, end-longestLabel), end, unicode.IsLetter):end])
-	// No code has an area code's brackets.
-	if word != "" && (phoneWords[word] || lineLabels[word] || strings.Contains(form, "(")) {
-		return false
-	}
-	before, earlier := text.RuneBefore(r.s, span.Start), text.RuneBefore(r.s, span.Start-1)
-	switch before {
-	case '-':
-		return isCodeRune(earlier)
-	case ':', ',':
-		return text.IsDigit(earlier) && span.End-span.Start < 10
-	}
-	return isCodeRune(before)
-}
-
-// leadsIntoCode is followsCode for the other end.
-func (r phoneReader) leadsIntoCode(span text.Span, laidOut bool) bool {
-	after, later := text.RuneAt(r.s, span.End), text.RuneAt(r.s, span.End+1)
-	switch after {
-	case '-':
-		return !laidOut && isCodeRune(later)
-	case ':':
-		return text.IsDigit(later)
-	}
-	return isCodeRune(after) && !extension().MatchString(ahead(r.s, span.End))
 }

@@ -25,17 +25,17 @@ func (p Phone) IsLikely(s string) bool {
 	}
 	form := tidy.Replace(strings.Map(plainForm, p.Of(s)))
 	groups := groupsOf(form)
-	couldCount := len(groups) == 1 || thousands().MatchString(form)
-	if couldCount && isRound(p.Digits) || standsAmongFigures(s, p.Span) {
+	isWhole := couldCount(form)
+	if isWhole && isRound(form) || standsAmongFigures(s, p.Span) {
 		return false
 	}
 	next := text.RuneAt(s, p.FullEnd+1)
 	nounFollows := text.RuneAt(s, p.FullEnd) == ' ' && unicode.IsLetter(next) && !isLink(s, p.FullEnd+1)
 	if abroad, isAbroad := strings.CutPrefix(p.Digits, "+"); isAbroad { // a small country's, or a gain
 		code, _ := dialling.CutCode(abroad)
-		return code == groups[0] && dialling.HasPossibleLength(abroad) && !(couldCount && nounFollows)
+		return code == groups[0] && dialling.HasPossibleLength(abroad) && !(isWhole && nounFollows)
 	}
-	if couldCount && (len(p.Digits) == minPhoneDigits || nounFollows) {
+	if isWhole && (len(p.Digits) == minPhoneDigits || nounFollows) {
 		return false
 	}
 	if len(groups) == 2 && nounFollows && unicode.IsUpper(next) {
@@ -43,20 +43,23 @@ func (p Phone) IsLikely(s string) bool {
 	}
 	before := slices.Collect(wordsBefore(s, p.Start))
 	isLed := slices.ContainsFunc(before[:min(len(before), 2)], func(word string) bool { return leadingWords[word] })
-	if slices.ContainsFunc(before, isAboutPhones) && (isLed || !couldCount) {
+	// The nearest word on the subject decides, as in "I called about my order, 5550 1432".
+	nearest := slices.IndexFunc(before, func(word string) bool { return isAboutPhones(word) || otherWords[word] })
+	if nearest >= 0 && otherWords[before[nearest]] {
+		return false
+	}
+	if nearest >= 0 && (isLed || !isWhole || nearest == 0 && len(groups) > 1) {
 		return true
 	}
 	// Figures are often set in a row with spaces between them, and seldom with dashes.
 	isSetApart := len(groups) >= 3 && (isLed || strings.ContainsAny(form, "-.") || standsAlone(s, p.Span))
-	return !couldCount && isSetApart && len(p.Digits) > minPhoneDigits && dialling.IsNational(groups)
+	return !isWhole && isSetApart && len(p.Digits) > minPhoneDigits && dialling.IsNational(groups)
 }
 
 func isAboutPhones(word string) bool {
-	return phoneWords[word] ||
+	return isPhoneWord(word) ||
 		slices.ContainsFunc(telephonyStems, func(stem string) bool { return strings.HasPrefix(word, stem) })
 }
-
-func isRound(digits string) bool { return strings.HasSuffix(digits, "000") }
 
 // Words that go on with the sentence after a number, and do not say what it counts.
 var linkingWords = text.SetOf(`i and or but so if when because since as at on in to for from after before until is was

@@ -9,8 +9,10 @@ import (
 )
 
 var (
-	ssnWords = text.SetOf("ssn ssns ss social itin tin taxpayer")
-	ssnForm  = text.Pattern(`^\d{3}[-. ]?\d\d[-. ]?\d{4}`)
+	ssnWords = text.SetOf("ssn ssns ss itin tin")
+	// The name in words has one of each.
+	socialWords, securityWords = text.SetOf("social soc"), text.SetOf("security sec seguro")
+	ssnForm                    = text.Pattern(`^\d{3}[-. ]?\d\d[-. ]?\d{4}`)
 )
 
 // SSNs finds the social security numbers of the United States in s. They have no check digit, so one is plain if it has
@@ -50,13 +52,14 @@ func ssnAt(s string, start int, inColumn func(int) bool) (Identifier, bool) {
 	if form == "" || unicode.IsDigit(text.RuneAt(s, span.End)) {
 		return Identifier{}, false
 	}
-	named := mentions(s, start, ssnWords, nil) || inColumn(start)
+	named := mentions(s, start, ssnWords, nil) || inColumn(start) ||
+		mentions(s, start, socialWords, nil) && mentions(s, start, securityWords, nil)
 	leadsOn := text.RuneAt(s, span.End) == '-' && text.IsDigit(text.RuneAt(s, span.End+1))
 	if isInCode(s, span, named) || leadsOn {
 		return Identifier{}, false
 	}
 	if named {
-		// "Social" and "taxpayer" also stand before amounts.
+		// Social security is also what is paid.
 		isAmount := strings.ContainsRune("$€£¥", text.RuneBefore(s, start)) || amountAfter().MatchString(ahead(s, span.End))
 		return Identifier{span, true}, !isAmount || len(form) == longest
 	}
