@@ -41,7 +41,7 @@ commands: redact_pii: {
 		model: prompt: "Copy the text exactly, but replace each of these, whole, with [REDACTED]: " +
 			"{{ let wording = \(_redaction.wording); map(uniq(input.kinds), wording[#]) | join('; ') }}.\n" +
 			"A phone number includes its +, country code and brackets. " +
-			"Leave dates, amounts, order numbers and all else as they are."
+			"Leave {{ 'name' in input.kinds ? '' : 'names, ' }}dates, amounts, order numbers and all else as they are."
 
 		// Models change line ends and quotes, so only the places of the marks are taken from the reply.
 		result: #"{redacted: carryMarks(input.text, reply.redacted, "[REDACTED]", input.kinds)}"#
@@ -67,6 +67,22 @@ commands: redact_pii: {
 				"name or a postal address if those are given. The rest is unchanged, apart from white space at either end."
 			rule: "onlyRedacted(\(_redaction.of))"
 		}
+
+		// Code cannot find names and postal addresses. An empty field has the checker confirm that there is none.
+		no_name_left: {
+			description: "If names are to be hidden, the checker finds none in the answer."
+			when:        #""name" in input.kinds"#
+			supported:   #"{"name of any person, apart from [REDACTED]": nil}"#
+			by:          "output.redacted"
+			feedback:    "a person's name is left; replace each, whole"
+		}
+		no_postal_address_left: {
+			description: "If postal addresses are to be hidden, the checker finds none in the answer."
+			when:        #""address" in input.kinds"#
+			supported:   #"{"street address or postcode of anyone, apart from [REDACTED]": nil}"#
+			by:          "output.redacted"
+			feedback:    "a postal address is left; replace each, whole"
+		}
 	}
 
 	examples: [{
@@ -90,6 +106,10 @@ commands: redact_pii: {
 			{redacted: "Card [REDACTED] 1111 failed. My password is [REDACTED]."},
 			{redacted: "Card [REDACTED] failed. My password is hunter2."},
 		]
+	}, {
+		input: {text: "Send it to Mira Okafor, at 12 Elm St, and do not ring.", kinds: ["name", "address"]}
+		output: redacted: "Send it to [REDACTED], at [REDACTED], and do not ring."
+		rejects: [{redacted: "Send it to [REDACTED], at [REDACTED]."}]
 	}, {
 		input: {text: "Hello", kinds: []}
 		fails: true
