@@ -111,13 +111,13 @@ func (s *supported) spans(env *eval.Env, j support.Job, findings []support.Findi
 		return nil
 	}
 	var spans []functions.Span
-	var quoted functions.Quoted
+	quoted := functions.Quoted{}
 	for i, f := range findings {
 		statement := j.Statements[i]
 		for _, q := range f.Quotes {
 			span := quoted.Span(oneLine(s.By)+q.Path, q.Whole, q.Span)
 			span.Path = oneLine(s.Supported) + statement.Path
-			span.Statement = statement.String()
+			span.Statement, span.Ambiguous = statement.String(), q.Repeated
 			spans = append(spans, span)
 		}
 	}

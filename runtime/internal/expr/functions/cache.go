@@ -3,6 +3,7 @@ package functions
 import (
 	"slices"
 
+	"github.com/conductor/conductor/runtime/internal/pii"
 	"github.com/conductor/conductor/runtime/internal/text/detect"
 	"github.com/conductor/conductor/runtime/internal/text/ground"
 	"github.com/conductor/conductor/runtime/value"
@@ -18,6 +19,7 @@ type cache struct {
 	// searched is the text that a pattern last ran over, and runes is that text as the matcher wants it.
 	searched string
 	runes    []rune
+	personal *pii.Text
 }
 
 type shortSource struct{ text, locale string }

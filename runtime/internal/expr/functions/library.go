@@ -32,6 +32,7 @@ var standard = sync.OnceValue(func() map[string]*Function {
 	add("Verifying", verifyingFunctions())
 	add("Finding things in text", findingFunctions())
 	add("Translating", translatingFunctions())
+	add("Personal data", redactingFunctions())
 	add("Patterns", patternFunctions())
 	add("Text", textFunctions())
 	add("Numbers", numberFunctions())

@@ -1,16 +1,17 @@
 package functions
 
 import (
-	"unicode/utf8"
-
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/ground"
 )
 
-// Quoted turns places in texts into spans. Its zero value is ready to use.
-type Quoted struct{}
+// Quoted turns places in texts into spans, and counts each text's lines only once. It is keyed by the texts' names.
+type Quoted map[string]*source
 
 // Span returns the span of a place in the text that has the given name.
-func (*Quoted) Span(name, whole string, at text.Span) Span {
-	start := utf8.RuneCountInString(whole[:at.Start])
-	return Span{Source: name, Start: start, End: start + utf8.RuneCountInString(at.Of(whole)), Text: at.Of(whole)}
+func (q Quoted) Span(name, whole string, at text.Span) Span {
+	if q[name] == nil {
+		q[name] = &source{Source: ground.New(whole), written: whole, leaves: []leaf{{}}, marks: []position{{}}}
+	}
+	return q[name].span(name, at)
 }
