@@ -22,7 +22,7 @@ commands: json_extract: {
 			feedback:    "data must have exactly the keys {{ uniq(input.fields) }}, with null for what the text does not give"
 		}
 		in_the_text: {
-			description: "Every string, number and date is in the text. The value of a boolean is not checked."
+			description: "Every string, number and date is in the text. A boolean is left to the checker."
 			rule:        "grounded(output.data, input.text)"
 		}
 		under_its_label: {

@@ -38,8 +38,10 @@ commands: redact_pii: {
 	require: has_kinds: {description: "There is at least one kind to hide.", rule: "input.kinds != []"}
 
 	run: {
-		model: prompt: "Copy the text exactly, but replace each of these, whole, with [REDACTED]: " +
-			"{{ let wording = \(_redaction.wording); map(uniq(input.kinds), wording[#]) | join('; ') }}.\n" +
+		model: prompt: "The kinds of data to hide are {{ input.kinds }}.\n" +
+			"Copy the text exactly, but replace each " +
+			"{{ let wording = \(_redaction.wording); map(uniq(input.kinds), wording[#]) | join(', ') }}, " +
+			"whole, with [REDACTED].\n" +
 			"A phone number includes its +, country code and brackets. " +
 			"Leave {{ 'name' in input.kinds ? '' : 'names, ' }}dates, amounts, order numbers and all else as they are."
 

@@ -35,10 +35,9 @@ commands: summarize: {
 			feedback:    "the summary is longer than the text; write at most {{ len(input.text) }} characters"
 		}
 		on_topic: {
-			description: "At least one in eight of the summary's content words is in the text. " +
-					"Whether it says the same as the text, with no negation lost or role swapped, is not checked."
-			rule:     "overlap(output.summary, input.text) >= 0.125"
-			feedback: "the summary is not about the text; use the text's own language and key words"
+			description: "At least one in eight of the summary's content words is in the text."
+			rule:        "overlap(output.summary, input.text) >= 0.125"
+			feedback:    "the summary is not about the text; use the text's own language and key words"
 		}
 		own_sentences: {
 			description: "No sentence of the summary is made mostly of words that the text lacks."

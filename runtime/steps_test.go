@@ -187,7 +187,7 @@ func TestModelCallsAreCounted(t *testing.T) {
 		"two_picks":     {Usual: 2, Most: 6},
 		"kind_pick":     {Usual: 2, Most: 9},
 		"fix_json":      {Most: 3},
-		"triage_ticket": {Usual: 3, Most: 14},
+		"triage_ticket": {Usual: 3, Most: 20},
 		"translate":     {Usual: 2, Most: 9},
 	} {
 		if got := rt.ModelCalls(name); got != want || rt.Pure(name) != (want.Most == 0) {

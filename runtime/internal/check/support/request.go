@@ -37,7 +37,7 @@ var replySchema = closedObject("verdicts", value.NewObject("type", "array", "ite
 	"quotes", value.NewObject("type", "array", "items", value.NewObject("type", "string")),
 	"reason", value.NewObject("type", "string"),
 	"verdict", value.NewObject("type", "string", "enum", []value.Value{
-		string(Supported), string(Contradicted), string(NotInSource),
+		string(Supported), string(loose), string(Contradicted), string(NotInSource),
 	}),
 ).Doc()))
 
@@ -188,11 +188,11 @@ func readReply(answer []byte, jobs []Job) reading {
 
 // verify holds the model's verdict on a statement to the source. It also returns what the model did wrong, or "".
 func verify(s Statement, all []givenVerdict, in *finder) (_ Finding, fault string) {
-	if len(all) != 1 || !slices.Contains([]Verdict{Supported, Contradicted, NotInSource}, all[0].Verdict) {
+	if len(all) != 1 || !slices.Contains([]Verdict{Supported, loose, Contradicted, NotInSource}, all[0].Verdict) {
 		return Finding{}, "needs exactly one verdict"
 	}
 	given := all[0]
-	f := Finding{Verdict: given.Verdict, Reason: strings.TrimSpace(given.Reason)}
+	f := Finding{Verdict: given.Verdict.settled(s), Reason: strings.TrimSpace(given.Reason)}
 	for _, quote := range given.Quotes {
 		found, ok := in.find(quote)
 		if !ok && strings.TrimSpace(quote) != "" {

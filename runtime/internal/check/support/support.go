@@ -34,7 +34,20 @@ const (
 	Supported    Verdict = "supported"
 	Contradicted Verdict = "contradicted"
 	NotInSource  Verdict = "not_in_source"
+	// loose lets the model name a slight fault without refusing for it. No Finding has it: see settled.
+	loose Verdict = "loose"
 )
+
+// settled turns a loose verdict into a pass for a sentence, and into a refusal for a value, which must be exact.
+func (v Verdict) settled(s Statement) Verdict {
+	switch {
+	case v != loose:
+		return v
+	case s.Text != "":
+		return Supported
+	}
+	return NotInSource
+}
 
 // Finding is the verdict on one statement. Each of its quotes is in the source.
 type Finding struct {
