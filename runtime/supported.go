@@ -74,6 +74,7 @@ func (c *call) askChecker(ctx context.Context, a *attempt, t *task, from *regist
 			}
 		}
 	}
+	a.omitted.fields = joined(a.omitted.fields, leftAlone(checks, outcomes))
 	switch {
 	case err != nil:
 		a.endUnheard(err, a.omitted.rules, "checker")
@@ -81,6 +82,26 @@ func (c *call) askChecker(ctx context.Context, a *attempt, t *task, from *regist
 		a.verdict = refuse(faults...)
 	}
 	return err == nil && faults == nil
+}
+
+// leftAlone returns the fields that nothing has read, because the conditions of their rules do not hold.
+func leftAlone(checks []check.Check, outcomes []check.Outcome) map[string]string {
+	fields := map[string]string{}
+	for i, c := range checks {
+		for _, field := range c.Alone {
+			if outcomes[i].Unwanted {
+				fields[field] = fmt.Sprintf("The condition of the rule %s does not hold.", c.Name)
+			}
+		}
+	}
+	for i, c := range checks {
+		for _, field := range c.Fields {
+			if !outcomes[i].Unwanted {
+				delete(fields, field)
+			}
+		}
+	}
+	return fields
 }
 
 // checkersModel returns the way to the checker, for an answer that a body gave.
@@ -117,5 +138,5 @@ func (t *task) unsupportedIn(ctx context.Context) map[string]string {
 			omitted.add(t.contract.supported[i], "satisfies asks no model")
 		}
 	}
-	return omitted.fields
+	return joined(omitted.fields, leftAlone(t.contract.supported, outcomes))
 }

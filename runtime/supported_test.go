@@ -162,6 +162,17 @@ func TestSupportedRulesOfEachForm(t *testing.T) {
 	}
 }
 
+func TestAFieldIsUncheckedWhereItsOnlyRuleIsNotWanted(t *testing.T) {
+	rt := start(t, runtime.Options{Model: telling()}, retellDefs)
+	for text, want := range map[string]string{
+		"It rains.":      "ok=true code= skipped=[] unchecked=[told] calls=0",
+		"It rains hard.": "ok=true code= skipped=[] unchecked=[] calls=1",
+	} {
+		got := verify(t, rt, "retell_if_long", field("text", text), field("told", text))
+		expect.Equal(t, text, standing(got), want)
+	}
+}
+
 func TestAStepsOutputAsTheSource(t *testing.T) {
 	rt := start(t, runtime.Options{Model: telling()}, retellDefs)
 	long := field("text", "It rains. It snows on the hills.")

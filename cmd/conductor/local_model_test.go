@@ -59,6 +59,6 @@ func (s *sandbox) triages(format, contact string) bool {
 		return false
 	}
 	redacted := fmt.Sprintf(format, "[REDACTED]")
-	expect.Has(s.t, string(out), `"redacted":"`+redacted+`"`, `"unchecked":["category","sentiment"]`)
+	expect.Has(s.t, string(out), `"redacted":"`+redacted+`"`, `"unchecked":["category","sentiment","summary"]`)
 	return true
 }

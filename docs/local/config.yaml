@@ -5,3 +5,5 @@ model:
   maxCalls: 1
   # A small model may repeat itself without end.
   maxTokens: 600
+  # It is too small to check meaning. The results then say which fields only code has checked.
+  checker: off

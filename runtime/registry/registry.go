@@ -122,6 +122,8 @@ type Rule struct {
 	Covers []string `json:"covers,omitempty"`
 	// Fields names those that a supported rule checks. They are unchecked where it does not run.
 	Fields []string `json:"fields,omitempty"`
+	// Alone names those of them that no rule reads in every call. They are unchecked where When does not hold.
+	Alone []string `json:"alone,omitempty"`
 	// ReadsSteps marks a rule that only a run of the pipeline can check.
 	ReadsSteps bool   `json:"readsSteps,omitempty"`
 	Feedback   string `json:"feedback,omitempty"`

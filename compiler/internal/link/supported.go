@@ -1,9 +1,11 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/conductor/conductor/compiler/internal/define"
+	"github.com/conductor/conductor/runtime/registry"
 )
 
 // supportedRules notes which fields of the output each supported rule checks.
@@ -21,6 +23,9 @@ func (l *linker) supportedRules(d *define.Definition) {
 		if r.Fields == nil { // the output is the source, as when a translation must say all that the text does
 			r.Fields, _ = l.library.FieldsIn(r.By, d.Command)
 		}
+		if r.When != "" {
+			r.Alone = slices.DeleteFunc(slices.Clone(r.Fields), func(field string) bool { return l.alwaysRead(d, field) })
+		}
 		written := slices.IndexFunc(d.Expressions, func(e define.Expression) bool {
 			return e.Role == define.Value && e.Name == r.Name
 		})
@@ -33,4 +38,16 @@ func (l *linker) supportedRules(d *define.Definition) {
 				"such as input.text", r.Name)
 		}
 	}
+}
+
+// alwaysRead reports whether a rule that has no condition looks at a field.
+func (l *linker) alwaysRead(d *define.Definition, field string) bool {
+	covers := func(other string) bool { return registry.Covers(other, field) }
+	return slices.ContainsFunc(d.Verify, func(r registry.Rule) bool {
+		if r.Judge != "" {
+			return slices.ContainsFunc(r.Covers, covers)
+		}
+		read, _ := l.library.FieldsIn(cmp.Or(r.Expr, r.Supported), d.Command)
+		return r.When == "" && slices.ContainsFunc(read, covers)
+	})
 }

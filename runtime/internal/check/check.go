@@ -21,8 +21,9 @@ type Check struct {
 	Name string
 	// ReadsSteps is set if it reads a pipeline's steps, which only a run has.
 	ReadsSteps bool
-	// Fields are those of the output that a supported rule checks.
-	Fields []string
+	// Fields are those of the output that a supported rule checks. Alone are those of them that no other rule
+	// always reads.
+	Fields, Alone []string
 
 	// One of these is set.
 	run       func(context.Context, Subject) Outcome
@@ -50,13 +51,15 @@ type Outcome struct {
 	Err error
 	// Skipped is set if a supported rule did not run, and Idle if it had nothing to check.
 	Skipped, Idle bool
+	// Unwanted is set beside Idle if that is because its condition does not hold.
+	Unwanted bool
 	// Spans has the quotes of one that passed.
 	Spans []functions.Span
 }
 
 // Compile returns the check that a rule defines.
 func Compile(library *functions.Library, r registry.Rule) (c Check, err error) {
-	c = Check{Name: r.Name, ReadsSteps: r.ReadsSteps, Fields: r.Fields}
+	c = Check{Name: r.Name, ReadsSteps: r.ReadsSteps, Fields: r.Fields, Alone: r.Alone}
 	switch {
 	case r.Supported != "":
 		c.supported, err = compileSupported(library, r)

@@ -38,7 +38,7 @@ func RunSupported(ctx context.Context, checks []Check, s Subject) ([]Outcome, er
 	outcomes := make([]Outcome, len(checks))
 	jobs := make([]support.Job, len(checks))
 	for i, c := range checks {
-		job, err := c.supported.job(ctx, s.Env)
+		job, wanted, err := c.supported.job(ctx, s.Env)
 		_, stepsRan := s.Env.Vars["steps"]
 		switch {
 		case c.ReadsSteps && !stepsRan:
@@ -46,7 +46,7 @@ func RunSupported(ctx context.Context, checks []Check, s Subject) ([]Outcome, er
 		case err != nil:
 			outcomes[i].Feedback = Describe("the rule could not be checked", err)
 		case job.Statements == nil:
-			outcomes[i] = Outcome{OK: true, Idle: true}
+			outcomes[i] = Outcome{OK: true, Idle: true, Unwanted: !wanted}
 		case s.Ask == nil && !s.Checker.Passed(job):
 			outcomes[i].Skipped = true
 		default:
@@ -66,16 +66,16 @@ func RunSupported(ctx context.Context, checks []Check, s Subject) ([]Outcome, er
 	return outcomes, err
 }
 
-func (s *supported) job(ctx context.Context, env *eval.Env) (support.Job, error) {
+func (s *supported) job(ctx context.Context, env *eval.Env) (_ support.Job, wanted bool, _ error) {
 	if wanted, _, err := s.when.Test(ctx, env); !wanted {
-		return support.Job{}, err
+		return support.Job{}, false, err
 	}
 	said, err := s.statements.Eval(ctx, env)
 	if err != nil {
-		return support.Job{}, err
+		return support.Job{}, true, err
 	}
 	source, err := s.source.Eval(ctx, env)
-	return support.Job{Statements: support.Statements(said), Source: support.Source(source)}, err
+	return support.Job{Statements: support.Statements(said), Source: support.Source(source)}, true, err
 }
 
 func (s *supported) outcome(ctx context.Context, env *eval.Env, j support.Job, findings []support.Finding) Outcome {

@@ -98,7 +98,7 @@ func (r *round) request(ctx context.Context, lead string, jobs ...Job) ([][]Find
 		case read.faults == nil, try == Tries && read.complete:
 			return read.findings, nil
 		case try == Tries:
-			return nil, model.NoVerdict("it twice gave no verdict on some statement", reply)
+			return nil, model.NoVerdict("two of its replies did not cover every statement", reply)
 		}
 		request.Prompt = prompt + "\n\nYour last reply could not be used:\n- " +
 			text.Shorten(strings.Join(read.faults, "\n- "), 2000) + "\nAnswer again, for every statement."
@@ -212,7 +212,7 @@ func verify(s Statement, all []givenVerdict, in *finder) (_ Finding, fault strin
 	return f, fault
 }
 
-// canCarry reports whether the quotes are more than a word or a sign that any text might have.
+// canCarry reports whether some quote is more than a word or a sign that any text might have.
 func canCarry(quotes []Passage, s Statement) bool {
 	const fewWords = 3
 	words := 0
@@ -220,7 +220,7 @@ func canCarry(quotes []Passage, s Statement) bool {
 		if q.Text() == strings.TrimSpace(q.Whole) {
 			return true
 		}
-		words += len(text.Words(q.Text()))
+		words = max(words, len(text.Words(q.Text())))
 	}
 	if len(text.Words(s.Text)) > fewWords {
 		return words > 1

@@ -121,7 +121,7 @@ func TestAFaultyReplyNeverPasses(t *testing.T) {
 		return `{"verdicts":[` + strings.Join(append(rest, entry(1, "supported", "pool is shut")), ",") + `]}`
 	}
 	right := after(entry(2, "supported", "gym is open"))
-	const noVerdict, refused = "it twice gave no verdict on some statement", "supported not_in_source"
+	const noVerdict, refused = "two of its replies did not cover every statement", "supported not_in_source"
 	for _, c := range []struct{ name, reply, want string }{
 		{"prose", "All is well.", noVerdict},
 		{"no verdicts", `{"verdicts":[]}`, noVerdict},
@@ -134,6 +134,8 @@ func TestAFaultyReplyNeverPasses(t *testing.T) {
 		{"a blank quote", after(entry(2, "supported", "", " ")), refused},
 		{"a sign as the quote", after(entry(2, "supported", ".")), refused},
 		{"one word as the quote", after(entry(2, "supported", "is")), refused},
+		{"single words with a gap", after(entry(2, "supported", "The ... is")), refused},
+		{"a loose verdict without a quote", after(entry(2, "loose")), refused},
 		{"the statement as its quote", after(entry(2, "supported", "The gym is open today")), refused},
 		{"an invented quote beside a true one", after(entry(2, "supported", "gym is open", "all day")), refused},
 	} {
@@ -145,6 +147,13 @@ func TestAFaultyReplyNeverPasses(t *testing.T) {
 			expect.Has(t, prompts[1], prompts[0], "Your last reply could not be used")
 		})
 	}
+}
+
+func TestOnlyASentenceMayBeLoose(t *testing.T) {
+	job := Job{Statements([]value.Value{"The pool costs about 5.", 5}), Source("The pool costs 4.90.")}
+	const loose = `"quotes": ["costs 4.90"], "reason": "rounded", "verdict": "loose"}`
+	got, _ := checkWith(t.Context(), job, `{"verdicts": [{"id": 1, `+loose+`, {"id": 2, `+loose+`]}`)
+	expect.Equal(t, "the outcome", got, "supported not_in_source")
 }
 
 // checkWith returns the verdicts or the error, when the model gives its replies in turn.
