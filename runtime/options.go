@@ -1,10 +1,18 @@
 package runtime
 
+import "github.com/conductor/conductor/runtime/document"
+
 // Option changes how one call runs.
 type Option func(*call)
 
 // Explain adds Evidence to the Result.
 func Explain() Option { return func(c *call) { c.explain = true } }
+
+// WithDocuments says which files the input's texts were read from. Evidence then has the places of its spans in them,
+// and a model body can show their pages.
+func WithDocuments(documents ...*document.Document) Option {
+	return func(c *call) { c.documents = append(c.documents, documents...) }
+}
 
 // Trace adds every attempt to the Result, with its requests and its answer, even one that was refused.
 func Trace() Option { return func(c *call) { c.trace = &trace{inResult: true} } }

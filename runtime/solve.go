@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/internal/check/support"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/value"
@@ -42,6 +43,9 @@ type call struct {
 	parent *call
 	depth  int
 	step   string
+
+	// documents are the files that the input's texts were read from.
+	documents []*document.Document
 
 	trace    *trace
 	progress func(string)

@@ -72,10 +72,7 @@ func CheckText(path string, data []byte) error {
 	if bytes.IndexByte(data, 0) < 0 {
 		return nil
 	}
-	if path == "-" {
-		path = "standard input"
-	}
-	return exit.Usagef("%s holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8", path)
+	return exit.Usagef("%s holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8", nameOf(path))
 }
 
 // Unreadable words the error from opening or reading a file.

@@ -21,6 +21,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/config"
 	"github.com/conductor/conductor/cmd/internal/recording"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/document/formats"
 	"github.com/conductor/conductor/runtime/gateway"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/provider"
@@ -44,6 +45,8 @@ type Workspace struct {
 	// Model is the flag --model, or "".
 	Model  string
 	Ledger *ledger.Ledger
+	// Documents reads PDFs, scans and the other formats.
+	Documents *formats.Reader
 	// Recordings is set under --record and --replay.
 	Recordings *recording.Folder
 
@@ -60,7 +63,7 @@ type Workspace struct {
 
 // Open reads nothing yet. warn, if set, is told once if attempts cannot be recorded.
 func Open(builtIn BuiltIn, warn func(error)) *Workspace {
-	w := &Workspace{BuiltIn: builtIn}
+	w := &Workspace{BuiltIn: builtIn, Documents: &formats.Reader{CacheDir: inHome("cache")}}
 	w.Ledger = ledger.OpenAt(w.ledgerAddress, Home(), warn)
 	return w
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/text/ground"
 	"github.com/conductor/conductor/runtime/value"
@@ -24,6 +25,9 @@ type Span struct {
 	Ambiguous bool `json:"ambiguous,omitempty"`
 	// Statement is what the checker quoted Text for, under a supported rule.
 	Statement string `json:"statement,omitempty"`
+	// File names the document that the source was read from, and Places has one for each line of Text there.
+	File   string           `json:"file,omitempty"`
+	Places []document.Place `json:"places,omitempty"`
 	// Value is what was looked for.
 	Value value.Value `json:"-"`
 }
