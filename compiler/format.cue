@@ -76,6 +76,7 @@ gates?: [string]: close({
 		// A duration, such as "90s".
 		timeout?: string
 		// These are sent where the back end takes them.
+		images?:      bool
 		temperature?: number & >=0 & <=2
 		seed?:        int & >=0 & <=2147483647
 		effort?:      "low" | "medium" | "high" | "xhigh" | "max"

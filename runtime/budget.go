@@ -97,6 +97,8 @@ func (s *spending) add(request model.Request, reply model.Reply, err error) erro
 	if reply.CostUSD == nil || s.budget.Tokens > 0 {
 		const bytesInAToken = 3 // on the low side, for a back end that counts none
 		estimate := (len(request.System) + len(request.Prompt) + len(reply.Answer)) / bytesInAToken
+		const tokensInAnImage = 2500
+		estimate += tokensInAnImage * len(request.Images)
 		s.tokens += cmp.Or(reply.Tokens, estimate)
 	}
 	switch {

@@ -12,7 +12,7 @@ import (
 
 // FirstRequest returns what a call would first ask a model. It runs the expressions before that, but no model, no tool
 // and no effect, and records nothing. The error says why there is no such request.
-func (rt *Runtime) FirstRequest(ctx context.Context, name string, input []byte) (model.Request, error) {
+func (rt *Runtime) FirstRequest(ctx context.Context, name string, input []byte, o ...Option) (model.Request, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	d := &dryRun{stop: stop}
@@ -20,7 +20,7 @@ func (rt *Runtime) FirstRequest(ctx context.Context, name string, input []byte) 
 	dry.cache = newCache()
 	dry.options.Model = d
 	dry.options.Record, dry.options.KeepTrace = nil, nil
-	result, err := dry.Solve(ctx, name, input, WithHost(d), func(c *call) { c.inOrder = true })
+	result, err := dry.Solve(ctx, name, input, append(o, WithHost(d), func(c *call) { c.inOrder = true })...)
 	switch {
 	case err != nil:
 		return model.Request{}, err

@@ -21,6 +21,12 @@ func (c *call) request(ctx context.Context, b *body, t *task) (model.Request, er
 		Model: c.modelOf(b), System: standingOrders, Schema: t.Output, Sampling: b.model.Sampling,
 		Timeout: time.Duration(b.model.TimeoutMs) * time.Millisecond,
 	}
+	if b.model.Images {
+		var err error
+		if request.Images, err = c.pageImages(ctx, t); err != nil {
+			return request, err
+		}
+	}
 	description := t.Description
 	if b.author != nil { // its prompt is filled in with its own defaults, but its gate has no say
 		k, err := b.author.contract()

@@ -13,6 +13,7 @@ import (
 	goruntime "runtime"
 	"slices"
 
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/ledger"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
@@ -49,6 +50,9 @@ type Options struct {
 	MaxModelCalls int
 	// Budget bounds each call that may ask a model.
 	Budget Budget
+	// ReadDocument, if set, lets a document field be given as a file in base64. With ReadFile it may be a path.
+	ReadDocument document.Reader
+	ReadFile     func(path string) ([]byte, error)
 	// Follows is a runtime that this one replaces. They share one cap on model calls.
 	Follows *Runtime
 	// Record is told of every attempt, and must not block for long.

@@ -46,6 +46,8 @@ type call struct {
 
 	// documents are the files that the input's texts were read from.
 	documents []*document.Document
+	// readAFile is set if the input gave a file, which may have changed by the next call.
+	readAFile bool
 
 	trace    *trace
 	progress func(string)
@@ -127,10 +129,14 @@ func (c *call) admit(ctx context.Context, input []byte) (*Result, error) {
 	a := newAttempt(c.command.Name)
 	a.code = InvalidInput
 	parsed, err := parse(input, MaxInput)
+	added := 0
+	if err == nil {
+		parsed, added, err = c.readFiles(ctx, parsed)
+	}
 	if err != nil {
 		a.verdict.Feedback = "invalid input: " + err.Error()
 	} else {
-		c.task, a.verdict, err = c.rt.admit(ctx, c.command, parsed, len(input))
+		c.task, a.verdict, err = c.rt.admit(ctx, c.command, parsed, len(input)+added)
 		if err != nil {
 			return nil, err
 		}
@@ -175,7 +181,7 @@ func (c *call) solve(ctx context.Context, input []byte) (Result, error) {
 		}
 		earlier.note(last)
 	}
-	if last.verdict.OK && c.command.pure() {
+	if last.verdict.OK && c.command.pure() && !c.readAFile {
 		c.rt.cache.put(c.command, input, last)
 	}
 	earlier.addTo(&last)

@@ -43,6 +43,8 @@ type TracedRequest struct {
 	Prompt string         `json:"prompt"`
 	Schema *schema.Schema `json:"schema"`
 	registry.Sampling
+	// Images counts the pages that were offered as pictures.
+	Images  int      `json:"images,omitempty"`
 	Reply   string   `json:"reply,omitempty"`
 	Error   string   `json:"error,omitempty"`
 	Ms      float64  `json:"ms"`
@@ -68,7 +70,7 @@ func (c *call) traceRequest(request model.Request, reply model.Reply, err error,
 		return
 	}
 	traced := TracedRequest{
-		Judge: c.judge, Model: cmp.Or(reply.Model, request.Model),
+		Judge: c.judge, Model: cmp.Or(reply.Model, request.Model), Images: len(request.Images),
 		System: request.System, Prompt: request.Prompt, Schema: request.Schema, Sampling: request.Sampling,
 		Reply: string(reply.Answer), Ms: millisecondsSince(started), Tokens: reply.Tokens, CostUSD: reply.CostUSD,
 	}

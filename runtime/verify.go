@@ -87,6 +87,7 @@ func (c *call) verify(ctx context.Context, a *attempt, t *task, from *registry.B
 	a.unchecked = joined(c.unchecked(t, from), a.omitted.fields)
 	if c.task.evidence != nil {
 		c.task.explainFields(verified)
+		c.placeSpans(c.task.evidence.Spans)
 	}
 	a.output = data
 	if !value.Equal(verified, answer) {

@@ -93,7 +93,7 @@ func (f *runFlags) run(cmd *cobra.Command, w *workspace.Workspace, args []string
 	if err := f.checkUsage(c, args); err != nil {
 		return err
 	}
-	fields, err := input.ParseSet(ctx, f.sets, c.Input)
+	fields, err := input.ParseSet(ctx, f.sets, c.Input, w.Documents.Read)
 	if err != nil {
 		return err
 	}
@@ -104,18 +104,21 @@ func (f *runFlags) run(cmd *cobra.Command, w *workspace.Workspace, args []string
 	if err != nil {
 		return err
 	}
+	documents := runtime.WithDocuments(fields.Documents...)
 	if f.dryRun {
-		return printFirstRequest(ctx, w, rt, c.Name, fields.Apply(in))
+		return printFirstRequest(ctx, w, rt, c.Name, fields.Apply(in), documents)
 	}
 	var status console.Status
-	options := append(f.detail.options(), runtime.Progress(status.Set))
+	options := append(f.detail.options(), runtime.Progress(status.Set), documents)
 	result, err := w.Door(rt, w.Host(rt, true)).Run(ctx, c.Name, fields.Apply(in), options...)
 	status.End()
 	return printResult(result, err)
 }
 
-func printFirstRequest(ctx context.Context, w *workspace.Workspace, rt *runtime.Runtime, name string, in []byte) error {
-	request, err := rt.FirstRequest(ctx, name, in)
+func printFirstRequest(
+	ctx context.Context, w *workspace.Workspace, rt *runtime.Runtime, name string, in []byte, documents runtime.Option,
+) error {
+	request, err := rt.FirstRequest(ctx, name, in, documents)
 	if err != nil {
 		return err
 	}

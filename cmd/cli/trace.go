@@ -32,6 +32,9 @@ func traceText(trace []runtime.TracedAttempt) string {
 				writeBlock(&out, "    ", "system", r.System)
 				lastSystem = r.System
 			}
+			if r.Images > 0 {
+				writeBlock(&out, "    ", "images", console.Count(r.Images, "page"))
+			}
 			writeBlock(&out, "    ", "prompt", r.Prompt)
 			writeBlock(&out, "    ", "reply", r.Reply)
 			writeBlock(&out, "    ", "error", r.Error)
@@ -107,7 +110,11 @@ func requestText(out *strings.Builder, path string, v value.Value) {
 			requestText(out, value.Item(path, i), item)
 		}
 	default:
-		if text, isText := v.(string); isText && strings.Contains(text, "\n") {
+		text, _ := v.(string)
+		if strings.HasSuffix(path, ".source.data") || strings.HasSuffix(path, ".image_url.url") {
+			v = console.Shorten(text, 40)
+		}
+		if strings.Contains(text, "\n") {
 			writeBlock(out, "", path, text)
 			return
 		}

@@ -17,7 +17,7 @@ func TestTheBuiltInCommandsOnARealModelsReplies(t *testing.T) {
 	data, err := os.ReadFile(repository("testdata", "model", "calls.jsonl"))
 	expect.NoError(t, err)
 	s := newSandbox(t)
-	s.setenv("CONDUCTOR_REPLAY=" + repository("testdata", "model", "recordings"), "CONDUCTOR_CHECKER=off")
+	s.setenv("CONDUCTOR_REPLAY="+repository("testdata", "model", "recordings"), "CONDUCTOR_CHECKER=off")
 	covered := map[string]bool{}
 	for line := range bytes.Lines(data) {
 		var c struct {

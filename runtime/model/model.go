@@ -40,8 +40,10 @@ type Request struct {
 	Otherwise string
 	System    string
 	Prompt    string
-	Schema    *schema.Schema
-	Timeout   time.Duration
+	// Images are JPEG files of pages whose text is in the prompt. A back end leaves them out if its model cannot see.
+	Images  [][]byte
+	Schema  *schema.Schema
+	Timeout time.Duration
 	// A back end sends those of these settings that its model takes.
 	registry.Sampling
 	// NeedsCost asks the back end to fail if it cannot tell what the request costs.

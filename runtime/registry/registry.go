@@ -85,6 +85,8 @@ type Model struct {
 	Prompt      string `json:"prompt"`
 	MaxAttempts int    `json:"maxAttempts"`
 	TimeoutMs   int64  `json:"timeoutMs"`
+	// Images shows the model the pages of the input's documents too.
+	Images bool `json:"images,omitempty"`
 	Sampling
 }
 

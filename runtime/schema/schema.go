@@ -30,6 +30,9 @@ type Schema struct {
 	validator   *validator
 	unusable    error
 
+	documentsOnce sync.Once
+	hasDocuments  bool
+
 	resolved sync.Map // from a reference to its *Schema
 }
 

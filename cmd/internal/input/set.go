@@ -8,48 +8,56 @@ import (
 	"unicode/utf8"
 
 	"github.com/conductor/conductor/cmd/internal/exit"
-	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 // Fields are the parts of an input that --set gave.
-type Fields struct{ object *value.Object }
+type Fields struct {
+	object *value.Object
+	// Documents are the files that its texts were read from.
+	Documents []*document.Document
+}
 
 // ParseSet reads the values of --set, each field=value or field=@file, as the types that the input's schema has.
-func ParseSet(ctx context.Context, sets []string, s *schema.Schema) (Fields, error) {
-	object := &value.Object{}
+func ParseSet(ctx context.Context, sets []string, s *schema.Schema, read document.Reader) (Fields, error) {
+	f := Fields{object: &value.Object{}}
 	for _, set := range sets {
 		path, given, found := strings.Cut(set, "=")
 		if !found || path == "" {
 			const advice = "write --set field=value, or --set field=@file"
 			return Fields{}, exit.Usagef("--set %s has no value; %s", value.Brief(set), advice)
 		}
-		text, err := readValue(ctx, path, given)
+		text, err := f.readValue(ctx, path, given, read)
 		if err != nil {
 			return Fields{}, err
 		}
-		if len(text) <= runtime.MaxInput && !utf8.ValidString(text) {
+		if !utf8.ValidString(text) {
 			return Fields{}, exit.Usagef("--set %s: the value is not UTF-8 text; save it as UTF-8", path)
 		}
-		if err := setField(object, s, path, text); err != nil {
+		if err := setField(f.object, s, path, text); err != nil {
 			return Fields{}, err
 		}
 	}
-	return Fields{object}, nil
+	return f, nil
 }
 
 // readValue reads the file that a value names with @. A text that starts with @ is written with @@.
-func readValue(ctx context.Context, path, given string) (string, error) {
+func (f *Fields) readValue(ctx context.Context, path, given string, read document.Reader) (string, error) {
 	file, marked := strings.CutPrefix(given, "@")
 	if !marked || strings.HasPrefix(file, "@") {
 		return file, nil
 	}
-	data, err := Argument(ctx, given, runtime.MaxInput)
+	d, err := Document(ctx, read, file)
+	if ctx.Err() != nil {
+		return "", exit.ErrSilent
+	}
 	if err != nil {
 		return "", exit.Usagef("--set %s: %w%s", path, err, hintIfNoFile(file))
 	}
-	return string(data), nil
+	f.Documents = append(f.Documents, d)
+	return d.Text, nil
 }
 
 // hintIfNoFile is for a value such as @kai, which may not have been meant as a file.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/cmd/internal/input"
+	"github.com/conductor/conductor/runtime/document/formats"
 	"github.com/conductor/conductor/runtime/schema"
 )
 
@@ -26,7 +27,7 @@ func parseSet(t *testing.T, sets ...string) (input.Fields, error) {
 	if err := s.UnmarshalJSON([]byte(inputSchema)); err != nil {
 		t.Fatal(err)
 	}
-	return input.ParseSet(t.Context(), sets, &s)
+	return input.ParseSet(t.Context(), sets, &s, new(formats.Reader).Read)
 }
 
 func write(t *testing.T, text string) string {

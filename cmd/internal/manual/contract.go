@@ -111,12 +111,15 @@ func describeBody(b registry.Body) string {
 	case b.Tool != "":
 		return "the tool " + b.Tool
 	case b.Model != nil:
-		return fmt.Sprintf("the model %s (attempts: %d%s)", b.Model.Name, b.Model.MaxAttempts, settings(b.Model.Sampling))
+		return fmt.Sprintf("the model %s (attempts: %d%s)", b.Model.Name, b.Model.MaxAttempts, settings(b.Model))
 	}
 	return "an expression"
 }
 
-func settings(s registry.Sampling) (text string) {
+func settings(s *registry.Model) (text string) {
+	if s.Images {
+		text += ", with images"
+	}
 	if s.Temperature != nil {
 		text += fmt.Sprint(", temperature: ", *s.Temperature)
 	}

@@ -30,6 +30,8 @@ type question struct {
 	System []string       `json:"system"`
 	Prompt []string       `json:"prompt"`
 	Schema *schema.Schema `json:"schema"`
+	// Images has a digest of each.
+	Images []string `json:"images,omitempty"`
 }
 
 // reply has an answer, or why the model gave none.
@@ -53,6 +55,9 @@ func join(lines []string) string { return strings.Join(lines, "\n") }
 
 func newExchange(r model.Request, occasion string) exchange {
 	q := question{Model: r.Model, Sampling: r.Sampling, System: split(r.System), Prompt: split(r.Prompt), Schema: r.Schema}
+	for _, image := range r.Images {
+		q.Images = append(q.Images, fmt.Sprintf("%.12x", sha256.Sum256(image)))
+	}
 	return exchange{Format: format, Request: q, Occasion: occasion}
 }
 

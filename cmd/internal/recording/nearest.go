@@ -15,7 +15,7 @@ import (
 // mostCompared keeps a miss quick in the folder of a large batch.
 const mostCompared = 2000
 
-var partNames = [...]string{"model", "sampling", "system prompt", "prompt", "schema", "occasion"}
+var partNames = [...]string{"model", "sampling", "system prompt", "prompt", "schema", "list of images", "occasion"}
 
 // parts has an exchange's text for each of partNames.
 type parts [len(partNames)]string
@@ -23,7 +23,9 @@ type parts [len(partNames)]string
 func partsOf(e exchange) parts {
 	q := e.Request
 	sampling, _ := json.Marshal(q.Sampling) // plain numbers and text
-	return parts{q.Model, string(sampling), join(q.System), join(q.Prompt), string(q.Schema.Doc().JSON()), e.Occasion}
+	return parts{
+		q.Model, string(sampling), join(q.System), join(q.Prompt), string(q.Schema.Doc().JSON()), join(q.Images), e.Occasion,
+	}
 }
 
 type entry struct {

@@ -82,6 +82,10 @@ func (w *Workspace) RuntimeOptions(ctx context.Context) (runtime.Options, error)
 	}
 	o.Functions = w.Functions
 	o.Follows = w.latest
+	o.ReadDocument = w.Documents.Read
+	if w.shared != nil {
+		o.ReadFile = w.readShared
+	}
 	if w.Recordings == nil || !w.Recordings.Replay { // the ledger is about real use
 		o.Record = w.Ledger.Record
 		o.KeepTrace = w.traceKeeper()

@@ -7,6 +7,7 @@
 //	definitions.go  stacks the built-in and the user's definitions into a runtime
 //	door.go         opens the door that commands are called through, and gives them tools and approvals
 //	providers.go    starts the config's providers for a subcommand's own use
+//	root.go         reads the files of the folder that --root shares
 //	lock.go         reads and updates the lock file
 //	validate.go     checks a gateway's config
 package workspace
@@ -53,6 +54,9 @@ type Workspace struct {
 	// config is the one that was loaded last, and latest the runtime that was.
 	config atomic.Pointer[config.Config]
 	latest *runtime.Runtime
+
+	// shared is the folder of --root, or nil.
+	shared *os.Root
 
 	// gateway holds the providers, once a subcommand has needed them. It serves no one.
 	gateway  *gateway.Gateway

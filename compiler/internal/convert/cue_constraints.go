@@ -9,7 +9,9 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 
+	"github.com/conductor/conductor/compiler/internal/load"
 	"github.com/conductor/conductor/runtime/registry"
+	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -100,6 +102,8 @@ func (w *walker) bound(v cue.Value, op cue.Op, parts []cue.Value) *value.Object 
 		return &value.Object{}
 	case boundKeywords[op] != "" && value.TypeName(limit) == "number":
 		return value.NewObject("type", "number", boundKeywords[op], limit)
+	case op == cue.RegexMatchOp && pattern == load.DocumentPattern:
+		return value.NewObject("type", "string", "format", schema.DocumentFormat)
 	case op == cue.RegexMatchOp && isText:
 		w.checkPattern(pattern, w.pos(parts[0]))
 		return value.NewObject("type", "string", "pattern", pattern)

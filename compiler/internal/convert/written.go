@@ -34,7 +34,7 @@ var (
 	typeNames = strings.Fields("string number integer boolean array object null")
 	formats   = []string{
 		"date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6",
-		"uri", "uri-reference", "uuid", "regex", "json-pointer",
+		"uri", "uri-reference", "uuid", "regex", "json-pointer", schema.DocumentFormat,
 	}
 )
 

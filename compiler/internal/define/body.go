@@ -68,6 +68,12 @@ func (r *reader) model(n *load.Node) *registry.Model {
 		TimeoutMs:   registry.DefaultTimeoutMs,
 		Sampling:    r.sampling(n),
 	}
+	if given := n.Get("images"); given != nil {
+		var isFlag bool
+		if m.Images, isFlag = given.Value.(bool); !isFlag {
+			r.wrong(given, "images", "true or false")
+		}
+	}
 	if given := n.Get("maxAttempts"); given != nil {
 		m.MaxAttempts, _ = value.Int(given.Value)
 		if m.MaxAttempts < 1 || m.MaxAttempts > maxAttempts {

@@ -101,6 +101,7 @@ func (p *Package) resolve(files []*ast.File, quiet bool) {
 		}
 	}
 	for _, file := range files {
+		replaceDocumentType(file, declared[documentType])
 		unknown := map[ast.Node]bool{}
 		for _, ident := range file.Unresolved {
 			if declared[ident.Name] || IsPredeclared(ident.Name) || strings.HasPrefix(ident.Name, "__") {
@@ -125,7 +126,7 @@ func hintForName(name string, declared map[string]bool) string {
 	if name == "output" || name == "input" {
 		return "; an expression is a string, so put it in quotes"
 	}
-	return registry.Suggest(name, slices.Concat(slices.Sorted(maps.Keys(declared)), typeNames))
+	return registry.Suggest(name, slices.Concat(slices.Sorted(maps.Keys(declared)), typeNames, []string{documentType}))
 }
 
 func replaceWithErrors(file *ast.File, unknown map[ast.Node]bool) {

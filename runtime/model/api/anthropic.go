@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/model/internal/parts"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -42,7 +43,7 @@ func (messages) constraint(s *schema.Schema) *value.Object {
 
 func (m messages) request(q question) *value.Object {
 	body := value.NewObject("model", q.model, "max_tokens", m.maxTokens, "system", q.system,
-		"messages", []value.Value{value.NewObject("role", "user", "content", q.prompt)})
+		"messages", []value.Value{value.NewObject("role", "user", "content", q.content(parts.Anthropic))})
 	sampling := q.sampling() // the service has no seed
 	setTemperature(body, sampling)
 	output := &value.Object{}

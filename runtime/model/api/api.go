@@ -18,6 +18,7 @@ import (
 	"sync/atomic"
 
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/model/internal/parts"
 	"github.com/conductor/conductor/runtime/model/internal/unwrap"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/schema"
@@ -55,6 +56,7 @@ type dialect interface {
 // question is a request as one service is asked it.
 type question struct {
 	model, system, prompt string
+	images                [][]byte
 	constraint            *value.Object
 	wanted                registry.Sampling
 	variant
@@ -66,6 +68,25 @@ type variant struct {
 	// otherLimitKey gives the output limit under the other of its two names.
 	otherLimitKey bool
 	unsent        unsent
+	withoutImages bool
+}
+
+// content returns the user's message: the prompt alone, or after the images, each as a part that the dialect makes.
+func (q question) content(part func(jpeg []byte) *value.Object) value.Value {
+	if len(q.images) == 0 || q.withoutImages {
+		return q.prompt
+	}
+	return parts.WithImages(q.prompt, q.images, part)
+}
+
+// dropRefusedImages reports whether the server seems to have refused the images, which the prompt can do without.
+func (q *question) dropRefusedImages(refusal *statusError) bool {
+	if len(q.images) == 0 || q.withoutImages || refusal.busy() {
+		return false
+	}
+	tooLarge := refusal.status == http.StatusRequestEntityTooLarge
+	q.withoutImages = tooLarge || refusal.mentions("image", "multimodal", "vision")
+	return q.withoutImages
 }
 
 // format is how firmly the server is asked to keep to the schema.
@@ -166,6 +187,7 @@ func (b *backend) question(name string, request model.Request) question {
 		model:      name,
 		system:     request.System + lead + string(request.Schema.Doc().JSON()),
 		prompt:     request.Prompt,
+		images:     request.Images,
 		constraint: b.dialect.constraint(request.Schema),
 		wanted:     request.Sampling,
 	}
@@ -178,7 +200,8 @@ func (b *backend) Preview(request model.Request) []byte {
 
 // ask sends a question, in a plainer variant each time that the server refuses the one before.
 func (b *backend) ask(ctx context.Context, q question) (answer, error) {
-	key := sha256.Sum256(slices.Concat(value.Marshal(q.constraint), value.Encode(q.wanted), []byte(q.model)))
+	settings := slices.Concat(value.Marshal(q.constraint), value.Encode(q.wanted))
+	key := sha256.Sum256(fmt.Append(settings, len(q.images), " ", q.model))
 	if known, found := b.variants.Load(key); found {
 		q.variant = known.(variant)
 	}
@@ -187,7 +210,8 @@ func (b *backend) ask(ctx context.Context, q question) (answer, error) {
 		a, err := b.post(ctx, b.dialect.request(q))
 		var refusal *statusError
 		if errors.As(err, &refusal) {
-			if changed := q.dropRefusedSetting(refusal) || b.dialect.relax(&q, refusal); changed {
+			changed := q.dropRefusedImages(refusal) || q.dropRefusedSetting(refusal) || b.dialect.relax(&q, refusal)
+			if changed {
 				continue
 			}
 		}

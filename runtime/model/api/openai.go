@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/model/internal/parts"
 	"github.com/conductor/conductor/runtime/schema"
 	"github.com/conductor/conductor/runtime/value"
 )
@@ -54,7 +55,7 @@ func (c completions) limitKey(q question) string {
 func (c completions) request(q question) *value.Object {
 	body := value.NewObject("model", q.model, "messages", []value.Value{
 		value.NewObject("role", "system", "content", q.system),
-		value.NewObject("role", "user", "content", q.prompt),
+		value.NewObject("role", "user", "content", q.content(parts.OpenAI)),
 	})
 	if c.limit > 0 {
 		body.Set(c.limitKey(q), c.limit)

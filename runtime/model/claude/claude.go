@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/conductor/conductor/runtime/model"
+	"github.com/conductor/conductor/runtime/model/internal/parts"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -60,7 +61,7 @@ func (b Backend) Complete(ctx context.Context, request model.Request) (model.Rep
 		message := fmt.Sprintf("the reply is larger than the limit of %d MiB; be briefer", maxOutput>>20)
 		return model.Reply{}, &model.Error{Fault: model.BadAnswer, Message: message}
 	}
-	return s.readEnvelope(prompt, stdout, stderr, err)
+	return s.readEnvelope(request.Prompt, stdout, stderr, err)
 }
 
 // invocation returns the arguments that depend on a request, and the standard input.
@@ -75,6 +76,11 @@ func (b Backend) invocation(request model.Request) (args []string, prompt string
 	args = []string{
 		"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
 		"--model", b.modelName(request.Model), "--json-schema", schemaText,
+	}
+	if len(request.Images) > 0 {
+		args = append(args, "--input-format", "stream-json")
+		message := value.NewObject("role", "user", "content", parts.WithImages(prompt, request.Images, parts.Anthropic))
+		prompt = string(value.NewObject("type", "user", "message", message).JSON()) + "\n"
 	}
 	if request.Effort != "" { // the program takes no temperature and no seed
 		args = append(args, "--effort", request.Effort)

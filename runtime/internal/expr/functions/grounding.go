@@ -30,12 +30,19 @@ type Span struct {
 	Places []document.Place `json:"places,omitempty"`
 	// Value is what was looked for.
 	Value value.Value `json:"-"`
+	// Within is the text that has it, and At its bytes there.
+	Within string    `json:"-"`
+	At     text.Span `json:"-"`
 }
 
 // span describes a place in the source, which an expression spells as name. The caller says what was found there.
 func (s *source) span(name string, at text.Span) Span {
 	path, start, end := s.locate(at)
-	return Span{Source: name + path, Start: start, End: end, Line: s.lineOf(at), Text: at.Of(s.written)}
+	in := s.leafAt(at)
+	return Span{
+		Source: name + path, Start: start, End: end, Line: s.lineOf(at), Text: at.Of(s.written),
+		Within: s.written[in.start:in.end], At: text.Span{Start: at.Start - in.start, End: at.End - in.start},
+	}
 }
 
 // sought is a string or a number within a function's first argument.

@@ -11,7 +11,8 @@ type Quoted map[string]*source
 // Span returns the span of a place in the text that has the given name.
 func (q Quoted) Span(name, whole string, at text.Span) Span {
 	if q[name] == nil {
-		q[name] = &source{Source: ground.New(whole), written: whole, leaves: []leaf{{}}, marks: []position{{}}}
+		leaves := []leaf{{end: len(whole)}}
+		q[name] = &source{Source: ground.New(whole), written: whole, leaves: leaves, marks: []position{{}}}
 	}
 	return q[name].span(name, at)
 }

@@ -26,10 +26,10 @@ type source struct {
 // position is the number of code points and of line ends before a byte.
 type position struct{ codePoints, lines int }
 
-// leaf is a string or a number within the value, and the byte of the text at which it starts.
+// leaf is a string or a number within the value, and its bytes in the text.
 type leaf struct {
-	path  string
-	start int
+	path       string
+	start, end int
 }
 
 const (
@@ -46,7 +46,7 @@ func newSource(c *Call, v value.Value, locale detect.Locale) (*source, error) {
 		if err != nil {
 			return false, err
 		}
-		s.leaves = append(s.leaves, leaf{path: path(), start: size})
+		s.leaves = append(s.leaves, leaf{path: path(), start: size, end: size + len(part)})
 		parts = append(parts, part)
 		size += len(part) + len(betweenLeaves)
 		return true, c.CheckRoom(size, 1)

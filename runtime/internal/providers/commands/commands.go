@@ -41,7 +41,7 @@ func Tools(rt *runtime.Runtime) []Tool {
 		t := Tool{Name: c.Name, ReadOnly: !rt.Action(c.Name).Effectful}
 		t.Pure = func(json.RawMessage) bool { return rt.Pure(c.Name) }
 		t.Definition = func() json.RawMessage {
-			return t.describe(c.Description, c.Input.Doc().JSON(), resultSchema(c), rt.Pure(c.Name))
+			return t.describe(c.Description, rt.InputSchema(c).Doc().JSON(), resultSchema(c), rt.Pure(c.Name))
 		}
 		t.Run = func(ctx context.Context, input json.RawMessage, options ...runtime.Option) (goal.Result, error) {
 			result, err := rt.Solve(ctx, c.Name, input, options...)
