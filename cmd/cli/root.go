@@ -15,6 +15,7 @@ var subcommands = []func(*workspace.Workspace) *cobra.Command{
 	showCommand,
 	runCommand,
 	verifyCommand,
+	readCommand,
 	routeCommand,
 	planCommand,
 	mcpCommand,

@@ -27,3 +27,22 @@ func TestOnlyALeadingMarkIsTrimmed(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestSavedTextIsReadInItsEncoding(t *testing.T) {
+	long := strings.Repeat("a", 5000)
+	for file, want := range map[string]string{
+		"":                         "",
+		"é":                        "é",
+		"\uFEFFé":                  "é",
+		"\xff\xfe\xe9\x00":         "é",
+		"caf\xe9":                  "café",
+		long + "é":                 long + "é",
+		long + "\x80 5":            long + "€ 5",
+		strings.Repeat("日", 2000):  strings.Repeat("日", 2000),
+		"é<meta charset=koi8-r> é": "é<meta charset=koi8-r> é",
+	} {
+		if got, err := io.ReadAll(document.NewTextReader(strings.NewReader(file))); string(got) != want || err != nil {
+			t.Errorf("%.20q: got %.20q, %v", file, got, err)
+		}
+	}
+}

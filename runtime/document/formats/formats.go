@@ -1,10 +1,15 @@
 // Package formats reads a file of any format that Conductor knows. Start at Reader.Read. Each format has a folder
 // under internal, whose parser gets the file's bytes and nothing else.
+//
+//	detect.go  tells a file's format, and words the refusal of the others
+//	plain.go   reads plain text
 package formats
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/conductor/conductor/runtime/document"
 )
@@ -16,9 +21,78 @@ type Reader struct {
 }
 
 // Read is a document.Reader.
-func (r *Reader) Read(_ context.Context, name string, data []byte) (*document.Document, error) {
+func (r *Reader) Read(ctx context.Context, name string, data []byte) (*document.Document, error) {
 	if len(data) > document.MaxFile {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB; split it", document.MaxFile>>20)
 	}
-	return &document.Document{Name: name, Text: string(document.Decode(data)), Pages: []document.Page{{}}}, nil
+	f, err := detect(name, data)
+	if err != nil {
+		return nil, err
+	}
+	d, err := guarded(ctx, f, func(ctx context.Context) (*document.Document, error) {
+		return r.parse(ctx, f, name, data)
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.Name = name
+	return d, nil
+}
+
+func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) (*document.Document, error) {
+	switch f {
+	case formatPDF:
+		return nil, errors.New("PDFs are not read yet")
+
+	case formatImage:
+		return nil, errors.New("images are not read yet")
+
+	case formatXLSX:
+		return nil, errors.New("XLSX files are not read yet")
+
+	case formatCSV:
+		return readPlain(data)
+
+	default:
+		return readPlain(data)
+	}
+}
+
+// timeLimit is long for the formats that may hold scans, of which each page takes seconds.
+func timeLimit(f format) time.Duration {
+	switch f {
+	case formatPDF, formatImage, formatDOCX, formatMail:
+		return 120 * time.Minute
+	}
+	return 2 * time.Minute
+}
+
+// guarded returns when the time is up even if the parser does not, and turns its panic into an error.
+func guarded(
+	ctx context.Context, f format, parse func(context.Context) (*document.Document, error),
+) (*document.Document, error) {
+	late := fmt.Errorf("reading it took longer than the limit of %.0f min; split it", timeLimit(f).Minutes())
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit(f), late)
+	defer cancel()
+
+	var d *document.Document
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("the reader of %s files failed on it (%v); it may be damaged, so save it again", f, cause)
+			}
+			done <- err
+		}()
+		d, err = parse(ctx)
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return d, err
+		}
+	case <-ctx.Done():
+	}
+	return nil, context.Cause(ctx)
 }
