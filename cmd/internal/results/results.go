@@ -1,9 +1,23 @@
 // Package results writes a batch's results to the files that --out names. Start at Create, in this file.
+//
+// Each row goes to a spool, spool.go, and the file is written from that when all rows are known. For the formats that
+// are tables, columns.go lays the columns out and table.go sorts a row into them; csv.go, jsonl.go and xlsx.go write
+// them. values.go pairs each value with its evidence, and review.go makes the review page.
 package results
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
 
+	"github.com/conductor/conductor/cmd/internal/exit"
+	"github.com/conductor/conductor/cmd/internal/files"
 	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/registry"
@@ -41,4 +55,93 @@ type File interface {
 	Commit(ctx context.Context) error
 	// Discard removes what was written. It does nothing after Commit.
 	Discard()
+}
+
+// format is a kind of file.
+type format interface {
+	add(ctx context.Context, row Row, to *spool) error
+	write(ctx context.Context, from *spool, w io.Writer) error
+}
+
+type file struct {
+	path     string
+	format   format
+	spool    *spool
+	evidence bool
+}
+
+// Create starts a file in the format that its extension names. It finds now what would keep it from being written.
+func Create(path string, b Batch) (File, error) {
+	f := &file{path: path, evidence: true}
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv":
+		f.format = csvFile{newTable(b, listsApart)}
+	case ".jsonl":
+		f.format = jsonlFile{newTable(b, listsInPlace)}
+	default:
+		return nil, exit.Usagef("cannot tell the format of %s; end its name in .csv, .xlsx, .jsonl or .html", path)
+	}
+	err := replaceable(path, b.Source)
+	if err == nil {
+		f.spool, err = newSpool(filepath.Dir(files.Resolve(path)))
+	}
+	if err != nil {
+		return nil, exit.Usagef("%w; give --out another path", f.fault(err))
+	}
+	return f, nil
+}
+
+// replaceable refuses a path at which something stands that must stay.
+func replaceable(path, source string) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	batch, _ := os.Stat(source)
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return errors.New("it is a folder")
+	case os.SameFile(info, batch):
+		return errors.New("it is the batch itself")
+	case !info.Mode().IsRegular():
+		return nil
+	}
+	// This fails for a read-only file, and on Windows for one that is open in Excel.
+	old, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return old.Close()
+}
+
+func (f *file) NeedsEvidence() bool { return f.evidence }
+
+func (f *file) Add(ctx context.Context, row Row) error {
+	if err := f.format.add(ctx, row, f.spool); err != nil {
+		return f.fault(err)
+	}
+	return nil
+}
+
+func (f *file) Commit(ctx context.Context) error {
+	defer f.Discard()
+	return files.ReplaceWith(f.path, func(w io.Writer) error {
+		buffered := bufio.NewWriterSize(w, 64<<10)
+		if err := f.format.write(ctx, f.spool, buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
+}
+
+func (f *file) Discard() { f.spool.close() }
+
+// fault names the user's file, and not the temporary one.
+func (f *file) fault(err error) error {
+	if inner, is := errors.AsType[*fs.PathError](err); is {
+		err = inner.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", f.path, err)
 }

@@ -1,0 +1,45 @@
+package results
+
+import (
+	"bufio"
+	"io"
+	"os"
+)
+
+// spool keeps bytes on disk until the last row is known. Only its owner can read it, and it has no name where the
+// system allows that, so that a kill leaves nothing behind.
+type spool struct {
+	file  *os.File
+	out   *bufio.Writer
+	size  int64
+	named bool
+}
+
+// newSpool takes the folder of the results, since that for temporary files is often in memory.
+func newSpool(dir string) (*spool, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(dir, ".conductor-")
+	if err != nil {
+		return nil, err
+	}
+	return &spool{file: file, out: bufio.NewWriterSize(file, 64<<10), named: os.Remove(file.Name()) != nil}, nil
+}
+
+func (s *spool) Write(p []byte) (int, error) {
+	n, err := s.out.Write(p)
+	s.size += int64(n)
+	return n, err
+}
+
+// section reads what was written between two sizes.
+func (s *spool) section(start, end int64) (io.Reader, error) {
+	return io.NewSectionReader(s.file, start, end-start), s.out.Flush()
+}
+
+func (s *spool) close() {
+	if s.file.Close() == nil && s.named {
+		_ = os.Remove(s.file.Name())
+	}
+}
