@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/document/table"
 )
 
 // Reader reads documents. It is safe for concurrent use, and costs nothing until it is used.
@@ -48,10 +49,14 @@ func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) 
 		return nil, errors.New("images are not read yet")
 
 	case formatXLSX:
-		return nil, errors.New("XLSX files are not read yet")
+		return table.XLSXDocument(ctx, data)
 
 	case formatCSV:
-		return readPlain(data)
+		d, err := readPlain(data)
+		if err == nil {
+			table.PlaceCells(d)
+		}
+		return d, err
 
 	default:
 		return readPlain(data)

@@ -12,15 +12,18 @@ import (
 // widestGap bounds the tabs that stand for a run of empty cells.
 const widestGap = 64
 
-// CSVDocument returns a text as it is, with the place of each cell. Past a fault in its quoting, it has only lines.
-func CSVDocument(text string) *document.Document {
-	var page document.Page
-	for row := range CSV(func() io.Reader { return strings.NewReader(text) }, nil).Rows {
+// PlaceCells adds the place of each cell to a CSV file that was read as plain text. Past a fault in its quoting, the
+// text has only lines.
+func PlaceCells(d *document.Document) {
+	page := 0
+	for row := range CSV(func() io.Reader { return strings.NewReader(d.Text) }, nil).Rows {
 		for _, c := range row.Cells {
-			page.Words = append(page.Words, document.Word{Start: c.start, End: c.end, Cell: row.Address(c)})
+			for page+1 < len(d.Pages) && d.Pages[page+1].Start <= c.start {
+				page++
+			}
+			d.Pages[page].Words = append(d.Pages[page].Words, document.Word{Start: c.start, End: c.end, Cell: row.Address(c)})
 		}
 	}
-	return &document.Document{Text: text, Pages: []document.Page{page}}
 }
 
 // XLSXDocument gives each sheet a page and each row a line, with tabs between the cells. If there are several sheets,
