@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/conductor/conductor/cmd/internal/batch"
+	"github.com/conductor/conductor/cmd/internal/batch/source"
 	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/cmd/internal/input"
@@ -27,8 +29,8 @@ func runCommand(w *workspace.Workspace) *cobra.Command {
 		Long:  "Run a command and print its result. JSON is literal, @file, or - for standard input.",
 		Example: `  conductor run slugify '{"text": "Crème brûlée"}'
   conductor run summarize --set text=@report.txt --set max_sentences=3
-  conductor run translate --batch lines.jsonl --set target_language=French > results.jsonl`,
-		Args:              arguments(1, 2),
+  conductor run translate --batch texts.csv --set target_language=French --out french.xlsx`,
+		Args:              f.arguments,
 		ValidArgsFunction: completeName(w),
 		RunE:              func(cmd *cobra.Command, args []string) error { return f.run(cmd, w, args) },
 	}
@@ -41,7 +43,7 @@ type runFlags struct {
 	model  string
 	dryRun bool
 	sets   []string
-	batch  string
+	batch  batchFlags
 	resume bool
 }
 
@@ -51,8 +53,8 @@ func (f *runFlags) declare(cmd *cobra.Command) {
 	flags.StringVar(&f.model, "model", "", "ask the model `NAME` in place of the ones that the definitions name")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the first request to a model, and send nothing")
 	flags.StringArrayVar(&f.sets, "set", nil, "set an input `field=value`, or field=@file (repeatable)")
-	flags.StringVar(&f.batch, "batch", "", "run each line of a JSON Lines `FILE`, or of - for standard input")
-	flags.BoolVar(&f.resume, "resume", false, "with --batch, reuse the results of the lines that an earlier run finished")
+	f.batch.declare(cmd, "run each row of a CSV, XLSX or JSON file at `PATH`, or each document of a folder or a glob")
+	flags.BoolVar(&f.resume, "resume", false, "with --batch, reuse the results of the rows that an earlier run finished")
 }
 
 // detailFlags add to a result.
@@ -87,7 +89,7 @@ func (f *runFlags) run(cmd *cobra.Command, w *workspace.Workspace, args []string
 	if err != nil {
 		return err
 	}
-	if err := arguments(1, 2)(cmd, args); err != nil {
+	if err := f.arguments(cmd, args); err != nil {
 		return err
 	}
 	if err := f.checkUsage(c, args); err != nil {
@@ -97,8 +99,8 @@ func (f *runFlags) run(cmd *cobra.Command, w *workspace.Workspace, args []string
 	if err != nil {
 		return err
 	}
-	if f.batch != "" {
-		return f.runBatch(ctx, w, rt, c.Name, fields)
+	if f.batch.path != "" || f.batch.outs != nil {
+		return f.runBatch(ctx, w, rt, c, fields, args[1:])
 	}
 	in, err := input.JSON(ctx, firstOr(args[1:], "{}"))
 	if err != nil {
@@ -135,51 +137,62 @@ func printFirstRequest(
 	return printReadable(text.String())
 }
 
+// runBatch also runs the one input of a call with --out.
 func (f *runFlags) runBatch(
-	ctx context.Context, w *workspace.Workspace, rt *runtime.Runtime, name string, fields input.Fields,
+	ctx context.Context, w *workspace.Workspace, rt *runtime.Runtime, c *registry.Command, fields input.Fields,
+	args []string,
 ) error {
-	fingerprint, err := w.Fingerprint(ctx, rt, name)
-	if err != nil {
-		return err
-	}
-	mayAsk := f.batch != "-" // or an answer would be taken from the lines
+	mayAsk := f.batch.path != "-" // or an answer would be taken from the rows
 	b := &batch.Batch{
-		Runtime:     rt,
-		Door:        w.Door(rt, w.Host(rt, mayAsk)),
-		Command:     name,
-		Options:     f.detail.options(),
-		Path:        f.batch,
-		Fields:      fields,
-		Resume:      f.resume,
-		JournalDir:  workspace.JournalDir(),
-		Fingerprint: fingerprint,
-		Out:         os.Stdout,
-		Log:         os.Stderr,
+		Runtime: rt, Door: w.Door(rt, w.Host(rt, mayAsk)), Options: f.detail.options(), Read: w.Documents.Read,
+		Fields: fields, Resume: f.resume, JournalDir: workspace.JournalDir(),
 	}
-	return b.Run(ctx)
+	if f.batch.path == "" {
+		in, err := input.JSON(ctx, firstOr(args, "{}"))
+		if err != nil {
+			return err
+		}
+		b.Source = source.Single(in)
+	} else {
+		var err error
+		if b.Fingerprint, err = w.Fingerprint(ctx, rt, c.Name); err != nil {
+			return err
+		}
+	}
+	return f.batch.run(ctx, b, c, args)
+}
+
+// arguments takes any number after --batch, which a shell may have made of a glob.
+func (f *runFlags) arguments(cmd *cobra.Command, args []string) error {
+	if f.batch.path != "" {
+		return arguments(1, math.MaxInt)(cmd, args)
+	}
+	return arguments(1, 2)(cmd, args)
 }
 
 func (f *runFlags) checkUsage(c *registry.Command, args []string) error {
 	stdinReaders := 0
-	for _, arg := range slices.Concat(args[1:], f.sets, []string{f.batch}) {
+	for _, arg := range slices.Concat(args[1:], f.sets, []string{f.batch.path}) {
 		if arg == "-" || arg == "@-" || strings.HasSuffix(arg, "=@-") {
 			stdinReaders++
 		}
 	}
-	hasInput := f.batch != "" || len(args) > 1 || len(f.sets) > 0
+	hasInput := f.batch.path != "" || len(args) > 1 || len(f.sets) > 0
 	switch {
 	case stdinReaders > 1:
 		return exit.Usagef("standard input can be read only once; pass the other value as @file")
-	case f.batch != "" && len(args) > 1:
+	case f.batch.path != "" && !areFiles(args[1:]):
 		return exit.Usagef("--batch takes the inputs from its file; give what they share with --set")
-	case f.batch != "" && f.dryRun:
+	case f.batch.outs != nil && f.dryRun:
+		return exit.Usagef("--dry-run gives no result; leave out --out")
+	case f.batch.path != "" && f.dryRun:
 		return exit.Usagef("--dry-run shows one request; give it one input in place of --batch")
-	case f.batch == "" && f.resume:
+	case f.batch.path == "" && f.resume:
 		return exit.Usagef("--resume goes with --batch FILE")
 	case !hasInput && len(c.Input.Required()) > 0:
 		return exit.Usagef("%s needs its input, as in: %s", c.Name, manual.Invocation(c))
 	}
-	return nil
+	return f.batch.checkUsage()
 }
 
 // suggestSubcommand is for a name that is no command, and may be a misspelt subcommand.

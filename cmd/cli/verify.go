@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +14,7 @@ import (
 
 func verifyCommand(w *workspace.Workspace) *cobra.Command {
 	var detail detailFlags
-	var batchFile string
+	var rows batchFlags
 	cmd := &cobra.Command{
 		Use:   "verify NAME INPUT OUTPUT",
 		Short: "Check an answer that was made elsewhere",
@@ -27,12 +26,17 @@ func verifyCommand(w *workspace.Workspace) *cobra.Command {
 		ValidArgsFunction: completeName(w),
 	}
 	detail.declare(cmd)
-	cmd.Flags().StringVar(&batchFile, "batch", "",
-		"check each line of a JSON Lines `FILE` of {input, output}, or of - for standard input")
+	rows.declare(cmd, "check each {input, output} of a JSON file at `PATH`, or each row of a CSV or XLSX file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		if batchFile != "" {
-			return verifyBatch(ctx, w, args, batchFile, detail.options())
+		if err := rows.checkUsage(); err != nil {
+			return err
+		}
+		if rows.path != "" {
+			return verifyBatch(ctx, w, args, &rows, detail.options())
+		}
+		if rows.outs != nil {
+			return exit.Usagef("verify takes --out only with --batch FILE")
 		}
 		if err := arguments(3, 3)(cmd, args); err != nil {
 			return err
@@ -57,7 +61,7 @@ func verifyCommand(w *workspace.Workspace) *cobra.Command {
 	return cmd
 }
 
-func verifyBatch(ctx context.Context, w *workspace.Workspace, args []string, path string, o []runtime.Option) error {
+func verifyBatch(ctx context.Context, w *workspace.Workspace, args []string, f *batchFlags, o []runtime.Option) error {
 	if len(args) > 1 {
 		return exit.Usagef("--batch takes the inputs and the answers from its file; give the command's name alone")
 	}
@@ -65,9 +69,5 @@ func verifyBatch(ctx context.Context, w *workspace.Workspace, args []string, pat
 	if err != nil {
 		return err
 	}
-	b := &batch.Batch{
-		Runtime: rt, Door: w.Door(rt, nil), Command: c.Name, Options: o,
-		Path: path, Verify: true, Out: os.Stdout, Log: os.Stderr,
-	}
-	return b.Run(ctx)
+	return f.run(ctx, &batch.Batch{Runtime: rt, Door: w.Door(rt, nil), Options: o, Verify: true}, c, nil)
 }

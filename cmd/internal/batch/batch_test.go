@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/cmd/internal/batch"
+	"github.com/conductor/conductor/cmd/internal/batch/source"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/local"
@@ -68,12 +69,18 @@ func (f *fixture) run(lines, fingerprint string, resume bool) ([]string, error) 
 	if err := os.WriteFile(path, []byte(lines), 0o600); err != nil {
 		f.Fatal(err)
 	}
+	command, _ := rt.Command("repeat")
+	rows, err := source.Open(f.Context(), source.Options{Paths: []string{path}, Command: command})
+	if err != nil {
+		f.Fatal(err)
+	}
+	defer rows.Close()
 	var out strings.Builder
 	b := &batch.Batch{
 		Runtime:     rt,
 		Door:        local.Open(rt, local.Options{}),
 		Command:     "repeat",
-		Path:        path,
+		Source:      rows,
 		Resume:      resume,
 		JournalDir:  filepath.Join(f.dir, "batches"),
 		Fingerprint: fingerprint,
@@ -134,7 +141,7 @@ func TestALineThatFailsDoesNotStopTheOthers(t *testing.T) {
 	if err == nil || err.Error() != "1 of 2 lines failed" {
 		t.Errorf("the error is %v", err)
 	}
-	if log := f.log.String(); !strings.Contains(log, "in.jsonl:1: ") || !strings.Contains(log, "jq -c") {
+	if log := f.log.String(); !strings.Contains(log, "in.jsonl:1: ") || !strings.Contains(log, "got array") {
 		t.Errorf("the log is %q", log)
 	}
 }

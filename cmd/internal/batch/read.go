@@ -1,100 +1,109 @@
 package batch
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"errors"
-	"io"
+	"crypto/sha256"
+	"fmt"
 
+	"github.com/conductor/conductor/cmd/internal/batch/source"
 	"github.com/conductor/conductor/cmd/internal/input"
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/local"
 )
 
-// read starts a task for each line that is not blank, and sends the tasks in the order of their lines.
-func (b *Batch) read(ctx context.Context, lines *bufio.Reader, tasks chan<- *task) {
+// read starts a task for each row, and sends the tasks in the order of their rows.
+func (b *Batch) read(ctx context.Context, tasks chan<- *task) {
 	defer close(tasks)
-	send := func(t *task) {
+	for row, err := range b.Source.Rows {
+		t := &task{Row: row, documents: b.Fields.Documents, done: make(chan struct{}), err: err}
+		switch {
+		case err != nil:
+			close(t.done)
+		case row.Fault != nil:
+			b.refuse(t, row.Fault)
+		case row.File != "":
+			err = b.startFile(ctx, t)
+		default:
+			t.Input = b.Fields.Apply(row.Input)
+			err = b.start(ctx, t, b.journal.Key(t.Input))
+		}
+		if ctx.Err() != nil {
+			return
+		}
 		select {
 		case tasks <- t:
 		case <-ctx.Done():
 		}
-	}
-	unsent := 0 // the bytes since the last task
-	for number := 1; ctx.Err() == nil; number++ {
-		line, size, err := readLine(lines)
-		unsent += size
-		atEnd := errors.Is(err, io.EOF)
-		if err != nil && !atEnd {
-			send(failedTask(input.Unreadable(b.Path, err)))
-			return
-		}
-		if number == 1 { // in a wrong encoding every line would fail, and none would say why
-			if err := input.CheckText(b.Path, line); err != nil {
-				send(failedTask(err))
-				return
-			}
-		}
-		if len(bytes.TrimSpace(line)) > 0 {
-			t := &task{size: unsent, done: make(chan struct{}), result: lineResult{Line: number}}
-			if err := b.start(ctx, t, line); err != nil {
-				return
-			}
-			send(t)
-			unsent = 0
-		}
-		if atEnd {
+		if err != nil {
 			return
 		}
 	}
 }
 
-func failedTask(err error) *task {
-	t := &task{done: make(chan struct{}), err: err}
+// refuse ends a task whose row could not be read.
+func (b *Batch) refuse(t *task, fault error) {
+	t.Input = nil
+	t.result = b.invalid(fault)
 	close(t.done)
-	return t
 }
 
-// readLine keeps just enough of a line that is too long for the runtime to refuse it.
-func readLine(lines *bufio.Reader) (line []byte, size int, _ error) {
-	for {
-		part, err := lines.ReadSlice('\n')
-		size += len(part)
-		if len(line) <= runtime.MaxInput {
-			line = append(line, part...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			// Files that were joined have a byte-order mark in the middle.
-			return document.TrimMark(bytes.TrimRight(line, "\r\n")), size, err
-		}
-	}
+func (b *Batch) invalid(fault error) local.Result {
+	failure := runtime.Failure(b.Command, runtime.InvalidInput, "invalid input: "+fault.Error())
+	return local.Result{Result: failure, Command: b.Command}
 }
 
-// start waits until there is room for a line, and runs it in the background. It fails only if ctx ends.
-func (b *Batch) start(ctx context.Context, t *task, line []byte) error {
-	weight := b.weight(line)
+// start waits until there is room for a row, and runs it in the background. It fails only if ctx ends.
+func (b *Batch) start(ctx context.Context, t *task, key string) error {
+	weight := b.weight(t.Row)
 	if err := b.inFlight.Acquire(ctx, weight); err != nil {
 		return err
 	}
-	in := b.Fields.Apply(line)
-	key := b.journal.Key(in)
 	go func() {
 		defer b.inFlight.Release(weight)
 		defer close(t.done)
 		if b.Verify {
-			t.result.Result, t.err = b.verify(ctx, in)
+			t.err = b.verify(ctx, t)
 		} else {
-			t.err = b.resumeOrRun(ctx, in, key, &t.result)
+			t.err = b.resumeOrRun(ctx, t, key)
 		}
 	}()
 	return nil
 }
 
-// weight lets no more lines run than a model can take at once, or they would spend their time budgets in its queue.
-func (b *Batch) weight(line []byte) int64 {
+// weight lets no more rows run than a model can take at once, or they would spend their time budgets in its queue.
+func (b *Batch) weight(row source.Row) int64 {
+	size := min(len(row.Input), bytesInFlight)
 	if b.Runtime.Pure(b.Command) {
-		return int64(len(line))
+		return int64(size)
 	}
-	return int64(max(len(line), bytesInFlight/b.Runtime.MaxModelCalls()))
+	return int64(max(size, bytesInFlight/b.Runtime.MaxModelCalls()))
+}
+
+// startFile is start for a document, which is read in the background too. Its key stands for its bytes, since its
+// text may change with the programs that read it.
+func (b *Batch) startFile(ctx context.Context, t *task) error {
+	if err := b.reading.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	data, err := input.Bytes(t.File)
+	if err != nil {
+		b.reading.Release(1)
+		b.refuse(t, err)
+		return nil
+	}
+	digest := fmt.Sprintf("%x", sha256.Sum256(data))
+	key := b.journal.Key(b.Fields.Apply(b.Source.WithText(digest)))
+	go func() {
+		defer b.reading.Release(1)
+		d, err := b.readDocument(ctx, t.File, data, digest)
+		if err != nil {
+			b.refuse(t, fmt.Errorf("cannot read %s: %w", t.File, err))
+			return
+		}
+		t.Input = b.Fields.Apply(b.Source.WithText(d.Text))
+		t.documents = append([]*document.Document{d}, t.documents...)
+		_ = b.start(ctx, t, key) // once ctx has ended, no one waits for the task
+	}()
+	return nil
 }

@@ -6,18 +6,19 @@ import (
 	"fmt"
 
 	"github.com/conductor/conductor/runtime"
-	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/value"
 )
 
-// verify holds a line's answer to the command. Keys other than input and output are passed over.
-func (b *Batch) verify(ctx context.Context, line []byte) (local.Result, error) {
-	pair, err := readPair(line)
+// verify holds a row's answer to the command, and leaves the task with the input alone.
+func (b *Batch) verify(ctx context.Context, t *task) error {
+	pair, err := readPair(t.Input)
 	if err != nil {
-		failure := runtime.Failure(b.Command, runtime.InvalidInput, "invalid input: "+err.Error())
-		return local.Result{Result: failure, Command: b.Command}, nil //nolint:nilerr // the other lines go on
+		t.Input, t.result = nil, b.invalid(err)
+		return nil
 	}
-	return b.Door.Verify(ctx, b.Command, pair.Raw("input"), pair.Raw("output"), b.Options...)
+	t.Input = pair.Raw("input")
+	t.result, err = b.Door.Verify(ctx, b.Command, t.Input, pair.Raw("output"), b.Options...)
+	return err
 }
 
 func readPair(line []byte) (*value.Object, error) {

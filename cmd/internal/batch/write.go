@@ -6,25 +6,36 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/cmd/internal/results"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/local"
+	"github.com/conductor/conductor/runtime/value"
 )
+
+// printed is a line of standard output.
+type printed struct {
+	Line int `json:"line"`
+	local.Result
+	Resumed bool          `json:"resumed,omitempty"`
+	Columns *value.Object `json:"columns,omitempty"`
+}
 
 // printer prints results, and counts them.
 type printer struct {
-	out           *bufio.Writer
-	enc           *json.Encoder
-	bar           *console.Progress
-	lines, failed int
+	out          *bufio.Writer
+	enc          *json.Encoder
+	bar          *console.Progress
+	noun         string
+	rows, failed int
 }
 
-// write prints each task's result as soon as it and all before it are done.
+// write hands on each task's result as soon as it and all before it are done.
 func (b *Batch) write(ctx context.Context, tasks <-chan *task) error {
 	out := bufio.NewWriter(b.Out)
-	p := &printer{out: out, enc: console.Encoder(out), bar: console.NewProgress(sizeOf(b.Path))}
+	p := &printer{out: out, enc: console.Encoder(out), bar: console.NewProgress(b.Source.Size), noun: b.Source.Noun}
 	defer p.bar.Clear()
 	for {
 		t, open := await(ctx, tasks, out)
@@ -32,35 +43,74 @@ func (b *Batch) write(ctx context.Context, tasks <-chan *task) error {
 			await(ctx, t.done, out)
 		}
 		switch {
-		case ctx.Err() != nil && b.Verify:
-			return p.end(fmt.Errorf("stopped after %s", p.count()))
 		case ctx.Err() != nil:
-			return p.end(fmt.Errorf("stopped after %s; run it again with --resume to go on", p.count()))
-		case !open && p.failed > 0:
-			return p.end(fmt.Errorf("%d of %s failed", p.failed, p.count()))
-		case !open && p.lines == 0:
-			console.Warnf("%s has no lines", b.Path)
-			return nil
+			return p.end(b.stopped(p))
 		case !open:
-			return out.Flush()
+			return p.end(b.finish(ctx, p))
 		case t.err != nil:
 			return p.end(t.err)
 		}
-		p.lines++
+		p.rows++
 		if !t.result.OK {
 			p.failed++
 			p.bar.Clear()
-			_, _ = fmt.Fprintf(b.Log, "%s:%d: %s\n", b.Path, t.result.Line, reason(t.result, p.lines == 1))
+			_, _ = fmt.Fprintln(b.Log, b.failure(t))
 		}
-		if err := p.print(t.result); err != nil {
+		if err := b.deliver(ctx, t, p); err != nil {
 			return err
 		}
-		p.bar.Advance(t.size, fmt.Sprintf("%s, %d failed", p.count(), p.failed))
+		p.bar.Advance(t.Size, fmt.Sprintf("%s, %d failed", p.count(), p.failed))
 	}
 }
 
+func (b *Batch) deliver(ctx context.Context, t *task, p *printer) error {
+	if b.Files == nil {
+		return p.print(printed{Line: t.Line, Result: t.result, Resumed: t.resumed, Columns: t.Columns})
+	}
+	row := results.Row{Line: t.Line, Columns: t.Columns, Documents: t.documents, Result: t.result}
+	if json.Valid(t.Input) {
+		row.Input = t.Input
+	}
+	for _, file := range b.Files {
+		if err := file.Add(ctx, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Batch) stopped(p *printer) error {
+	text := "stopped after " + p.count()
+	if b.Files != nil {
+		text += ", and wrote no file"
+	}
+	if b.Fingerprint != "" {
+		text += "; run it again with --resume to go on"
+	}
+	return errors.New(text)
+}
+
+// finish commits the files. One that cannot be written does not cost the others.
+func (b *Batch) finish(ctx context.Context, p *printer) (err error) {
+	p.bar.Clear()
+	if p.rows == 0 {
+		console.Warnf("%s has no %ss", b.Source.Name, p.noun)
+	}
+	for _, file := range b.Files {
+		if fault := file.Commit(ctx); fault != nil {
+			err = errors.Join(err, fault)
+		} else {
+			_, _ = fmt.Fprintf(b.Log, "wrote %s to %s\n", console.Count(p.rows, "result"), file.Path)
+		}
+	}
+	if p.failed > 0 {
+		err = errors.Join(err, fmt.Errorf("%d of %s failed", p.failed, p.count()))
+	}
+	return err
+}
+
 // print keeps a result from landing on the bar's line.
-func (p *printer) print(r lineResult) error {
+func (p *printer) print(r printed) error {
 	if !p.bar.AmongOutput() {
 		return p.enc.Encode(r)
 	}
@@ -69,18 +119,10 @@ func (p *printer) print(r lineResult) error {
 	return errors.Join(err, p.out.Flush())
 }
 
-func (p *printer) count() string { return console.Count(p.lines, "line") }
+func (p *printer) count() string { return console.Count(p.rows, p.noun) }
 
 // end flushes what was printed before an error.
 func (p *printer) end(err error) error { return errors.Join(p.out.Flush(), err) }
-
-// sizeOf returns a file's size, or -1 if that is unknown.
-func sizeOf(path string) int64 {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		return info.Size()
-	}
-	return -1
-}
 
 // await receives from a channel, and first flushes the output if that means waiting.
 func await[T any](ctx context.Context, c <-chan T, out *bufio.Writer) (v T, open bool) {
@@ -97,19 +139,18 @@ func await[T any](ctx context.Context, c <-chan T, out *bufio.Writer) (v T, open
 	return v, open
 }
 
-// reason says why a line failed. It names only the rules that an answer broke, since their feedback may quote it.
-func reason(r lineResult, first bool) string {
-	text := r.Verdict.Feedback
-	if r.Code == runtime.Rejected {
-		text = fmt.Sprint("rejected by ", r.Verdict.Failed)
+// failure says where and why a row failed. It names only the rules that an answer broke, since their feedback may
+// quote it.
+func (b *Batch) failure(t *task) string {
+	place, text := fmt.Sprintf("%s:%d", b.Source.Name, t.Line), t.result.Verdict.Feedback
+	if t.File != "" {
+		place, text = t.File, strings.TrimPrefix(text, "invalid input: cannot read "+t.File+": ")
 	}
-	malformed := r.Code == runtime.InvalidInput && r.Verdict.Failed == nil
-	mayBeAList := strings.Contains(text, "not valid JSON") || strings.Contains(text, "input: got array")
-	switch {
-	case strings.Contains(text, "invalid UTF-8"):
+	if t.result.Code == runtime.Rejected {
+		text = fmt.Sprint("rejected by ", t.result.Verdict.Failed)
+	}
+	if strings.Contains(text, "invalid UTF-8") {
 		text += "; save the file as UTF-8"
-	case first && malformed && mayBeAList:
-		text += "; a batch has one JSON object on each line, which `jq -c '.[]'` makes of a list"
 	}
-	return console.OneLine(text)
+	return console.OneLine(place + ": " + text)
 }

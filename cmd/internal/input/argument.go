@@ -19,7 +19,7 @@ func Argument(ctx context.Context, arg string, limit int64) ([]byte, error) {
 	if !isFile && arg != "-" {
 		return []byte(arg), nil
 	}
-	return interruptible(ctx, func() ([]byte, error) { return ReadText(path, limit) })
+	return Interruptible(ctx, func() ([]byte, error) { return ReadText(path, limit) })
 }
 
 // JSON is Argument for a command's input. One that is too large is left for the runtime to refuse.
@@ -39,13 +39,13 @@ func JSON(ctx context.Context, arg string) ([]byte, error) {
 // Confirm asks for an approval at the terminal. Anything but a yes is a no.
 func Confirm(ctx context.Context, question string) (bool, error) {
 	fmt.Fprintf(os.Stderr, "%s\n\nApprove? [y/N] ", question)
-	line, err := interruptible(ctx, func() ([]byte, error) { return bufio.NewReader(os.Stdin).ReadBytes('\n') })
+	line, err := Interruptible(ctx, func() ([]byte, error) { return bufio.NewReader(os.Stdin).ReadBytes('\n') })
 	answer := strings.ToLower(strings.TrimSpace(string(line)))
 	return answer == "y" || answer == "yes", err
 }
 
-// interruptible returns when ctx ends, even though read is waiting for a terminal or a pipe.
-func interruptible(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
+// Interruptible returns when ctx ends, even though read is waiting for a terminal or a pipe.
+func Interruptible(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
 	var data []byte
 	done := make(chan error, 1)
 	go func() {

@@ -11,7 +11,7 @@ import (
 
 // Document reads a file of any format. Its error names the file.
 func Document(ctx context.Context, read document.Reader, path string) (*document.Document, error) {
-	data, err := interruptible(ctx, func() ([]byte, error) { return Bytes(path) })
+	data, err := Interruptible(ctx, func() ([]byte, error) { return Bytes(path) })
 	if err != nil {
 		return nil, err
 	}

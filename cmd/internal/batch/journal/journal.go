@@ -1,5 +1,5 @@
 // Package journal keeps the finished lines of a batch, so that a later run need not pay for them again.
-// Each run writes a file of its own, and a resumed one reads those of the same command and input file.
+// Each run writes a file of its own, and a resumed one reads those of the same command.
 // Start at Open; prune.go deletes what is old.
 package journal
 
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -26,7 +27,17 @@ type Entry struct {
 	Time time.Time `json:"time"`
 	// Fingerprint stands for all that made and checked the result.
 	Fingerprint string         `json:"fingerprint"`
-	Result      runtime.Result `json:"result"`
+	Result      runtime.Result `json:"result,omitzero"`
+	// Scan stands in place of a result, under the digest of its file.
+	Scan *Scan `json:"scan,omitempty"`
+}
+
+// Scan is a document that OCR has read.
+type Scan struct {
+	Text  string
+	Pages []document.Page
+	// Drawn is set if its pages have pictures.
+	Drawn bool
 }
 
 // Journal is that of one run. A nil one keeps nothing.
@@ -45,7 +56,7 @@ type place struct {
 
 // Batch says which run a journal is for.
 type Batch struct {
-	Command, Path     string
+	Command           string
 	Effectful, Resume bool
 }
 
@@ -61,7 +72,7 @@ func Open(dir string, b Batch) (*Journal, error) {
 	if b.Effectful {
 		j.repeats = map[string]int{}
 	}
-	prefix := fmt.Sprintf("%s-%.8x-", b.Command, sha256.Sum256([]byte(b.Path)))
+	prefix := b.Command + "-"
 	if b.Resume {
 		if err := j.index(dir, prefix); err != nil {
 			return nil, err
@@ -90,6 +101,9 @@ func (j *Journal) index(dir, prefix string) error {
 // scan visits each line of a file that is not blank. One that a crash cut short has no key and no time.
 func scan(path string, visit func(key string, written time.Time, at place)) error {
 	file, err := os.Open(path)
+	if errors.Is(err, os.ErrNotExist) { // its run has just ended with nothing to keep
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -151,11 +165,29 @@ func (j *Journal) Find(key string) (entry Entry, found bool) {
 
 // Add keeps a finished line. It may be called from several goroutines.
 func (j *Journal) Add(key, fingerprint string, result runtime.Result) error {
+	result.Evidence, result.Trace = nil, nil
+	return j.add(Entry{Key: key, Fingerprint: fingerprint, Result: result})
+}
+
+// AddScan keeps a document under the digest of its file.
+func (j *Journal) AddScan(digest string, scan *Scan) error {
+	return j.add(Entry{Key: digest, Scan: scan})
+}
+
+// FindScan returns what an earlier run kept with AddScan, or nil.
+func (j *Journal) FindScan(digest string) *Scan {
+	if entry, found := j.Find(digest); found {
+		return entry.Scan
+	}
+	return nil
+}
+
+func (j *Journal) add(entry Entry) error {
 	if j == nil {
 		return nil
 	}
-	result.Evidence, result.Trace = nil, nil
-	line, err := json.Marshal(Entry{key, time.Now(), fingerprint, result})
+	entry.Time = time.Now()
+	line, err := json.Marshal(entry)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestPruningARunningBatchLeavesItsLaterLines(t *testing.T) {
-	dir, batch := t.TempDir(), journal.Batch{Command: "c", Path: "in.jsonl", Resume: true}
+	dir, batch := t.TempDir(), journal.Batch{Command: "c", Resume: true}
 	running, err := journal.Open(dir, batch)
 	if err != nil {
 		t.Fatal(err)

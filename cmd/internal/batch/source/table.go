@@ -1,0 +1,221 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/conductor/conductor/cmd/internal/console"
+	"github.com/conductor/conductor/cmd/internal/exit"
+	"github.com/conductor/conductor/cmd/internal/input"
+	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/document/table"
+	"github.com/conductor/conductor/runtime/value"
+)
+
+// body is the rows below a header.
+type body struct {
+	*header
+	fields *fields
+	// count is the number of rows, and totals the line of a last one that only sums up the others.
+	count, totals int
+	// used marks the columns that have a header or a value.
+	used map[int]bool
+	// even is set if some row of a CSV file has as many cells as the header.
+	even bool
+	// passing are the columns that fill no field.
+	passing []int
+}
+
+func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbook bool, o Options, f *fields) error {
+	var sheets []table.Sheet
+	var err error
+	if isWorkbook {
+		sheets, err = table.XLSX(ctx, file, file.Size(), &scratch{source: s})
+	} else {
+		if o.Sheet != "" {
+			return errNoSheets(s.Name)
+		}
+		text := func() io.Reader { return document.NewTextReader(fromStart(file)) }
+		head, _ := io.ReadAll(io.LimitReader(text(), 256))
+		firstLine, _, _ := bytes.Cut(head, []byte("\n"))
+		if err := input.CheckText(s.Name, firstLine); err != nil {
+			return err
+		}
+		sheets = []table.Sheet{table.CSV(text, f.isColumn)}
+	}
+	b := &body{fields: f, used: map[int]bool{}}
+	if err == nil {
+		b.header, err = chooseSheet(sheets, o.Sheet, f)
+	}
+	if err == nil {
+		err = b.survey(ctx, o)
+	}
+	if ctx.Err() != nil {
+		return exit.ErrSilent
+	}
+	if err != nil {
+		return exit.Usagef("%s: %w", s.Name, err)
+	}
+	if b.underFullRow {
+		console.Warnf("%s:%d: this row is taken as the header, and those above it are left out", s.Name, b.row.Line)
+	}
+	if b.totals > 0 {
+		console.Warnf("%s:%d: this row of totals is left out", s.Name, b.totals)
+	}
+	s.Noun, s.Size = "row", int64(b.count)
+	for _, index := range b.passing {
+		s.Columns = append(s.Columns, b.nameOf(index))
+	}
+	s.Rows = func(yield func(Row, error) bool) {
+		for row, err := range b.rows() {
+			if err != nil {
+				yield(Row{}, fmt.Errorf("%s: %w", s.Name, err))
+			} else if row.Line != b.totals && !yield(b.convert(row), nil) {
+				return
+			}
+		}
+	}
+	return nil
+}
+
+// scratch is a temporary file that is made when it is first written, which a small workbook never does.
+type scratch struct {
+	source *Source
+	table.Scratch
+}
+
+func (s *scratch) Write(p []byte) (int, error) {
+	if s.Scratch == nil {
+		file, err := s.source.temporaryFile()
+		if err != nil {
+			return 0, err
+		}
+		s.Scratch = file
+	}
+	return s.Scratch.Write(p)
+}
+
+// rows leaves out the copies of the header, which files that were joined have.
+func (b *body) rows() iter.Seq2[table.Row, error] {
+	return func(yield func(table.Row, error) bool) {
+		below := false
+		for row, err := range b.sheet.Rows {
+			repeats := len(row.Cells) > 1 && sameCells(row, b.row)
+			if (err != nil || below && !repeats) && !yield(row, err) {
+				return
+			}
+			below = below || row.Line == b.row.Line
+		}
+	}
+}
+
+// survey reads all rows once, to learn how their numbers and dates are written, and what is wrong with all of them.
+func (b *body) survey(ctx context.Context, o Options) error {
+	for _, c := range b.row.Cells {
+		b.used[c.Column] = true
+	}
+	var last table.Row
+	for row, err := range b.rows() {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		b.note(last)
+		last = row
+	}
+	if b.isTotals(last) {
+		b.totals = last.Line
+	} else {
+		b.note(last)
+	}
+	for index := range b.used {
+		if !slices.ContainsFunc(b.bound, func(c *column) bool { return c.index == index }) {
+			b.passing = append(b.passing, index)
+		}
+	}
+	slices.Sort(b.passing)
+	return settle(b.bound, o)
+}
+
+func (b *body) note(row table.Row) {
+	if row.Cells == nil {
+		return
+	}
+	b.count++
+	b.even = b.even || row.Width == b.row.Width
+	if b.overflows(row) {
+		return
+	}
+	for _, c := range row.Cells {
+		b.used[c.Column] = true
+	}
+	for _, c := range b.bound {
+		c.note(row.Line, cellAt(row, c.index))
+	}
+}
+
+// overflows reports whether a row of a CSV file has a value to the right of the header.
+func (b *body) overflows(row table.Row) bool {
+	return row.Width > 0 && row.Cells[len(row.Cells)-1].Column >= b.row.Width
+}
+
+// isTotals recognizes a word such as Total with only numbers beside it, and gaps.
+func (b *body) isTotals(row table.Row) bool {
+	const words = "total totals grandtotal sum summe gesamt gesamtsumme totaal totale summa suma итого 合計 合计"
+	if b.count < 2 || len(row.Cells) < 2 || len(row.Cells) >= len(b.row.Cells) {
+		return false
+	}
+	isText := func(c table.Cell) bool { return !isNumeric(c) }
+	return slices.Contains(strings.Fields(words), table.Key(row.Cells[0].Text)) &&
+		!slices.ContainsFunc(row.Cells[1:], isText)
+}
+
+func (b *body) nameOf(index int) string {
+	if index < len(b.names) {
+		return b.names[index]
+	}
+	return unnamed(index)
+}
+
+func cellAt(row table.Row, index int) table.Cell {
+	if i, found := slices.BinarySearchFunc(row.Cells, index, func(c table.Cell, i int) int { return c.Column - i }); found {
+		return row.Cells[i]
+	}
+	return table.Cell{}
+}
+
+func (b *body) convert(row table.Row) Row {
+	out := Row{Line: row.Line, Size: 1}
+	if b.passing != nil {
+		out.Columns = &value.Object{}
+	}
+	for _, index := range b.passing {
+		out.Columns.Set(b.nameOf(index), cellAt(row, index).Text)
+	}
+	if b.overflows(row) || b.even && row.Width > b.row.Width { // its cells may have moved to other columns
+		out.Fault = fmt.Errorf("it has %d cells and the header has %d; put quotes around a cell that holds the separator",
+			row.Width, b.row.Width)
+		return out
+	}
+	in := &value.Object{}
+	if b.fields.input == nil {
+		in = value.NewObject("input", &value.Object{}, "output", &value.Object{})
+	}
+	for _, c := range b.bound {
+		v, present, err := c.convert(cellAt(row, c.index))
+		if err != nil {
+			out.Fault = fmt.Errorf("column %q: %w", c.name, err)
+			return out
+		}
+		if present {
+			put(in, c.field.path, v)
+		}
+	}
+	out.Input = value.Marshal(in)
+	return out
+}
