@@ -3,6 +3,7 @@
 //
 //	detect.go  tells a file's format, and words the refusal of the others
 //	plain.go   reads plain text
+//	nested.go  bounds the files inside a file, such as attachments
 package formats
 
 import (
@@ -12,6 +13,9 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/document/formats/internal/docx"
+	"github.com/conductor/conductor/runtime/document/formats/internal/html"
+	"github.com/conductor/conductor/runtime/document/formats/internal/mail"
 )
 
 // Reader reads documents. It is safe for concurrent use, and costs nothing until it is used.
@@ -22,6 +26,10 @@ type Reader struct {
 
 // Read is a document.Reader.
 func (r *Reader) Read(ctx context.Context, name string, data []byte) (*document.Document, error) {
+	return r.read(ctx, name, data, nesting{used: &used{}})
+}
+
+func (r *Reader) read(ctx context.Context, name string, data []byte, in nesting) (*document.Document, error) {
 	if len(data) > document.MaxFile {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB; split it", document.MaxFile>>20)
 	}
@@ -30,6 +38,12 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (*document.
 		return nil, err
 	}
 	d, err := guarded(ctx, f, func(ctx context.Context) (*document.Document, error) {
+		switch f {
+		case formatDOCX:
+			return docx.Read(ctx, data, r.inner(in), &in.used.unpacked)
+		case formatMail:
+			return mail.Read(ctx, data, r.inner(in))
+		}
 		return r.parse(ctx, f, name, data)
 	})
 	if err != nil {
@@ -39,6 +53,7 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (*document.
 	return d, nil
 }
 
+// parse reads the formats that hold no other files.
 func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) (*document.Document, error) {
 	switch f {
 	case formatPDF:
@@ -52,6 +67,9 @@ func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) 
 
 	case formatCSV:
 		return readPlain(data)
+
+	case formatHTML:
+		return html.Read(data)
 
 	default:
 		return readPlain(data)

@@ -1,0 +1,64 @@
+package docx
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+)
+
+// A picture with a shorter side is taken for a logo or an icon. The unit is Word's, 360,000 to a centimetre.
+const smallestPicture = 3 * 360_000
+
+// drawing writes the text of a shape, or a mark for what has none.
+func (s *story) drawing(n *node) {
+	graphic := n.child("graphic", "graphicData")
+	switch {
+	case n.child("OLEObject") != nil:
+		s.boxes = append(s.boxes, s.embedded(n.child("OLEObject").get("id")))
+	case graphic.child("chart") != nil:
+		s.write("[Chart, not read]")
+	case graphic.child("relIds") != nil:
+		// A diagram's text is in a part of its own, which has paragraphs and runs too.
+		s.boxes = append(s.boxes, s.aside(s.tree(s.takeLink(graphic.child("relIds").get("dm"))), nil)+"\n")
+	default:
+		picture := cmp.Or(graphic.child("pic", "blipFill", "blip").get("embed"), n.child("shape", "imagedata").get("id"))
+		if picture != "" && !s.margin {
+			s.pictures = append(s.pictures, s.links[picture])
+			if !isSmall(n.child("extent")) {
+				s.write(pictureMark + strconv.Itoa(len(s.pictures)-1) + pictureMark)
+			}
+		}
+		s.children(n)
+	}
+}
+
+func isSmall(extent *node) bool {
+	width, _ := strconv.Atoi(extent.get("cx"))
+	height, _ := strconv.Atoi(extent.get("cy"))
+	return extent != nil && min(width, height) < smallestPicture
+}
+
+// takeLink returns a linked part only once, so that no part can hold itself.
+func (s *story) takeLink(id string) string {
+	part := s.links[id]
+	delete(s.links, id)
+	return part
+}
+
+// embedded returns the text of a file inside this one, such as a sheet or a web page, or a note that names it.
+func (s *story) embedded(id string) string {
+	part := s.links[id]
+	data := s.bytes(part)
+	if len(data) == 0 {
+		return "[Linked file, not read]\n"
+	}
+	d, err := s.read(s.ctx, part, data)
+	if err != nil {
+		return fmt.Sprintf("[Embedded file, not read: %s: %v]\n", path.Base(part), err)
+	}
+	s.written += len(d.Text)
+	s.write("")
+	return strings.NewReplacer(hardBreak, "", softBreak, "", pictureMark, "").Replace(strings.TrimSpace(d.Text)) + "\n"
+}
