@@ -83,8 +83,8 @@ func detect(name string, data []byte) (format, error) {
 		return "", misnamed(name, head, binary)
 	case "":
 		// Web applications export pages under the names of Word's and Excel's files.
-		if ext := extension(name); (ext == ".doc" || ext == ".xls") && isHTML(head) {
-			return formatHTML, nil
+		if ext := extension(name); ext == ".doc" || ext == ".xls" {
+			return detectExport(head), nil
 		}
 		return formatPlain, nil
 	}
@@ -92,6 +92,16 @@ func detect(name string, data []byte) (format, error) {
 		return formatPlain, nil // which words the refusal
 	}
 	return named, nil
+}
+
+func detectExport(head []byte) format {
+	switch {
+	case bytes.Contains(head, []byte("MIME-Version:")):
+		return formatMail
+	case isHTML(head):
+		return formatHTML
+	}
+	return formatPlain
 }
 
 func starts(data []byte, prefixes ...string) bool {
@@ -137,7 +147,7 @@ func detectZip(data []byte) (format, error) {
 	}
 	for _, file := range archive.File {
 		switch name := strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/")); {
-		case strings.HasPrefix(name, "word/document"):
+		case name == "word/document.xml", strings.HasPrefix(name, "word/_rels/"):
 			return formatDOCX, nil
 		case name == "xl/workbook.xml":
 			return formatXLSX, nil

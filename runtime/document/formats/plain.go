@@ -17,7 +17,8 @@ func readPlain(data []byte) (*document.Document, error) {
 	d := &document.Document{Text: string(decoded), Pages: []document.Page{{}}}
 	switch {
 	case strings.Contains(d.Text, "\x00"):
-		return nil, errors.New("it holds NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8")
+		return nil, errors.New("it holds NUL bytes, as UTF-16 without a byte-order mark does, or an unknown format; " +
+			"save it as UTF-8 text or as PDF")
 	case len(d.Text) > document.MaxText:
 		return nil, fmt.Errorf("its text is longer than the limit of %d MiB; split it", document.MaxText>>20)
 	case strings.Count(d.Text, "\f") >= document.MaxPages:

@@ -198,4 +198,6 @@ func (n *node) number(otherwise int) int {
 }
 
 // on reports whether a switch is there and not turned off.
-func (n *node) on() bool { return n != nil && n.value() != "0" && n.value() != "false" && n.value() != "off" }
+func (n *node) on() bool {
+	return n != nil && n.value() != "0" && n.value() != "false" && n.value() != "off"
+}

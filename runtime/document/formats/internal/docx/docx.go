@@ -33,7 +33,6 @@ type reader struct {
 	// pictures are those of the body. A picture's mark in the text has its index.
 	pictures []string
 	written  int
-	raised   bool
 }
 
 // notes are the footnotes or the endnotes.

@@ -1,7 +1,6 @@
 package docx
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"strconv"
@@ -23,14 +22,20 @@ func (s *story) drawing(n *node) {
 		// A diagram's text is in a part of its own, which has paragraphs and runs too.
 		s.boxes = append(s.boxes, s.aside(s.tree(s.takeLink(graphic.child("relIds").get("dm"))), nil)+"\n")
 	default:
-		picture := cmp.Or(graphic.child("pic", "blipFill", "blip").get("embed"), n.child("shape", "imagedata").get("id"))
-		if picture != "" && !s.margin {
-			s.pictures = append(s.pictures, s.links[picture])
-			if !isSmall(n.child("extent")) {
-				s.write(pictureMark + strconv.Itoa(len(s.pictures)-1) + pictureMark)
-			}
-		}
+		outer := s.extent
+		s.extent = n.child("extent")
 		s.children(n)
+		s.extent = outer
+	}
+}
+
+func (s *story) markPicture(id string) {
+	if id == "" || s.margin {
+		return
+	}
+	s.pictures = append(s.pictures, s.links[id])
+	if !isSmall(s.extent) {
+		s.write(pictureMark + strconv.Itoa(len(s.pictures)-1) + pictureMark)
 	}
 }
 

@@ -28,6 +28,10 @@ type story struct {
 	// style is the present paragraph's, and joined is set if it goes on from one whose end was deleted.
 	style  string
 	joined bool
+	// extent is the size of the present drawing.
+	extent *node
+	// raised and struck say how the last run was set.
+	raised, struck bool
 }
 
 // inner returns the text of a story within this one.
@@ -71,6 +75,7 @@ func (s *story) element(n *node) {
 		s.write(strings.Map(s.plain, "\t"))
 	case "br", "cr":
 		if n.get("type") == "page" && !s.inCell {
+			s.endBoxes()
 			s.write(hardBreak)
 		} else {
 			s.write("\n")
@@ -87,11 +92,15 @@ func (s *story) element(n *node) {
 		s.note(n)
 	case "txbxContent":
 		s.boxes = append(s.boxes, withoutBreaks(s.inner(n, s.inCell)))
+	case "textpath":
+		s.boxes = append(s.boxes, n.get("string")+"\n") // WordArt, such as a watermark
 	case "inline", "anchor", "pict", "object":
 		s.drawing(n)
+	case "blip", "imagedata":
+		s.markPicture(cmp.Or(n.get("embed"), n.get("id")))
 	case "altChunk":
 		s.out.WriteString(s.embedded(n.get("id")))
-	case "f", "sSup", "rad", "d":
+	case "f", "sSup", "sSubSup", "nary", "rad", "d":
 		s.formula(n)
 	default:
 		s.children(n)
@@ -127,12 +136,35 @@ func (s *story) paragraph(p *node) {
 		s.joined = true
 	}
 	s.children(p)
+	// A field whose end is missing must not hide the rest of the file.
+	s.fields, s.codes = nil, 0
+	s.strike(false)
 	if !endless || len(s.boxes) > 0 {
+		s.endLine()
+	}
+	s.endBoxes()
+	s.fail(s.ctx.Err())
+}
+
+func (s *story) endLine() {
+	s.write("\n")
+	s.joined = false
+}
+
+func (s *story) endBoxes() {
+	if len(s.boxes) > 0 && s.joined {
 		s.write("\n")
-		s.joined = false
 	}
 	s.out.WriteString(strings.Join(s.boxes, ""))
 	s.boxes = nil
+}
+
+// strike marks where text that is struck out begins and ends.
+func (s *story) strike(struck bool) {
+	if struck != s.struck {
+		s.write(flow.Struck)
+	}
+	s.struck = struck
 }
 
 func startsWithBreak(run *node) bool {
@@ -165,10 +197,13 @@ func (s *story) run(r *node) {
 		return
 	}
 	raised := s.property(properties, "vertAlign").value() == "superscript"
-	if t := r.child("t"); raised && !s.raised && t != nil {
-		s.write(flow.Raised(s.out.String(), string(t.text)))
+	if t := r.child("t"); t != nil {
+		s.strike(s.property(properties, "strike").on() || s.property(properties, "dstrike").on())
+		if raised && !s.raised {
+			s.write(flow.Raised(s.out.String(), string(t.text)))
+		}
+		s.raised = raised
 	}
-	s.raised = raised
 	s.children(r)
 }
 
@@ -241,6 +276,11 @@ func (s *story) formula(n *node) {
 		s.out.WriteString(term("num") + "/" + term("den"))
 	case "sSup":
 		s.out.WriteString(s.inner(n.child("e"), s.inCell) + "^" + term("sup"))
+	case "sSubSup":
+		s.out.WriteString(s.inner(n.child("e"), s.inCell) + "_" + term("sub") + "^" + term("sup"))
+	case "nary":
+		sign := cmp.Or(n.child("naryPr", "chr").value(), "∫")
+		s.out.WriteString(sign + "_" + term("sub") + "^" + term("sup") + " " + term("e"))
 	case "rad":
 		s.out.WriteString(term("deg") + "√" + term("e"))
 	case "d":
@@ -249,6 +289,9 @@ func (s *story) formula(n *node) {
 }
 
 func (s *story) table(table *node) {
+	if s.joined {
+		s.endLine()
+	}
 	var rows [][]flow.Cell
 	flush := func() {
 		s.out.WriteString(flow.Table(rows))

@@ -68,6 +68,9 @@ func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.TrimSpace(text), func(r rune) bool { return r == '\n' }), " ")
 }
 
+// Struck stands on both sides of text that is struck out, as in Markdown.
+const Struck = "~~"
+
 // Raised returns what to put between a text and a superscript, so that 10² does not become 102.
 func Raised(before, raised string) string {
 	number := strings.TrimLeft(raised, "-−")

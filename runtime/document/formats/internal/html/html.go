@@ -156,6 +156,11 @@ func (w walker) content(n *html.Node) {
 			w.out.separate(spaceGap)
 			w.children(option)
 		}
+	case atom.Del, atom.S, atom.Strike:
+		if text := w.apart(walker.children, n); text != "" {
+			w.out.verbatim(flow.Struck + text + flow.Struck)
+			w.out.separate(spaceGap)
+		}
 	case atom.Sup:
 		for inside := range n.Descendants() {
 			if inside.Type == html.TextNode {

@@ -28,8 +28,11 @@ const largestLogo = 600 * 200
 func Read(ctx context.Context, data []byte, read document.Reader) (*document.Document, error) {
 	source := bufio.NewReader(bytes.NewReader(trimStart(data)))
 	header, err := textproto.ReadHeader(source)
-	if err != nil || !slices.ContainsFunc([]string{"From", "To", "Subject", "Content-Type"}, header.Has) {
+	if !slices.ContainsFunc([]string{"From", "To", "Subject", "Content-Type", "Received"}, header.Has) {
 		return nil, errors.New("it does not start with an e-mail's headers; save it again, or rename it to .txt")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its headers are damaged (%.100q); save it again, or rename it to .txt", err.Error())
 	}
 	var m message
 	body, err := m.part(header, source, 0)
@@ -77,9 +80,9 @@ func trimStart(data []byte) []byte {
 
 type attachment struct {
 	name string
-	// format is an extension that the media type stands for, if it is one of a text format.
-	format string
-	data   []byte
+	// kind is the media type.
+	kind string
+	data []byte
 	// id is the name by which the body may show it.
 	id      string
 	inline  bool
@@ -93,12 +96,12 @@ func (a attachment) read(ctx context.Context, read document.Reader) (*document.D
 	case len(a.data) == 0:
 		return nil, errors.New("it is empty; download the whole message and save it again")
 	}
-	return read(ctx, a.name+a.format, a.data)
+	return read(ctx, a.name+extensionOf(a.kind), a.data)
 }
 
 func (m *message) isLogo(a attachment) bool {
 	size, _, err := image.DecodeConfig(bytes.NewReader(a.data))
-	if err != nil || size.Width*size.Height > largestLogo {
+	if a.kind != "image/svg+xml" && (err != nil || size.Width*size.Height > largestLogo) {
 		return false
 	}
 	return a.inline || m.shownIDs[strings.Trim(a.id, "<>")]

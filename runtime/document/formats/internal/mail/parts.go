@@ -60,13 +60,16 @@ func (m *message) part(header textproto.Header, body io.Reader, depth int) (stri
 		m.damaged = m.damaged || err != nil
 		return m.text(kind, parameters, data)
 	}
+	if kind == "text/css" && disposition != "attachment" {
+		return "", nil
+	}
 	if strings.HasPrefix(kind, "text/") && !bytes.Contains(data, []byte{0}) && !bytes.HasPrefix(data, []byte("%PDF")) {
 		data = decode(data, parameters["charset"])
 	}
 	// Some programs put a whole path in the name.
 	name = path.Base(strings.ReplaceAll(cmp.Or(name, fmt.Sprint("attachment ", len(m.attachments)+1)), `\`, "/"))
 	m.attachments = append(m.attachments, attachment{
-		name: name, format: extensionOf(kind), data: data,
+		name: name, kind: kind, data: data,
 		id: header.Get("Content-Id"), inline: disposition != "attachment", damaged: err != nil,
 	})
 	return "", nil
@@ -102,12 +105,15 @@ func (m *message) multipart(kind, boundary string, body io.Reader, depth int) (s
 	return strings.Join(texts, "\n"), nil
 }
 
-// best returns the last alternative, which is the richest and what a mail program shows.
+// best returns the last alternative, which a mail program shows, unless it has lost most of the words to pictures.
 func best(texts []string) string {
-	if len(texts) == 0 {
-		return ""
+	var chosen string
+	for _, text := range texts {
+		if 3*len(strings.Fields(text)) >= len(strings.Fields(chosen)) {
+			chosen = text
+		}
 	}
-	return texts[len(texts)-1]
+	return chosen
 }
 
 func (m *message) text(kind string, parameters map[string]string, data []byte) (string, error) {
@@ -154,8 +160,9 @@ func unflow(text string, dropSpace bool) string {
 
 // undoTransfer decodes base64 or quoted-printable. The library is not shown the charset, which it takes from a global.
 func undoTransfer(header textproto.Header, body io.Reader) ([]byte, error) {
+	name, _ := parseField(header.Get("Content-Transfer-Encoding"))
 	var transfer gomessage.Header
-	transfer.Set("Content-Transfer-Encoding", header.Get("Content-Transfer-Encoding"))
+	transfer.Set("Content-Transfer-Encoding", strings.ReplaceAll(name, " ", "-"))
 	entity, _ := gomessage.New(transfer, body) // an unknown encoding, such as "8-bit", is read as none
 	return io.ReadAll(entity.Body)
 }
