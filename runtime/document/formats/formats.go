@@ -16,6 +16,7 @@ import (
 	"github.com/conductor/conductor/runtime/document/formats/internal/docx"
 	"github.com/conductor/conductor/runtime/document/formats/internal/html"
 	"github.com/conductor/conductor/runtime/document/formats/internal/mail"
+	"github.com/conductor/conductor/runtime/document/table"
 )
 
 // Reader reads documents. It is safe for concurrent use, and costs nothing until it is used.
@@ -63,10 +64,14 @@ func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) 
 		return nil, errors.New("images are not read yet")
 
 	case formatXLSX:
-		return nil, errors.New("XLSX files are not read yet")
+		return table.XLSXDocument(ctx, data)
 
 	case formatCSV:
-		return readPlain(data)
+		d, err := readPlain(data)
+		if err == nil {
+			table.PlaceCells(d)
+		}
+		return d, err
 
 	case formatHTML:
 		return html.Read(data)
