@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/document/formats/internal/pdf"
+	"github.com/conductor/conductor/runtime/document/formats/internal/scan"
 )
 
 // Reader reads documents. It is safe for concurrent use, and costs nothing until it is used.
@@ -42,10 +44,10 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (*document.
 func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) (*document.Document, error) {
 	switch f {
 	case formatPDF:
-		return nil, errors.New("PDFs are not read yet")
+		return pdf.Read(ctx, r.CacheDir, data)
 
 	case formatImage:
-		return nil, errors.New("images are not read yet")
+		return scan.Read(ctx, data)
 
 	case formatXLSX:
 		return nil, errors.New("XLSX files are not read yet")

@@ -1,0 +1,147 @@
+// Package ocr makes a document of pages that may be pictures, whose words it has tesseract find. Start at Document.
+//
+//	recognize.go  chooses how to show a picture to tesseract: which way up, and how large
+//	tesseract.go  runs the program
+//	words.go      reads its output
+package ocr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/document/formats/internal/layout"
+	"github.com/conductor/conductor/runtime/document/formats/internal/raster"
+)
+
+// Page is a page as its file has it.
+type Page struct {
+	Width, Height float32
+	// Words are those that are known without OCR.
+	Words []layout.Word
+	// Picture, if set, may show more. It has the size that Size gave.
+	Picture *image.RGBA
+	// Optional says that the page is of use without the words in its picture.
+	Optional bool
+
+	// quarters is how far the page was turned clockwise to be upright.
+	quarters int
+	// note stands in the text for a picture that was not read.
+	note string
+}
+
+// Document reads the pages, which count from 1, one after the other, and recognizes their pictures side by side.
+// draw is kept for the document's Render.
+func Document(
+	ctx context.Context, count int,
+	read func(ctx context.Context, page int) (Page, error),
+	draw func(ctx context.Context, page, pixels int) (*image.RGBA, error),
+) (*document.Document, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(1 + cap(slots())) // one reads, and the others each hold a picture
+	var b document.Builder
+	quarters := make([]int, count)
+	group.Go(func() error {
+		// A page is written as soon as those before it are, so that only its text is kept.
+		written := make(chan struct{})
+		close(written)
+		for number := 1; number <= count && ctx.Err() == nil; number++ {
+			page, err := read(ctx, number)
+			if err != nil {
+				return err
+			}
+			before, done := written, make(chan struct{})
+			written = done
+			group.Go(func() error {
+				if err := page.complete(ctx); err != nil {
+					return fmt.Errorf("page %d %w", number, err)
+				}
+				select {
+				case <-before:
+				case <-ctx.Done():
+					return context.Cause(ctx)
+				}
+				defer close(done)
+				quarters[number-1] = page.quarters
+				page.write(&b)
+				return b.Err()
+			})
+		}
+		return context.Cause(ctx)
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	d, err := b.Document()
+	if err != nil {
+		return nil, err
+	}
+	d.Render = func(ctx context.Context, page, pixels int) (image.Image, error) {
+		if page < 1 || page > count {
+			return nil, fmt.Errorf("it has no page %d", page)
+		}
+		img, err := draw(ctx, page, pixels)
+		if err != nil {
+			return nil, err
+		}
+		return raster.Turn(img, quarters[page-1]), nil
+	}
+	return d, nil
+}
+
+// complete adds the words of the page's picture, and turns the page so that those are upright.
+func (p *Page) complete(ctx context.Context) error {
+	if p.Picture == nil {
+		return nil
+	}
+	found, err := recognize(ctx, p.Picture)
+	p.Picture = nil
+	switch {
+	case p.Optional && errors.Is(err, errNotInstalled):
+		p.note = "[A picture on this page was not read, because tesseract is not installed.]"
+		return nil
+	case err != nil:
+		return err
+	case len(found.words) == 0 && !p.Optional:
+		p.note = "[No text could be read in the picture on this page.]"
+		return nil
+	}
+	p.quarters = found.quarters
+	for i, w := range p.Words {
+		p.Words[i] = w.Turned(p.quarters, p.Width, p.Height)
+	}
+	if p.quarters%2 == 1 {
+		p.Width, p.Height = p.Height, p.Width
+	}
+	known := p.Words
+	x, y := p.Width/float32(found.size.X), p.Height/float32(found.size.Y)
+	for _, w := range found.words {
+		w.Box = document.Box{w.Box[0] * x, w.Box[1] * y, w.Box[2] * x, w.Box[3] * y}
+		w.X, w.Y, w.Size = w.X*float64(x), w.Y*float64(y), w.Size*float64(y)
+		if !slices.ContainsFunc(known, func(k layout.Word) bool { return covers(k, w) }) {
+			p.Words = append(p.Words, w)
+		}
+	}
+	return nil
+}
+
+// covers reports whether OCR found a word again that was known. One under a watermark or a stamp is another word.
+func covers(known, found layout.Word) bool {
+	x, y := (found.Box[0]+found.Box[2])/2, (found.Box[1]+found.Box[3])/2
+	inside := x > known.Box[0] && x < known.Box[2] && y > known.Box[1] && y < known.Box[3]
+	return inside && strings.Contains(known.Text, found.Text)
+}
+
+func (p *Page) write(b *document.Builder) {
+	b.Page(document.Page{Width: p.Width, Height: p.Height})
+	layout.Write(b, p.Words)
+	if p.note != "" {
+		b.Write(p.note + "\n")
+	}
+}

@@ -1,0 +1,93 @@
+// Package pdf reads PDF files with PDFium, which runs as WebAssembly without files or network. Start at Read.
+//
+//	library.go   starts PDFium, and calls it under the limits
+//	cache.go     keeps its machine code between runs
+//	file.go      opens a file and its pages, and draws them
+//	words.go     makes words of a page's characters
+//	fields.go    reads what was filled in
+//	pictures.go  tells whether a page needs OCR
+package pdf
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"image"
+	"math"
+
+	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/document/formats/internal/ocr"
+	"github.com/conductor/conductor/runtime/document/formats/internal/raster"
+)
+
+// Read reads a PDF. The first call's cacheDir, if set, keeps the compiled library between runs.
+func Read(ctx context.Context, cacheDir string, data []byte) (*document.Document, error) {
+	f, err := open(ctx, cacheDir, data)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	read := func(ctx context.Context, number int) (content ocr.Page, err error) {
+		err = f.onPage(ctx, number, func(p *page) error {
+			content, err = p.content()
+			return err
+		})
+		return content, err
+	}
+	draw := func(ctx context.Context, number, pixels int) (img *image.RGBA, err error) {
+		f, err := open(ctx, cacheDir, data)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = f.Close() }()
+		err = f.onPage(ctx, number, func(p *page) error {
+			img = p.draw(raster.Fit(p.width, p.height, pixels), true)
+			return nil
+		})
+		return img, err
+	}
+	return ocr.Document(ctx, f.pages, read, draw)
+}
+
+func (p *page) content() (ocr.Page, error) {
+	words, garbled := legible(p.words())
+	content := ocr.Page{Width: p.width, Height: p.height, Words: append(words, p.filledIn()...)}
+	if len(words) >= manyWords && !garbled {
+		return content, nil
+	}
+	d := p.drawing()
+	need := p.need(words, d)
+	switch {
+	case garbled:
+		need = needAll
+	case need == needNone:
+		return content, nil
+	default:
+		// OCR is to see only what is not known yet.
+		for _, text := range d.texts {
+			p.call("FPDFPageObj_SetIsActive", text, 0)
+		}
+	}
+	img := p.draw(p.scanSize(d), false)
+	switch {
+	case !ocr.Blank(img):
+		content.Picture, content.Optional = img, need == needSome
+	case need == needAll && p.damaged(d):
+		return content, errors.New("its picture is damaged or too large to draw; get the file again")
+	}
+	return content, nil
+}
+
+// scanSize is the size at which to draw the page for OCR: that of its scan if it has one, and else 300 dpi.
+func (p *page) scanSize(d drawing) image.Point {
+	scale := 300.0 / 72
+	if len(d.images) == 1 && d.covered > 0.7*float64(p.width*p.height) &&
+		p.is("FPDFImageObj_GetImagePixelSize", d.images[0], p.out, p.out+4) {
+		size := p.bytes(p.out, 8)
+		pixels := float64(binary.LittleEndian.Uint32(size)) * float64(binary.LittleEndian.Uint32(size[4:]))
+		if pixels > 200_000 {
+			scale = math.Sqrt(pixels / d.covered)
+		}
+	}
+	return ocr.Size(p.width, p.height, scale)
+}
