@@ -8,7 +8,6 @@ package formats
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -16,6 +15,8 @@ import (
 	"github.com/conductor/conductor/runtime/document/formats/internal/docx"
 	"github.com/conductor/conductor/runtime/document/formats/internal/html"
 	"github.com/conductor/conductor/runtime/document/formats/internal/mail"
+	"github.com/conductor/conductor/runtime/document/formats/internal/pdf"
+	"github.com/conductor/conductor/runtime/document/formats/internal/scan"
 	"github.com/conductor/conductor/runtime/document/table"
 )
 
@@ -58,10 +59,10 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, in nesting)
 func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) (*document.Document, error) {
 	switch f {
 	case formatPDF:
-		return nil, errors.New("PDFs are not read yet")
+		return pdf.Read(ctx, r.CacheDir, data)
 
 	case formatImage:
-		return nil, errors.New("images are not read yet")
+		return scan.Read(ctx, data)
 
 	case formatXLSX:
 		return table.XLSXDocument(ctx, data)
