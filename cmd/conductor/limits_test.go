@@ -24,7 +24,8 @@ type limit struct {
 	taken, refusal string
 }
 
-var limits = slices.Concat(limitsOfValues, limitsOfDefinitions, limitsOfServing, limitsOfProviders, limitsOfSupervising)
+var limits = slices.Concat(limitsOfValues, limitsOfDefinitions, limitsOfServing, limitsOfProviders, limitsOfSupervising,
+	limitsOfFormats)
 
 func TestEachDocumentedLimitIsTried(t *testing.T) {
 	page, err := os.ReadFile(repository("docs", "limits.md"))
@@ -34,6 +35,7 @@ func TestEachDocumentedLimitIsTried(t *testing.T) {
 		expect.Has(t, table, "| "+l.row)
 	}
 	const onAFakeClock = "| A person's time to answer one | 10 min" // in runtime/internal/call
+	table = strings.Replace(table, timeToRead, "", 1)
 	for row := range strings.Lines(table) {
 		tried := slices.ContainsFunc(limits, func(l limit) bool { return strings.HasPrefix(row, "| "+l.row) })
 		if !tried && !strings.HasPrefix(row, onAFakeClock) {

@@ -62,6 +62,8 @@ func detect(name string, data []byte) (format, error) {
 	binary := bytes.IndexByte(head, 0) >= 0
 	sniffed := http.DetectContentType(data)
 	switch {
+	case len(data) == 0 && named != "" && named != formatPlain && named != formatCSV:
+		return "", errors.New("it is empty; get the file again")
 	case starts(head, "%PDF-"):
 		return formatPDF, nil
 	case starts(data, "PK\x03\x04", "PK\x05\x06"):
@@ -129,8 +131,6 @@ func refuse(what, advice string) error {
 
 func misnamed(name string, head []byte, binary bool) error {
 	switch ext := extension(name); {
-	case len(head) == 0:
-		return errors.New("it is empty; get the file again")
 	case isHTML(head):
 		return fmt.Errorf("it is a web page and no %s file; get the file again, or rename it to .html", ext)
 	case binary:

@@ -26,7 +26,7 @@ const largestLogo = 600 * 200
 
 // Read reads a message, and has read do the same for each attachment. One that fails is named, with the reason.
 func Read(ctx context.Context, data []byte, read document.Reader) (*document.Document, error) {
-	source := bufio.NewReader(bytes.NewReader(trimStart(data)))
+	source := bufio.NewReader(bytes.NewReader(asSent(data)))
 	header, err := textproto.ReadHeader(source)
 	if !slices.ContainsFunc([]string{"From", "To", "Subject", "Content-Type", "Received"}, header.Has) {
 		return nil, errors.New("it does not start with an e-mail's headers; save it again, or rename it to .txt")
@@ -69,9 +69,13 @@ func Read(ctx context.Context, data []byte, read document.Reader) (*document.Doc
 	return b.Document()
 }
 
-// trimStart drops what may stand before the headers, such as the first line of a mailbox.
-func trimStart(data []byte) []byte {
+// asSent undoes what saving may do to a message: other line ends, and a mailbox's first line.
+func asSent(data []byte) []byte {
 	data = bytes.TrimLeft(document.Decode(data), " \t\r\n")
+	if binary := bytes.IndexByte(data, 0) >= 0; !binary && bytes.IndexByte(data, '\r') >= 0 {
+		const end = "\r\n"
+		data = []byte(strings.NewReplacer("\r"+end, end, end, end, "\r", end, "\n", end).Replace(string(data)))
+	}
 	if bytes.HasPrefix(data, []byte("From ")) {
 		_, data, _ = bytes.Cut(data, []byte("\n"))
 	}
