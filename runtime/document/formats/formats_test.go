@@ -17,7 +17,7 @@ import (
 func TestAWordFileFromLibreOfficeUnderAnyName(t *testing.T) {
 	const want = "Müller & Söhne\n\nSupply contract\nPay within 30 days.[1]\n" +
 		"1. Goods\n  1.1 Up to 10^3 bolts\n    (a) steel\n    (b) brass\n2. Prices\n  2.1 See the list\n• No returns\n" +
-		"Signed in Köln.\nDraft copy\n\n[1] From delivery.\n\f" +
+		"Signed in Köln.\n\n[1] From delivery.\n\fDraft copy\n" + // LibreOffice anchors the box after the break
 		"Annex\nItem\tCount\tPrice\nBolts M8\t2\t3.00\n\t5\t7.50\nFees\nPost\t1.00\nBox\t0.50\n1.50\nTotal\t\t12.00\n\n" +
 		"VAT DE 123 456\n"
 	data, err := os.ReadFile("testdata/contract.docx")
