@@ -3,15 +3,20 @@
 //
 //	detect.go  tells a file's format, and words the refusal of the others
 //	plain.go   reads plain text
+//	nested.go  bounds the files inside a file, such as attachments
 package formats
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/document/formats/internal/docx"
+	"github.com/conductor/conductor/runtime/document/formats/internal/html"
+	"github.com/conductor/conductor/runtime/document/formats/internal/mail"
+	"github.com/conductor/conductor/runtime/document/formats/internal/pdf"
+	"github.com/conductor/conductor/runtime/document/formats/internal/scan"
 	"github.com/conductor/conductor/runtime/document/table"
 )
 
@@ -23,6 +28,10 @@ type Reader struct {
 
 // Read is a document.Reader.
 func (r *Reader) Read(ctx context.Context, name string, data []byte) (*document.Document, error) {
+	return r.read(ctx, name, data, nesting{used: &used{}})
+}
+
+func (r *Reader) read(ctx context.Context, name string, data []byte, in nesting) (*document.Document, error) {
 	if len(data) > document.MaxFile {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB; split it", document.MaxFile>>20)
 	}
@@ -31,6 +40,12 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (*document.
 		return nil, err
 	}
 	d, err := guarded(ctx, f, func(ctx context.Context) (*document.Document, error) {
+		switch f {
+		case formatDOCX:
+			return docx.Read(ctx, data, r.inner(in), &in.used.unpacked)
+		case formatMail:
+			return mail.Read(ctx, data, r.inner(in))
+		}
 		return r.parse(ctx, f, name, data)
 	})
 	if err != nil {
@@ -40,13 +55,14 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (*document.
 	return d, nil
 }
 
+// parse reads the formats that hold no other files.
 func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) (*document.Document, error) {
 	switch f {
 	case formatPDF:
-		return nil, errors.New("PDFs are not read yet")
+		return pdf.Read(ctx, r.CacheDir, data)
 
 	case formatImage:
-		return nil, errors.New("images are not read yet")
+		return scan.Read(ctx, data)
 
 	case formatXLSX:
 		return table.XLSXDocument(ctx, data)
@@ -57,6 +73,9 @@ func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) 
 			table.PlaceCells(d)
 		}
 		return d, err
+
+	case formatHTML:
+		return html.Read(data)
 
 	default:
 		return readPlain(data)
