@@ -109,6 +109,14 @@ func join(path, key string) string {
 	return path + "." + key
 }
 
+// within undoes join. The path itself stays as it is.
+func within(outer, path string) string {
+	if outer == "" {
+		return path
+	}
+	return strings.TrimPrefix(path, outer+".")
+}
+
 // names hands out names that differ in more than case, as lookups in a spreadsheet need.
 type names map[string]bool
 

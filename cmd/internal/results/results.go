@@ -2,7 +2,7 @@
 //
 // Each row goes to a spool, spool.go, and the file is written from that when all rows are known. For the formats that
 // are tables, columns.go lays the columns out and table.go sorts a row into them; csv.go, jsonl.go and xlsx.go write
-// them. values.go pairs each value with its evidence, and review.go makes the review page.
+// them. values.go pairs each value with its evidence. review.go makes the review page, from the files in page.
 package results
 
 import (
@@ -78,6 +78,10 @@ func Create(path string, b Batch) (File, error) {
 		f.format = csvFile{newTable(b, listsApart)}
 	case ".jsonl":
 		f.format = jsonlFile{newTable(b, listsInPlace)}
+	case ".xlsx":
+		f.format = xlsxFile{newTable(b, listsApart), maxSheetRows}
+	case ".html":
+		f.format = newReview(b)
 	default:
 		return nil, exit.Usagef("cannot tell the format of %s; end its name in .csv, .xlsx, .jsonl or .html", path)
 	}

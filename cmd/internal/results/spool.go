@@ -2,6 +2,8 @@ package results
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"io"
 	"os"
 )
@@ -36,6 +38,14 @@ func (s *spool) Write(p []byte) (int, error) {
 // section reads what was written between two sizes.
 func (s *spool) section(start, end int64) (io.Reader, error) {
 	return io.NewSectionReader(s.file, start, end-start), s.out.Flush()
+}
+
+func (s *spool) copy(ctx context.Context, w io.Writer, start, end int64) error {
+	part, err := s.section(start, end)
+	if err == nil {
+		_, err = io.Copy(w, part)
+	}
+	return cmp.Or(err, ctx.Err())
 }
 
 func (s *spool) close() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,8 @@ type table struct {
 	lists listStyle
 	// wrapper is the output's only field, if that is an object. Its members go by their own names.
 	wrapper string
+	// untyped says that the source has only text in its cells.
+	untyped bool
 	// passed and output are the roots of the source's columns and of the command's.
 	passed, output                     *column
 	row, ok, reason, unchecked, places *column
@@ -36,8 +39,10 @@ type table struct {
 // record is a row or an element of a list, as the spool has it.
 type record struct {
 	// List is the id of the column whose element this is.
-	List    int      `json:"l,omitempty"`
-	Cells   []cell   `json:"c,omitempty"`
+	List  int    `json:"l,omitempty"`
+	Cells []cell `json:"c,omitempty"`
+	// Lists has the ids of the columns that hold one, even if it is empty. Items has their elements.
+	Lists   []int    `json:"n,omitempty"`
 	Items   []record `json:"i,omitempty"`
 	Sources []source `json:"s,omitempty"`
 }
@@ -75,6 +80,7 @@ func (c cell) blank() bool { return c.Text == "" || c.Kind == isJSON && c.Text =
 
 func newTable(b Batch, lists listStyle) *table {
 	t := &table{lists: lists, wrapper: wrapperOf(b.Command)}
+	t.untyped = slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(b.Source)))
 	t.passed, t.output = t.newColumn(""), t.newColumn("")
 	t.row, t.ok, t.reason = t.newColumn("row"), t.newColumn("ok"), t.newColumn("reason")
 	t.unchecked, t.places = t.newColumn("unchecked"), t.newColumn("places")
@@ -129,6 +135,7 @@ func (t *table) add(_ context.Context, row Row, to *spool) error {
 // fill spreads a value over a column and those under it.
 func (t *table) fill(r *record, c *column, v value.Value, lists listStyle) {
 	if list, is := v.([]value.Value); is && lists == listsApart && t.item(c) != nil {
+		r.Lists = append(r.Lists, c.id)
 		for _, element := range list {
 			item := record{List: c.id}
 			t.fill(&item, c.item, element, lists)

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,11 +13,20 @@ import (
 
 // field is a value of the output, with its evidence.
 type field struct {
-	// name is such as `lines 2.amount`, which counts from 1 as the sheets do.
-	name    string
+	position
 	value   value.Value
 	outcome runtime.FieldOutcome
 	quotes  []quote
+}
+
+// position is where a value stands in the output.
+type position struct {
+	// exact is its path as a span has it, and general as an outcome has it, with [] for any element.
+	exact, general string
+	// name is for people, such as `lines 2.amount`. It counts from 1, as the sheets do.
+	name string
+	// list and element are the names of the outermost that it is in, such as `lines` and `lines 2`.
+	list, element string
 }
 
 // quote is a span of the evidence.
@@ -34,8 +44,7 @@ func (q quote) ocr() bool {
 	return slices.ContainsFunc(q.places, func(p document.Place) bool { return p.OCR })
 }
 
-// fieldsOf lists an output's values in order. An object or a list is among them only if it is empty, or was quoted
-// for as a whole.
+// fieldsOf lists an output's values in order. An object or a list is among them only if it is empty.
 func fieldsOf(output value.Value, wrapper string, evidence *runtime.Evidence) []field {
 	if evidence == nil {
 		evidence = &runtime.Evidence{}
@@ -52,7 +61,14 @@ func fieldsOf(output value.Value, wrapper string, evidence *runtime.Evidence) []
 	for _, f := range evidence.Fields {
 		w.outcomes[f.Path] = f
 	}
-	w.walk(output, "output", "output", "")
+	w.walk(output, position{exact: "output", general: "output"})
+	// A supported rule may put its statements together from several fields, so that they have no path in the output.
+	for _, s := range evidence.Spans {
+		if s.Statement != "" && w.quotes[s.Path] != nil {
+			w.outcomes[s.Path] = runtime.FieldOutcome{Check: "supported"}
+			w.take(s.Statement, position{exact: s.Path, general: s.Path, name: "statement"})
+		}
+	}
 	return w.fields
 }
 
@@ -63,22 +79,43 @@ type walker struct {
 	fields   []field
 }
 
-// walk takes a value's path as a span has it, and as the outcomes have it, with [] for any element.
-func (w *walker) walk(v value.Value, exact, general, name string) {
+func (w *walker) take(v value.Value, at position) {
+	at.name = cmp.Or(at.name, "output")
+	w.fields = append(w.fields, field{at, v, w.outcomes[at.general], w.quotes[at.exact]})
+	delete(w.quotes, at.exact)
+}
+
+func (w *walker) walk(v value.Value, at position) {
 	object, _ := v.(*value.Object)
 	list, _ := v.([]value.Value)
-	if object.Len()+len(list) == 0 || w.quotes[exact] != nil {
-		w.fields = append(w.fields, field{name, v, w.outcomes[general], w.quotes[exact]})
+	if object.Len()+len(list) == 0 {
+		w.take(v, at)
+		return
 	}
+	// What the checker quoted for an object as a whole stands for those of its values that have no place of their own.
+	first, shared := len(w.fields), w.quotes[at.exact]
+	delete(w.quotes, at.exact)
 	for key, member := range object.All() {
-		below := join(name, key)
-		if exact == "output" && key == w.wrapper {
-			below = ""
+		below := at
+		below.exact, below.general = value.Member(at.exact, key), value.Member(at.general, key)
+		if at.exact != "output" || key != w.wrapper {
+			below.name = join(at.name, key)
 		}
-		w.walk(member, value.Member(exact, key), value.Member(general, key), below)
+		w.walk(member, below)
 	}
 	for i, item := range list {
-		w.walk(item, value.Item(exact, i), general+"[]", strings.TrimSpace(fmt.Sprintf("%s %d", name, i+1)))
+		below := at
+		below.exact, below.general = value.Item(at.exact, i), at.general+"[]"
+		below.name = fmt.Sprintf("%s %d", cmp.Or(at.name, "output"), i+1)
+		if at.element == "" {
+			below.list, below.element = at.name, below.name
+		}
+		w.walk(item, below)
+	}
+	for i := first; i < len(w.fields); i++ {
+		if f := &w.fields[i]; f.quotes == nil && f.value != nil {
+			f.quotes = shared
+		}
 	}
 }
 
@@ -142,12 +179,21 @@ func summarize(sources []source) string {
 			parts[i] += s.File + ", "
 		}
 		parts[i] += describe(s.Place)
-		if s.OCR {
-			parts[i] += " (OCR)"
-		}
-		if s.Ambiguous {
-			parts[i] += " (ambiguous)"
+		if note := s.note(); note != "" {
+			parts[i] += " (" + note + ")"
 		}
 	}
 	return strings.Join(parts, "; ")
+}
+
+// note says why a place needs a second look.
+func (s source) note() string {
+	var notes []string
+	if s.OCR {
+		notes = append(notes, "OCR")
+	}
+	if s.Ambiguous {
+		notes = append(notes, "ambiguous")
+	}
+	return strings.Join(notes, ", ")
 }
