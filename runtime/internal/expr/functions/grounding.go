@@ -97,11 +97,15 @@ func grounded(c *Call, v, in value.Value, locale ...string) (bool, error) {
 	var missing []sought
 	var record records
 	err = eachSought(c, v, func(s sought) bool {
-		if _, found := src.First(s.Value); !found {
+		if _, found := src.First(s.Value); found {
+			if c.Grounded != nil {
+				at, ambiguous := record.place(src, s)
+				c.report(s, src.span(sourceName(), at), ambiguous)
+			}
+		} else if at, isPart := src.Part(s.Value, s.key()); !isPart {
 			missing = append(missing, s)
 		} else if c.Grounded != nil {
-			at, ambiguous := record.place(src, s)
-			c.report(s, src.span(sourceName(), at), ambiguous)
+			c.report(s, src.span(sourceName(), at), false)
 		}
 		return len(missing) < mostNamed
 	})
@@ -115,6 +119,14 @@ type records struct {
 }
 
 var lastKey = text.Pattern(`^(.*)(?:\.([\pL\d_]+)|\["([^"]+)"\])(?:\[\d+\])*$`)
+
+// key returns the name of the field that holds the value, or "".
+func (s sought) key() string {
+	if m := lastKey().FindStringSubmatch(s.path()); m != nil {
+		return m[2] + m[3]
+	}
+	return ""
+}
 
 // place returns the best place of a value: beside the others of its element, or under its key or a word of that.
 func (r *records) place(src *source, s sought) (at text.Span, ambiguous bool) {

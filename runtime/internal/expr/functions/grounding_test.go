@@ -35,6 +35,9 @@ func TestAValueStandsUnderALabel(t *testing.T) {
 		map([2, 3, 6], under(#, "price", "Qty Price Sum\n2 3.00 6.00")) => [false,true,false]
 		map([5, 7], under(#, "out", "Day   In   Out\nMon   5\nTue        7")) => [false,true]
 		map(["Leeds", "Hull"], under(#, "ship_to", "Ship to:\n4 Mill Lane\nLeeds\nBill to:\nHull")) => [true,false]
+		map([3, 11], under(#, "total", "Total savings 3.00\nTotal 11.00")) => [false,true]
+		map([3, 11], under(#, "total", "Total items: 3\nTotal: 11.00")) => [false,true]
+		map([10, 10.02], under(#, "total", "Total 10.02\nTotal rounded 10.00")) => [true,true]
 		under(1, [1], "") => error: a label is 1
 		valuesUnder("name", "**Name:** Anna Berg, Age: 34\nName: n/a\nName: Bo") => ["Anna Berg","Bo"]`)
 }

@@ -15,6 +15,9 @@ func (r *dateReader) numeric(chain []atom, i int) int {
 		r.add(a, a, false, yearMonthDay{a.value / 10000, a.value / 100 % 100, a.value % 100})
 		return 1
 	}
+	if used := r.daysWithin(chain[i:]); used > 0 {
+		return used
+	}
 	shape := shapeOf(chain[i:], 3)
 	if shape != "Ynn" && shape != "nnY" && shape != "nnn" || !isLaidOutAsDate(chain, i, shape) {
 		return 0
@@ -44,11 +47,17 @@ func (r *dateReader) numeric(chain []atom, i int) int {
 		readings = append(readings, yearFirst)
 	}
 	plain := !version && !r.followsCode(a.Start) && (!shortYear || link == '/')
+	if shape != "Ynn" && !isUnusualYear(c) {
+		r.rangeStart(chain[:i], chain[i:i+3])
+	}
 	if !r.add(a, c, plain && !isUnusualYear(a) && !isUnusualYear(c), readings...) {
 		return 0
 	}
 	if plain && shape != "Ynn" && link != '.' {
 		r.reversible = append(r.reversible, reversible{len(r.found) - 1, a.value, b.value})
+	}
+	if plain && shape == "Ynn" {
+		return 3 + r.rangeEnd(yearFirst, link, chain[i+3:])
 	}
 	return 3
 }

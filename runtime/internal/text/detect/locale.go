@@ -164,7 +164,7 @@ func (m shownMarks) decimalMark() byte {
 }
 
 var (
-	reversibleDate = text.Pattern(`^(\d\d?) ?[/.-] ?(\d\d?) ?[/.-] ?\d+$`)
+	reversibleDate = text.Pattern(`^(\d\d?) ?[/.-] ?(\d\d?)(?: ?[/.-] ?\d+)?$`)
 	datePattern    = text.Pattern(`(?i)\b(?:(dd|tt|jj|gg)[/.-]mm|mm[/.-]dd)[/.-](?:yy|jj|aa)`)
 	// A state and a ZIP code, as in "Salem, OR 97301".
 	usAddress = text.Pattern(`\p{Ll}, [A-Z]{2} \d{5}\b`)

@@ -178,6 +178,10 @@ func (r *numberReader) settled(at text.Span, run digitRun, values []*apd.Decimal
 	}
 	withPoint, withComma := values[:1:1], values[1:]
 	switch {
+	case r.inWholeCurrency(at) && run.marks == ".":
+		return withComma, nil
+	case r.inWholeCurrency(at):
+		return withPoint, nil
 	case r.locale.decimalMark == ',':
 		return withComma, nil
 	case r.locale.decimalMark == '.', run.marks == "," && strings.ContainsRune("$£¥₹￥", text.RuneBefore(r.s, at.Start)):
@@ -275,6 +279,8 @@ func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
 		if !isCurrencySign(text.RuneBefore(s, n.Start)) { // 5m may be metres
 			if word == "k" || s[n.End:end] == "M" {
 				n.Loose, n.End = append(n.Loose, canonical(values)...), end
+			} else if s[n.End:end] == word && !r.countsMany(n.Start, end) {
+				n.Loose = append(n.Loose, canonical(shifted(values, power))...)
 			}
 			return append(values, shifted(values, power)...)
 		}

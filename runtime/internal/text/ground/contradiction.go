@@ -18,7 +18,7 @@ func (src *Source) Contradiction(v *Value, name string) (given text.Span, found 
 	if b.isPartial || len(b.stated)+len(b.qualified) == 0 || len(src.places(v)) == 0 {
 		return given, false
 	}
-	if src.IsUnder(v, name) && !src.isShare(v, b) || src.isRounding(v, src.ValuesUnder(name)) {
+	if src.IsUnder(v, name) || src.isRounding(v, src.ValuesUnder(name)) {
 		return given, false
 	}
 	kind := v.kind()
@@ -50,20 +50,6 @@ func (l *layout) clauseAround(at text.Span) (clause string, isLabelled bool) {
 		after = after[:colon]
 	}
 	return before[start:] + " " + after, isLabelled
-}
-
-// isShare spots the 0.40 of "Total tax 0.40" beside "Total 8.40". A longer label may also correct the plain one, as
-// "Total after discount" does, but then its amount is not far less.
-func (src *Source) isShare(v *Value, b *label) bool {
-	places := src.places(v)
-	if len(b.stated) == 0 || len(placesIn(places, b.qualified)) == 0 || len(placesIn(places, b.stated)) > 0 {
-		return false
-	}
-	own, ok := src.figureIn(places[0])
-	return ok && !slices.ContainsFunc(b.stated, func(at text.Span) bool {
-		stated, ok := src.figureIn(at)
-		return !ok || own >= stated/2
-	})
 }
 
 // isRounding reports whether v is one of the given amounts as it is paid in coins of five cents.

@@ -22,9 +22,12 @@ type entry struct {
 	value, extent text.Span
 }
 
+// withOrWithout are the words that say what an amount takes in.
+const withOrWithout = `(?:ex|(?:ex|in)[ck]l?|(?:ex|in)clu(?:ding|sive|des|ded)|zzgl|before|after|with|without|hors)`
+
 var (
-	makesOther = text.Pattern(`(?i)(?:^|\PL)(?:sub|non|pre|ex|(?:ex|in)[ck]l?|(?:ex|in)clu(?:ding|sive|des|ded)|zzgl|before|` +
-		`after|with|without|sous|hors)[ .-]+(?:of |in )?$`)
+	makesOther = text.Pattern(`(?i)(?:^|\PL)(?:sub|non|pre|sous|` + withOrWithout + `)[ .-]+(?:of |in )?$`)
+	adjusts    = text.Pattern(`(?i)^[^\d:]*\b` + withOrWithout + `\b`)
 	// What ends a clause, a cell or the value of the label before.
 	leadStart = text.Pattern(`^.*(?:[,;|:：\t。、，{\d]|  |[.!?] )`)
 	cellEnd   = text.Pattern(`[,;.] |[|\t。、，]|  |",`)

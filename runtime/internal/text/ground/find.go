@@ -145,8 +145,10 @@ func (q *search) isWhole(span text.Span) bool {
 		return false
 	case unicode.IsDigit(last) && !inRow && cuts(last, span.End):
 		return false
+	case len(s) <= 2 && unicode.IsDigit(first) && unicode.IsDigit(last) && q.inCompound()(span):
+		return false
 	}
-	return !q.cutsCode(s, span)
+	return !q.cutsCode(s, span) && !changesCase(s, span.Of(q.Text))
 }
 
 // respelled tries the other ways in which the source may write the wanted text.

@@ -39,7 +39,7 @@ func overlapping(spans []text.Span, other text.Span) []text.Span {
 func (src *Source) indexValues() index {
 	x := index{}
 	for _, n := range src.Numbers() {
-		if src.isInCode(n) {
+		if src.isInCode(n) || src.inCompound()(n.Span) {
 			continue
 		}
 		for _, key := range n.Values() {
@@ -48,7 +48,7 @@ func (src *Source) indexValues() index {
 		from := n.Start
 		for _, part := range n.Parts {
 			at := n.Span
-			if i := strings.Index(src.Text[from:n.End], part); i >= 0 && n.Clock == "" {
+			if i := strings.Index(src.Text[from:n.End], part); i >= 0 {
 				at = text.Span{Start: from + i, End: from + i + len(part)}
 				from = at.End
 			}
@@ -57,6 +57,7 @@ func (src *Source) indexValues() index {
 			}
 		}
 	}
+	src.addYears(x)
 	return x
 }
 

@@ -15,6 +15,10 @@ type label struct {
 	alone, plain []text.Span
 	// near is all that may be meant, those included.
 	near []text.Span
+	// own is the part of near that no longer label claims, and adjusted the part whose label is the likes of
+	// "Net total" or "Total after discount".
+	own, adjusted []text.Span
+	exact         *exactValues // found when first asked for
 	// dangles is set if the label is somewhere without a value that is surely its own.
 	dangles bool
 	// isSum is set for one of sums.
@@ -42,6 +46,7 @@ func (src *Source) label(name string) *label {
 	}
 	found.stated, found.qualified = merged(found.stated), merged(found.qualified)
 	found.alone, found.plain = merged(found.alone), merged(found.plain)
+	found.own, found.adjusted = merged(slices.Concat(found.own, found.stated)), merged(found.adjusted)
 	found.near = merged(slices.Concat(found.near, found.stated, found.qualified))
 	if src.labels == nil {
 		src.labels = map[string]*label{}
@@ -70,6 +75,17 @@ func (b *label) read(page *layout, m mention, nextLine int) {
 	if e.isOther {
 		return
 	}
+	from := len(b.near)
+	b.readEntry(page, m, e, nextLine)
+	switch _, after := page.beside(m.Span); {
+	case e.inProse || e.leading+e.trailing == 0:
+		b.own = append(b.own, b.near[from:]...)
+	case e.trailing == 0 || adjusts().MatchString(after):
+		b.adjusted = append(b.adjusted, b.near[from:]...)
+	}
+}
+
+func (b *label) readEntry(page *layout, m mention, e entry, nextLine int) {
 	if cells, sure := page.column(m.Span, nextLine); sure && !m.doubtful {
 		b.stated = append(b.stated, slices.DeleteFunc(cells, func(c text.Span) bool { return !isFilled(c.Of(page.text)) })...)
 		return
@@ -125,7 +141,8 @@ func (src *Source) ValuesUnder(name string) []text.Span {
 
 // IsUnder reports whether a value stands under a label: after it on its line, below it, or in its column.
 func (src *Source) IsUnder(v *Value, name string) bool {
-	return len(placesIn(src.places(v), src.label(name).near)) > 0
+	b := src.label(name)
+	return len(placesIn(src.places(v), b.near)) > 0 && !src.isOutranked(v, b)
 }
 
 // placesIn returns up to two of the places that overlap the regions, which is enough to tell one from many.

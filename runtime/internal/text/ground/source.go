@@ -28,12 +28,12 @@ type Source struct {
 	// punctuation or spacing.
 	plain, unwrapped, valued, bare func() *stream
 	// Each index gives the places of a value, in its one spelling.
-	valueIndex, numberIndex, dateIndex, phoneIndex, addressIndex func() index
+	valueIndex, numberIndex, dateIndex, phoneIndex, addressIndex, partIndex func() index
 
-	inNumber, inDate, inPlainPhone func() func(text.Span) bool
-	wraps                          func() bool
-	vocabulary                     func() *vocabulary
-	layout                         func() *layout
+	inNumber, inDate, inCompound, inPlainPhone func() func(text.Span) bool
+	wraps                                      func() bool
+	vocabulary                                 func() *vocabulary
+	layout                                     func() *layout
 
 	locale   detect.Locale
 	placesOf map[valueKey][]text.Span
@@ -69,6 +69,8 @@ func NewIn(s string, locale detect.Locale) *Source {
 	src.dateIndex = sync.OnceValue(src.indexDates)
 	src.phoneIndex = sync.OnceValue(src.indexPhones)
 	src.addressIndex = sync.OnceValue(src.indexAddresses)
+	src.partIndex = sync.OnceValue(src.indexParts)
+	src.inCompound = sync.OnceValue(func() func(text.Span) bool { return text.Overlapping(src.compounds()) })
 	src.vocabulary = sync.OnceValue(src.readVocabulary)
 	src.inPlainPhone = sync.OnceValue(func() func(text.Span) bool { return text.Overlapping(src.PhoneSpans(true)) })
 	src.inNumber = sync.OnceValue(func() func(text.Span) bool {
