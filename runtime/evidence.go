@@ -121,6 +121,7 @@ type gatherer struct {
 	reads   []typecheck.Read
 	spans   []functions.Span
 	spanned map[string]bool
+	keeping bool
 	// indirect holds, by value, the spans of what reached grounded through a let, a list or a map.
 	indirect map[string]functions.Span
 	byPath   map[string]*field
@@ -136,16 +137,19 @@ func newGatherer(reads []typecheck.Read, spans []functions.Span) *gatherer {
 			g.spans = append(g.spans, s)
 		} else if strings.HasPrefix(s.Path, "output") {
 			g.addSpan(s)
-		} else {
+		} else if !s.Continues {
 			g.indirect[string(value.Marshal(s.Value))] = s
 		}
 	}
 	return g
 }
 
-// addSpan keeps the first for each path.
+// addSpan keeps the first for each path, with its further pieces.
 func (g *gatherer) addSpan(s functions.Span) {
-	if !g.spanned[s.Path] {
+	if !s.Continues {
+		g.keeping = !g.spanned[s.Path]
+	}
+	if g.keeping {
 		g.spanned[s.Path] = true
 		g.spans = append(g.spans, s)
 	}

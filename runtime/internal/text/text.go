@@ -3,7 +3,8 @@
 //
 // Start at text.go, for spans and classes of characters, and at Fold, by which texts are compared. The folders build on
 // it: detect finds values in prose, ground checks that a value is in its source, lang tells languages, loose reads
-// miswritten JSON, pattern runs authors' regular expressions, and search ranks tools.
+// miswritten JSON, pattern runs authors' regular expressions, quote finds quotes, and search ranks tools
+// and passages.
 package text
 
 import (

@@ -8,6 +8,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/text/ground"
+	"github.com/conductor/conductor/runtime/internal/text/quote"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -154,72 +155,49 @@ func window(source []Passage, from, to float64) []Passage {
 
 // finder looks for quotes in the passages that a model was shown.
 type finder struct {
-	source  []Passage
-	indexes []*ground.Source
+	source []Passage
+	// quotes has a finder for each passage.
+	quotes []*quote.Finder
 }
 
-// find returns where a quote stands. One that leaves words out, with three dots, stands in several places.
-func (f *finder) find(quote string) ([]Passage, bool) {
-	if found, ok := f.findWhole(quote); ok {
-		return []Passage{found}, true
+// find returns where a quote stands. The checker has read what it leaves out with three dots, and may quote any
+// number of places, so each piece counts as a quote of its own.
+func (f *finder) find(quoted string) ([]Passage, bool) {
+	if found := f.findWhole(quoted); found != nil {
+		return found, true
 	}
 	var all []Passage
-	for piece := range strings.SplitSeq(strings.ReplaceAll(quote, "…", "..."), "...") {
-		if !strings.ContainsFunc(piece, text.IsWordRune) {
-			continue
-		}
-		found, ok := f.findWhole(piece)
-		if !ok {
+	for _, piece := range quote.Pieces(quoted) {
+		found := f.findWhole(piece)
+		if found == nil {
 			return nil, false
 		}
-		all = append(all, found)
+		all = append(all, found...)
 	}
 	return all, all != nil
 }
 
-// findWhole prefers the very same characters. Models also mend spacing, case and quotation marks as they copy.
-func (f *finder) findWhole(quote string) (Passage, bool) {
-	quote = strings.TrimSpace(quote)
-	if quote == "" {
-		return Passage{}, false
+// findWhole prefers the passage that has the very same characters.
+func (f *finder) findWhole(quoted string) []Passage {
+	for _, p := range f.source[len(f.quotes):] {
+		f.quotes = append(f.quotes, quote.NewFinder(ground.New(p.Text())))
 	}
-	var exact []Passage
-	for _, p := range f.source {
-		for at := indexOfWords(p.Text(), quote, 0); at >= 0; at = indexOfWords(p.Text(), quote, at+len(quote)) {
-			if exact != nil {
-				exact[0].Repeated = true
-				return exact[0], true
+	for _, look := range []func(*quote.Finder, string) []quote.Place{(*quote.Finder).Verbatim, (*quote.Finder).Whole} {
+		var found []Passage
+		places := 0
+		for i := 0; i < len(f.source) && places < 2; i++ {
+			in := look(f.quotes[i], quoted)
+			if places += len(in); found != nil || in == nil {
+				continue
 			}
-			exact = append(exact, p.within(at, at+len(quote)))
+			for _, span := range in[0] {
+				found = append(found, f.source[i].within(span.Start, span.End))
+			}
+		}
+		if found != nil {
+			found[0].Repeated = places > 1
+			return found
 		}
 	}
-	if exact != nil {
-		return exact[0], true
-	}
-	bare := strings.Trim(quote, ".,;:!?\"'“”‘’。 ")
-	for i, p := range f.source {
-		if i == len(f.indexes) {
-			f.indexes = append(f.indexes, ground.New(p.Text()))
-		}
-		if span, ok := f.indexes[i].Find(bare); ok {
-			return p.within(span.Start, span.End), true
-		}
-	}
-	return Passage{}, false
-}
-
-// indexOfWords returns where s next has the quote, and not as a part of longer words: "safe" is not in "unsafe".
-func indexOfWords(s, quote string, from int) int {
-	inWord := func(r rune) bool { return text.IsWordRune(r) && !text.Unspaced(r) }
-	joins := func(at int) bool { return inWord(text.RuneBefore(s, at)) && inWord(text.RuneAt(s, at)) }
-	for {
-		i := strings.Index(s[from:], quote)
-		if i < 0 {
-			return -1
-		}
-		if at := from + i; !joins(at) && !joins(at+len(quote)) {
-			return at
-		}
-		from += i + 1
-	}
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/expr-lang/expr/ast"
+
 	"github.com/conductor/conductor/runtime/internal/expr/functions"
 	"github.com/conductor/conductor/runtime/internal/expr/syntax"
 )
@@ -14,7 +16,7 @@ import (
 type Template struct {
 	texts []string // one more than holes
 	holes []*Program
-	shown []string // for each hole that is just a variable or one of its fields, that path
+	shown []string // the variables and fields that a hole shows whole, or by their passages
 }
 
 // CompileTemplate prepares a prompt or a feedback text.
@@ -35,11 +37,23 @@ func CompileTemplate(library *functions.Library, source string) (*Template, erro
 		}
 		t.holes = append(t.holes, program)
 		t.shown = append(t.shown, syntax.ShortPath(tree.Node))
+		t.notePassages(library, tree.Node)
 	}
 	return t, nil
 }
 
-// Holds reports whether the text shows a field of a variable whole, as {{ input.x }} and {{ input }} do.
+// notePassages counts a text as shown if its best passages are, since those are meant to stand in its place.
+func (t *Template) notePassages(library *functions.Library, node ast.Node) {
+	const passages = "passages"
+	if name, args, _ := syntax.Call(node); name == passages && len(args) > 0 && library.Find(name).IsStandard(passages) {
+		t.shown = append(t.shown, syntax.ShortPath(args[0]))
+	}
+	for _, child := range syntax.Children(node) {
+		t.notePassages(library, child)
+	}
+}
+
+// Holds reports whether the text shows a field of a variable, as {{ input.x }} and {{ input }} do.
 func (t *Template) Holds(variable, field string) bool {
 	return slices.Contains(t.shown, variable) || slices.Contains(t.shown, variable+"."+field)
 }

@@ -23,7 +23,7 @@ type Host struct {
 	Recompute func(ctx context.Context, name string, input value.Value) (value.Value, error)
 	// Satisfies gives the faults that a command's rules find in an answer, or "".
 	Satisfies func(ctx context.Context, name string, input, output value.Value) (string, error)
-	// Grounded is told of each value that grounded, under or together finds.
+	// Grounded is told of each value that a function such as grounded finds.
 	Grounded func(Span)
 
 	cache cache

@@ -28,6 +28,8 @@ type Span struct {
 	// File names the document that the source was read from, and Places has one for each line of Text there.
 	File   string           `json:"file,omitempty"`
 	Places []document.Place `json:"places,omitempty"`
+	// Continues marks a further piece of the value that the span before it has.
+	Continues bool `json:"-"`
 	// Value is what was looked for.
 	Value value.Value `json:"-"`
 }

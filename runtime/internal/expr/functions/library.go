@@ -31,6 +31,7 @@ var standard = sync.OnceValue(func() map[string]*Function {
 	}
 	add("Verifying", verifyingFunctions())
 	add("Finding things in text", findingFunctions())
+	add("Documents", documentFunctions())
 	add("Translating", translatingFunctions())
 	add("Personal data", redactingFunctions())
 	add("Patterns", patternFunctions())

@@ -8,6 +8,7 @@ import (
 	"github.com/conductor/conductor/runtime/internal/text"
 	"github.com/conductor/conductor/runtime/internal/text/detect"
 	"github.com/conductor/conductor/runtime/internal/text/ground"
+	"github.com/conductor/conductor/runtime/internal/text/quote"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -21,10 +22,12 @@ type source struct {
 	leaves  []leaf
 	// marks[i] is the position of byte i*markEvery.
 	marks []position
+	// quotes is made when the first quote is looked for.
+	quotes *quote.Finder
 }
 
-// position is the number of code points and of line ends before a byte.
-type position struct{ codePoints, lines int }
+// position is the number of code points, line ends and page breaks before a byte.
+type position struct{ codePoints, lines, pages int }
 
 // leaf is a string or a number within the value, and the byte of the text at which it starts.
 type leaf struct {
@@ -127,5 +130,6 @@ func (p position) after(s string) position {
 		}
 	}
 	p.lines += strings.Count(s, "\n")
+	p.pages += strings.Count(s, "\f")
 	return p
 }

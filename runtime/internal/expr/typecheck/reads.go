@@ -98,7 +98,7 @@ func (c *checker) argumentRoles(name string, own role, count int) []role {
 	}
 	keepsElements := slices.Contains([]string{"filter", "find", "findLast", "sortBy", "groupBy"}, name)
 	switch {
-	case name == "grounded", name == "under", name == "together":
+	case slices.Contains([]string{"grounded", "under", "together", "quoted", "inRows", "inCurrency"}, name):
 		roles[0].use = Grounded
 	case name == "len", name == "keys", name == "type":
 		roles[0].use = Outline

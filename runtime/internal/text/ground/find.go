@@ -23,6 +23,9 @@ func (src *Source) First(v *Value) (text.Span, bool) {
 	return q.found[0], true
 }
 
+// FindAll returns all the places where the source has s, in order.
+func (src *Source) FindAll(s string) []text.Span { return src.places(Text(s)) }
+
 // places returns all the places of v, in order. None overlaps another.
 func (src *Source) places(v *Value) []text.Span {
 	if known, ok := src.placesOf[v.key]; ok {

@@ -1,4 +1,5 @@
-// Package search ranks tools by how well they fit a query, with BM25. Start at New and Index.Find.
+// Package search ranks tools, and the passages of a text, by how well they fit a query, with BM25.
+// Start at New and Index.Find for tools, and at Passages for a text.
 package search
 
 import (
