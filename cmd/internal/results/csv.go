@@ -30,17 +30,38 @@ func (f csvFile) write(ctx context.Context, from *spool, w io.Writer) error {
 	if err := writeCSVLine(w, columns, titles); err != nil {
 		return err
 	}
-	return each(ctx, from, func(r record) error { return f.writeRecord(w, columns, r, nil, nil) })
+	return each(ctx, from, func(r record) error { return f.writeRow(w, columns, r) })
 }
 
-// writeRecord takes the cells and the sources of the records above this one.
-func (f csvFile) writeRecord(w io.Writer, columns []*column, r record, cells []cell, sources []source) error {
-	cells, sources = slices.Concat(cells, r.Cells), slices.Concat(sources, r.Sources)
+// writeRow gives each element's line the places of the row's own values, and those of that element.
+func (f csvFile) writeRow(w io.Writer, columns []*column, r record) error {
+	sources := map[string][]source{}
+	for _, s := range r.Sources {
+		sources[s.Element] = append(sources[s.Element], s)
+	}
 	if r.Items == nil {
-		return writeCSVLine(w, columns, append(cells, cell{Column: f.places.id, Text: summarize(sources)}))
+		return writeRecord(w, columns, r, cell{Column: f.places.id, Text: summarize(r.Sources)})
+	}
+	counts := map[int]int{}
+	for _, item := range r.Items {
+		counts[item.List]++
+		own := sources[elementName(f.columns[item.List].path, counts[item.List])]
+		places := cell{Column: f.places.id, Text: summarize(slices.Concat(sources[""], own))}
+		if err := writeRecord(w, columns, item, append(r.Cells, places)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeRecord takes the cells of the records above this one.
+func writeRecord(w io.Writer, columns []*column, r record, above ...cell) error {
+	cells := slices.Concat(above, r.Cells)
+	if r.Items == nil {
+		return writeCSVLine(w, columns, cells)
 	}
 	for _, item := range r.Items {
-		if err := f.writeRecord(w, columns, item, cells, sources); err != nil {
+		if err := writeRecord(w, columns, item, cells...); err != nil {
 			return err
 		}
 	}

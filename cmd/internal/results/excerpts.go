@@ -3,6 +3,7 @@ package results
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/value"
@@ -88,6 +89,14 @@ func isLong(v value.Value) bool { return len(cellOf(v).Text) > 40 }
 // markInText marks a quote only where a text really has it. If none does, as when a rule searched what it had
 // computed, the quote is shown alone.
 func (s *sourceView) markInText(v *shownValue, q quote) {
+	// A quote from a passage counts from the passage's start, but its places count the bytes of the whole document.
+	if d := s.documentOf(q); d != nil {
+		start := q.places[0].Start - (len(q.text) - len(strings.TrimLeft(q.text, "\r\n\f")))
+		if 0 <= start && start < len(d.Text) && strings.HasPrefix(d.Text[start:], q.text) && q.places[0].End > 0 {
+			q.start = utf8.RuneCountInString(d.Text[:start])
+			q.end = q.start + utf8.RuneCountInString(q.text)
+		}
+	}
 	has := func(t *sourceText) bool {
 		named := t.path == q.source || t.document != nil && t.document.Name == q.file
 		return named && 0 <= q.start && q.start < q.end && q.end <= len(t.text) && string(t.text[q.start:q.end]) == q.text

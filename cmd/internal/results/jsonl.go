@@ -42,7 +42,7 @@ func (c cell) json() value.Value {
 func placesJSON(sources []source) []json.RawMessage {
 	places := make([]json.RawMessage, len(sources))
 	for i, s := range sources {
-		places[i] = value.Shallow(value.Encode(s)).Without("value").JSON()
+		places[i] = value.Shallow(value.Encode(s)).Without("element", "value").JSON()
 	}
 	return places
 }

@@ -102,11 +102,10 @@ func (s *sourceView) drawFirstPages(ctx context.Context) {
 
 // markOnPages reports false, and marks nothing, unless each line of a quote has a box on a picture.
 func (s *sourceView) markOnPages(ctx context.Context, v *shownValue, q quote) bool {
-	at := slices.IndexFunc(s.row.Documents, func(d *document.Document) bool { return d.Name == q.file })
-	if at < 0 || len(q.places) == 0 {
+	d := s.documentOf(q)
+	if d == nil {
 		return false
 	}
-	d := s.row.Documents[at]
 	for _, p := range q.places {
 		if p.Box == (document.Box{}) || s.picture(ctx, pageOf{d, p.Page}) == nil {
 			return false
@@ -121,6 +120,15 @@ func (s *sourceView) markOnPages(ctx context.Context, v *shownValue, q quote) bo
 		}
 	}
 	return true
+}
+
+// documentOf returns the document in which a quote has places, or nil.
+func (s *sourceView) documentOf(q quote) *document.Document {
+	at := slices.IndexFunc(s.row.Documents, func(d *document.Document) bool { return d.Name == q.file })
+	if at < 0 || len(q.places) == 0 {
+		return nil
+	}
+	return s.row.Documents[at]
 }
 
 // newMark returns the id for a mark of some values, and makes it the target of those that have none yet.

@@ -106,7 +106,7 @@ func (w *walker) walk(v value.Value, at position) {
 	for i, item := range list {
 		below := at
 		below.exact, below.general = value.Item(at.exact, i), at.general+"[]"
-		below.name = fmt.Sprintf("%s %d", cmp.Or(at.name, "output"), i+1)
+		below.name = elementName(at.name, i+1)
 		if at.element == "" {
 			below.list, below.element = at.name, below.name
 		}
@@ -119,12 +119,18 @@ func (w *walker) walk(v value.Value, at position) {
 	}
 }
 
+func elementName(list string, number int) string {
+	return fmt.Sprintf("%s %d", cmp.Or(list, "output"), number)
+}
+
 // source is where a value stands in a document.
 type source struct {
 	Field string `json:"field"`
-	Value cell   `json:"value"`
-	Check string `json:"check"`
-	File  string `json:"file"`
+	// Element is the outermost of a list that the field is in.
+	Element string `json:"element,omitempty"`
+	Value   cell   `json:"value"`
+	Check   string `json:"check"`
+	File    string `json:"file"`
 	// Place is that of its first line.
 	document.Place
 	Ambiguous bool   `json:"ambiguous"`
@@ -138,7 +144,7 @@ func sourcesOf(fields []field) []source {
 			if len(q.places) == 0 {
 				continue
 			}
-			s := source{f.name, cellOf(f.value), f.check(), q.file, q.places[0], q.ambiguous, q.text}
+			s := source{f.name, f.element, cellOf(f.value), f.check(), q.file, q.places[0], q.ambiguous, q.text}
 			s.OCR = q.ocr()
 			sources = append(sources, s)
 		}
