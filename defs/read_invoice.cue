@@ -3,14 +3,30 @@ package defs
 // Labels in the commonest languages. An invoice in another is held to its rows and its arithmetic all the same.
 _totalLabels: #"""
 	["total", "amount due", "balance due", "to pay", "payable", "summe", "gesamt", "gesamtbetrag", "gesamtsumme",
-		"rechnungsbetrag", "endbetrag", "brutto", "zu zahlen", "ttc", "à payer", "a pagar", "totale", "totaal",
+		"rechnungsbetrag", "endbetrag", "zahlbetrag", "brutto", "zu zahlen", "ttc", "à payer", "a pagar", "totale", "totaal",
 		"te betalen", "att betala", "razem", "do zapłaty", "итого", "всего", "к оплате", "合計", "合计", "請求金額", "합계"]
 	"""#
+_subtotalLabels: #"["subtotal", "zwischensumme", "sous-total", "subtotale", "subtotaal", "小計", "小计"]"#
+_cashLabels: #"["cash", "tendered", "bar", "gegeben", "espèces", "efectivo", "contanti", "наличными", "お預り"]"#
+_anAmount: #"`\d[.,]\d\d(?![.,]?\d)|\p{Sc} ?\d|\d ?\p{Sc}`"#
 _taxLabels: #"""
-	["tax", "vat", "gst", "hst", "sst", "mwst", "ust", "umsatzsteuer", "tva", "iva", "btw", "moms", "ндс", "消費税"]
+	["tax", "vat", "gst", "hst", "sst", "mwst", "ust", "umsatzsteuer", "tva", "iva", "btw", "moms", "ндс", "消費税",
+		"zzgl mwst", "zzgl ust"]
 	"""#
 _sumOrPayment: #"`^((sub|grand|sous)?\W?total[e]?|(zwischen)?summe|totaal|итого|合計|小計|"# +
-	#"cash|change|bar|rückgeld|espèces|rendu|efectivo|cambio|contanti|resto)\P{L}*$`"#
+	#"cash|(cash )?change( due)?|bar|rückgeld|espèces|rendu|efectivo|cambio|contanti|resto)\P{L}*$`"#
+
+// For each kind of adjustment, an expression for the sum of its amounts.
+_sumOf: {
+	for kind in ["discount", "charge", "tax", "included_tax", "rounding"] {
+		(kind): #"sum(filter(output.adjustments, .kind == "\#(kind)"), .amount)"#
+	}
+}
+
+_adjusted: #"sum(filter(output.adjustments, .kind != "included_tax"), .amount)"#
+
+// What the lines come to. Where none is printed, that is what the total leaves for them.
+_goods: "(output.lines != [] ? sum(output.lines, .amount) : output.total - \(_adjusted))"
 
 commands: read_invoice: {
 	description: "Read an invoice or a receipt: its seller, number, date and currency, its lines, and totals that " +
@@ -80,20 +96,22 @@ commands: read_invoice: {
 				"""
 			feedback: "a total, a payment or change is neither a line nor an adjustment"
 		}
+		// Amounts that were rounded one by one may be two cents off, but that excuses no wrong rounding.
 		adds_up: {
-			description: "The lines and adjustments add up to the total, to within the cents that a till rounds away."
-			rule: #"""
-				let reached = sum(output.lines, .amount) + sum(filter(output.adjustments, .kind != "included_tax"), .amount);
-				let slack = none(output.adjustments, .kind == "rounding") ? 0.02 : grounded(reached, input.text) ? 0 : 0.01;
-				abs(reached - output.total) <= slack
+			description: "The lines and adjustments add up to the total, to within two cents."
+			rule:        """
+				let reached = \(_goods) + \(_adjusted);
+				let rounding = \(_sumOf.rounding);
+				let rounds_wrongly = rounding != 0 && (grounded(reached, input.text) || reached - 2 * rounding == output.total);
+				abs(reached - output.total) <= (rounds_wrongly ? 0 : 0.02)
 					|| fail("the lines and adjustments add up to " + string(reached) + ", and not to the total")
-				"""#
+				"""
 		}
 		kinds_fit: {
 			description: "A discount lowers the total, a charge raises it, and a rounding or an included tax is a small part."
 			rule: #"""
 				all(output.adjustments,
-					.kind == "discount" ? .amount * output.total <= 0
+					.kind in ["discount", "withholding"] ? .amount * output.total <= 0
 						: .kind == "rounding" ? abs(.amount) < max(1, abs(output.total) / 20)
 						: .amount * output.total >= 0 && (.kind != "included_tax" || abs(.amount) <= abs(output.total) / 2))
 				"""#
@@ -101,18 +119,19 @@ commands: read_invoice: {
 		}
 		the_subtotal: {
 			description: "The subtotal is printed, and is a sum on the way from the lines to the total, with or without tax."
-			rule: #"""
-				let subtotal = output.subtotal;
-				let goods = sum(output.lines, .amount);
-				let discounts = sum(filter(output.adjustments, .kind == "discount"), .amount);
-				let charges = sum(filter(output.adjustments, .kind == "charge"), .amount);
-				let included = sum(filter(output.adjustments, .kind == "included_tax"), .amount);
-				let added = sum(filter(output.adjustments, .kind == "tax"), .amount);
-				subtotal == nil || grounded(output.subtotal, input.text)
-					&& any([goods, goods + discounts, goods + charges, goods + discounts + charges],
-						min(abs(# - subtotal), abs(# - included - subtotal), abs(# + added - subtotal)) <= 0.02)
-				"""#
-			feedback: "the subtotal must be printed, and be what the lines add up to"
+			rule:        """
+				let goods = \(_goods);
+				let discounts = \(_sumOf.discount);
+				let charges = \(_sumOf.charge);
+				let included = \(_sumOf.included_tax);
+				let added = \(_sumOf.tax);
+				output.subtotal == nil
+					? !under(goods, \(_subtotalLabels), input.text)
+					: grounded(output.subtotal, input.text)
+						&& any([goods, goods + discounts, goods + charges, goods + discounts + charges, output.total],
+							any([#, # - included, # + added], abs(# - output.subtotal) <= 0.02))
+				"""
+			feedback:    "give the subtotal if one is printed; it must be what the lines add up to"
 		}
 		the_tax: {
 			description: "The tax is the sum of the taxes among the adjustments."
@@ -121,17 +140,40 @@ commands: read_invoice: {
 				output.tax == (taxes == [] ? nil : sum(taxes, .amount))
 				"""#
 		}
+		// Its label may be misread, or in another language. It must then be no sum on the way, and not the cash.
 		the_total: {
-			description: "The total stands under a total's label, if the text has one, and no printed tax is still to be added."
+			description: "The total is printed as such."
 			rule:        """
-				let totals = \(_totalLabels);
-				let taxes = \(_taxLabels);
-				(under(output.total, totals, input.text)
-					|| grounded(output.total, input.text) && all(totals, valuesUnder(#, input.text) == []))
-					&& none(uniq(numbers(input.text)),
-						# > 0 && # < output.total / 2 && under(output.total + #, totals, input.text) && under(#, taxes, input.text))
+				let labels = \(_totalLabels);
+				let labelled = flatten(map(labels, map(valuesUnder(#, input.text), numbers(#))));
+				under(output.total, labels, input.text)
+					|| grounded(output.total, input.text)
+						&& (output.total != sum(output.lines, .amount) || none(labelled, # > output.total))
+						&& (\(_sumOf.charge) == 0 || !under(output.total, \(_cashLabels), input.text))
 				"""
-			feedback:    "the total is the one that is printed as such, after tax"
+			feedback:    "the total must be the one that is printed as such"
+		}
+		// Without this, the sum before tax would pass as the total, since the lines add up to it.
+		tax_not_left_out: {
+			description: "The text has no greater total that a printed tax leads to."
+			rule:        """
+				let printed = flatten(map(\(_taxLabels), map(valuesUnder(#, input.text), numbers(#))));
+				let taxes = filter(uniq(printed), abs(#) > 0.1 && abs(#) < abs(output.total) / 2 && # * output.total > 0);
+				none(uniq(numbers(input.text)), let greater = #;
+					any(taxes, abs(output.total + # - greater) < 0.05) && under(greater, \(_totalLabels), input.text)
+						|| output.tax == nil && greater - output.total in taxes && !under(greater, \(_cashLabels), input.text))
+				"""
+			feedback:    "the total is the one after tax"
+		}
+		// A slip from a taxi or a card reader has no lines: its few amounts start with a sum.
+		lines_not_left_out: {
+			description: "There are lines, unless the text prints none."
+			rule:        """
+				let rows = filter(lines(input.text), # matches \(_anAmount));
+				let sums = concat(\(_totalLabels), \(_subtotalLabels), ["amount", "betrag", "montant", "importe"]);
+				output.lines != [] || len(rows) <= 6 && any(sums, grounded(#, first(rows) ?? input.text))
+				"""
+			feedback:    "give each line that is printed"
 		}
 		// Code cannot know which name is the seller's, which date is that of issue, or what a row means.
 		as_meant: {
@@ -142,9 +184,14 @@ commands: read_invoice: {
 				"""#
 			by: "input.text"
 		}
-		rows_as_meant: {
-			description: "The checker finds that each line is something sold, and each adjustment is of its kind."
-			supported:   "concat(output.lines, output.adjustments)"
+		adjustments_as_meant: {
+			description: "The checker finds that each adjustment is of its kind."
+			supported:   "output.adjustments"
+			by:          "input.text"
+		}
+		lines_as_meant: {
+			description: "The checker finds that each line is something sold, or else that the text has none."
+			supported:   "{things_sold_with_their_own_amounts: output.lines}"
 			by:          "input.text"
 		}
 	}
@@ -211,6 +258,17 @@ commands: read_invoice: {
 				total: 10.6
 			},
 		]
+	}, {
+		input: text: "Repair 100.00\nTotal net 100.00\nVAT 20% 20.00\nTotal 120.00"
+		let repair = {
+			seller: null, number: null, date: null, currency: null, subtotal: 100
+			lines: [{description: "Repair", quantity: null, unit_price: null, amount: 100}]
+		}
+		output: repair & {adjustments: [{kind: "tax", label: "VAT", amount: 20}], tax: 20, total: 120}
+		rejects: [
+			repair & {adjustments: [], total: 100},
+			{for key, v in repair if key != "lines" {(key): v}, lines: [], adjustments: output.adjustments, tax: 20, total: 120},
+		]
 	}]
 }
 
@@ -227,7 +285,8 @@ commands: read_invoice: {
 
 #Adjustment: {
 	// A charge is such as shipping, service or a tip. A tax is added to the lines; an included_tax is within them.
-	kind: "discount" | "charge" | "tax" | "included_tax" | "rounding"
+	// A withholding is a tax that the buyer keeps back.
+	kind: "discount" | "charge" | "tax" | "included_tax" | "withholding" | "rounding"
 	// The words that are printed beside the amount.
 	label: string
 	// Negative if it lowers the total, even if it is printed without a sign.

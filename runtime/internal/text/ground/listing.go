@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/conductor/conductor/runtime/internal/text"
 )
@@ -30,6 +31,7 @@ type RowPlaces struct {
 func (src *Source) Listing(rows []Row) []RowPlaces {
 	l := &rowFinder{Source: src, page: src.layout(), reach: tallestStack + 3*min(len(rows), 50)}
 	l.lastName, l.lastAmount = -1, -1
+	l.cells = sync.OnceValue(src.indexCells)
 	var found []RowPlaces
 	for _, row := range rows {
 		at, ok := l.next(row)
@@ -45,12 +47,41 @@ func (src *Source) Listing(rows []Row) []RowPlaces {
 
 type rowFinder struct {
 	*Source
-	page *layout
+	page  *layout
+	cells func() index
 	// reach is how many lines may part a column of names from the column of their amounts.
 	reach int
 	// These are the bytes at which the row before ends, and their lines.
 	nameEnd, amountEnd   int
 	lastName, lastAmount int
+}
+
+// placesIn returns the places of a value in a part of the text.
+func (l *rowFinder) placesIn(v *Value, part text.Span) []text.Span {
+	if places := overlapping(l.places(v), part); len(places) > 0 || !v.key.isNumber {
+		return places
+	}
+	return overlapping(l.cells()[v.key.text], part)
+}
+
+// indexCells reads the likes of 6 145,00 as a count and a price, which in a row they may be.
+func (src *Source) indexCells() index {
+	x := index{}
+	for _, n := range src.Numbers() {
+		count, _, isSpaced := strings.Cut(n.Of(src.Text), " ")
+		if !isSpaced || n.Spelled {
+			continue
+		}
+		space := n.Start + len(count)
+		for _, cell := range []text.Span{{Start: n.Start, End: space}, {Start: space + 1, End: n.End}} {
+			if written := cell.Of(src.Text); !isPadded(written) {
+				for _, key := range New(written).Quantities() {
+					x.add(key, cell)
+				}
+			}
+		}
+	}
+	return x
 }
 
 // tallestRow is the most lines that one row is taken to have.
@@ -147,9 +178,9 @@ func (l *rowFinder) amounts(amount *Value, name []text.Span, first, last int) []
 	const mostTried = 64
 	around := l.page.between(first-2, last+l.reach)
 	around.Start = max(around.Start, l.amountEnd)
-	places := overlapping(l.places(amount), around)
+	places := l.placesIn(amount, around)
 	if unsigned, isNegative := strings.CutPrefix(amount.key.text, "-"); isNegative && amount.key.isNumber {
-		places = slices.Concat(places, overlapping(l.places(&Value{key: valueKey{unsigned, true}}), around))
+		places = slices.Concat(places, l.placesIn(&Value{key: valueKey{unsigned, true}}, around))
 		slices.SortFunc(places, byStart)
 	}
 	places = places[:min(len(places), mostTried)]
@@ -183,7 +214,14 @@ func (l *rowFinder) completes(line int, name []text.Span, first, last int) bool 
 	return bare || line-last < tallestRow && l.amountLines(last, line) == 0
 }
 
-// details finds each value on the lines from a row's name to its amount, or on a line of figures next to those.
+var timesPrice = text.Pattern(`^\D{0,10}[\d.,]+ ?\pL{0,6} ?[xX×*@] ?\PL?[A-Z]{0,3} ?\d`)
+
+// isRow reports whether a line has a name and an amount of its own, which "0.5 kg x 1.99 EUR/kg" has not.
+func isRow(line string) bool {
+	return isNamed(line) && endsInAmount().MatchString(line) && !timesPrice().MatchString(line)
+}
+
+// details finds each value on the lines from a row's name to its amount, or on a line next to those that is no row.
 func (l *rowFinder) details(values []*Value, name []text.Span, amount text.Span) ([]text.Span, bool) {
 	line := l.page.lineAt(amount.Start)
 	first, last := l.page.lineAt(name[0].Start), l.page.lineAt(name[len(name)-1].End-1)
@@ -192,7 +230,7 @@ func (l *rowFinder) details(values []*Value, name []text.Span, amount text.Span)
 	for _, i := range []int{bottom + 1, top - 1} {
 		// Where names and amounts have lines of their own, the next line with an amount is another row's.
 		isOthers := (line < first || line > last) && endsInAmount().MatchString(l.page.line(i))
-		if l.page.shape(i) > divider && !isNamed(l.page.line(i)) && !isOthers && i != l.lastAmount {
+		if l.page.shape(i) > divider && !isRow(l.page.line(i)) && !isOthers && i != l.lastAmount {
 			parts = append(parts, l.page.lines[i])
 		}
 	}
@@ -200,7 +238,7 @@ func (l *rowFinder) details(values []*Value, name []text.Span, amount text.Span)
 	for i, v := range values {
 		var in []text.Span
 		for _, part := range parts {
-			places := overlapping(l.places(v), part)
+			places := l.placesIn(v, part)
 			in = append(in, places[:min(len(places), tallestStack)]...)
 		}
 		// A place of its own is the likeliest, but a name may hold the count, and one figure be price and amount.
