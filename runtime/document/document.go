@@ -4,7 +4,7 @@
 //	locate.go  finds the places of a part of the text
 //	text.go    turns a plain file's bytes into text; no other code knows about byte-order marks
 //	formats    reads PDFs, scans and the other formats
-//	table      reads and writes the rows of CSV and XLSX files
+//	table      reads the rows of CSV and XLSX files
 package document
 
 import (

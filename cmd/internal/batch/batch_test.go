@@ -1,6 +1,7 @@
 package batch_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/conductor/conductor/cmd/internal/batch/source"
 	"github.com/conductor/conductor/compiler"
 	"github.com/conductor/conductor/runtime"
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/local"
 	"github.com/conductor/conductor/runtime/model"
 	"github.com/conductor/conductor/runtime/registry"
@@ -51,6 +53,9 @@ type fixture struct {
 	dir   string
 	model parrot
 	log   strings.Builder
+	// name is that of the source, and read reads it if it is a document.
+	name string
+	read document.Reader
 }
 
 // run runs a batch, and returns a summary of each line of its output.
@@ -65,7 +70,7 @@ func (f *fixture) run(lines, fingerprint string, resume bool) ([]string, error) 
 	if err != nil {
 		f.Fatal(err)
 	}
-	path := filepath.Join(f.dir, "in.jsonl")
+	path := filepath.Join(f.dir, cmp.Or(f.name, "in.jsonl"))
 	if err := os.WriteFile(path, []byte(lines), 0o600); err != nil {
 		f.Fatal(err)
 	}
@@ -81,6 +86,7 @@ func (f *fixture) run(lines, fingerprint string, resume bool) ([]string, error) 
 		Door:        local.Open(rt, local.Options{}),
 		Command:     "repeat",
 		Source:      rows,
+		Read:        f.read,
 		Resume:      resume,
 		JournalDir:  filepath.Join(f.dir, "batches"),
 		Fingerprint: fingerprint,
@@ -166,5 +172,24 @@ func TestResumingReusesOnlyWhatStillHolds(t *testing.T) {
 		if calls := f.model.calls.Load(); err != nil || !slices.Equal(got, c.want) || calls != c.calls {
 			t.Errorf("%s: got %q in %d calls and %v, want %q in %d", c.name, got, calls, err, c.want, c.calls)
 		}
+	}
+}
+
+func TestAScanThatWasMovedIsNeitherReadNorPaidForAgain(t *testing.T) {
+	f := &fixture{T: t, dir: t.TempDir()}
+	var reads atomic.Int32
+	f.read = func(_ context.Context, name string, data []byte) (*document.Document, error) {
+		reads.Add(1)
+		page := document.Page{Words: []document.Word{{End: len(data), OCR: true}}}
+		return &document.Document{Name: name, Text: string(data), Pages: []document.Page{page}}, nil
+	}
+	for _, c := range [][2]string{{"a.png", "1 word"}, {"b.png", "1 word resumed"}} {
+		f.name = c[0]
+		if got, err := f.run("word", "v1", true); err != nil || !slices.Equal(got, c[1:]) {
+			t.Errorf("%s: got %q and %v, want %q", c[0], got, err, c[1])
+		}
+	}
+	if reads.Load() != 1 || f.model.calls.Load() != 1 {
+		t.Errorf("it was read %d times, and paid for %d times", reads.Load(), f.model.calls.Load())
 	}
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -116,7 +117,9 @@ func (h *header) bind(f *fields) error {
 	})
 	// The order of the columns must not change the input, or --resume would take it for another.
 	slices.SortStableFunc(h.bound, func(a, b *column) int {
-		return slices.Index(f.all, a.field) - slices.Index(f.all, b.field)
+		// A field that is not declared has the index -1, which comes last without its sign.
+		declared := cmp.Compare(uint(slices.Index(f.all, a.field)), uint(slices.Index(f.all, b.field)))
+		return cmp.Or(declared, slices.Compare(a.field.path, b.field.path))
 	})
 	alike := map[string][]string{}
 	for _, c := range h.row.Cells {
