@@ -25,7 +25,7 @@ type limit struct {
 }
 
 var limits = slices.Concat(limitsOfValues, limitsOfDefinitions, limitsOfServing, limitsOfProviders, limitsOfSupervising,
-	limitsOfFormats)
+	limitsOfTables, limitsOfFormats)
 
 func TestEachDocumentedLimitIsTried(t *testing.T) {
 	page, err := os.ReadFile(repository("docs", "limits.md"))
