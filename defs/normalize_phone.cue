@@ -22,6 +22,9 @@ _phone: {
 	context:   #"^([\d(][^;]*)(?:;[^;]*)*?;phone-context=(\+[^;]*).*"#
 	parameter: #";[a-z][a-z-]*=[^;]*"#
 
+	// Figures in brackets after a whole number may be opening hours, an extension or another ending, as in "(9-5)".
+	aside: #"(?:\d\D*){6}\([^()]*\)$|(?:\d\D*){9}\("#
+
 	// A spreadsheet writes a number as "4155550132.0".
 	zeroDecimals: #"(?<=^\+?\d{7,})\.00?$|(?<=^\+?\d{10,})\.0+$"#
 }
@@ -29,7 +32,7 @@ _phone: {
 commands: normalize_phone: {
 	description: "Reduce one phone number to its digits, with a leading + if it has one. " +
 		"An extension, a label and a trunk prefix after a country code, as in +44 (0)20, are left out. " +
-		"Two numbers, or letters in place of digits, fail."
+		"Two numbers, letters in place of digits, or too many digits for the country code, fail."
 	trust: "auto-verified"
 	input: phone: string
 	output: {
@@ -64,6 +67,10 @@ commands: normalize_phone: {
 		} else if twoNumbers || strayCharacters || decimal
 			|| len(trim(input.phone)) > 200 || input.phone matches `\p{No}` {
 			fail("this is not one phone number of 6 to 15 digits; give one at a time")
+		} else if number matches `\#(_phone.aside)` {
+			fail("there are figures in brackets after the number; give the number alone")
+		} else if tooLongToDial(number) {
+			fail("there are more digits than a number of that country has; give the number alone")
 		} else {
 			{normalized: normalized}
 		}

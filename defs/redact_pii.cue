@@ -85,6 +85,20 @@ commands: redact_pii: {
 			by:          "output.redacted"
 			feedback:    "a postal address is left; replace each, whole"
 		}
+		only_names_and_addresses: {
+			let hidden = "hiddenByShape(\(_redaction.of))"
+			description: "The checker confirms that what was hidden for its shape alone is a name or a postal address."
+			when:        "\(hidden) != []"
+			supported:   """
+				let hidden = \(hidden);
+				"address" not in input.kinds ? {"name of one or more people, or a part of one": hidden}
+					: "name" not in input.kinds ? {"postal address, or a part of one": hidden}
+					: {"name of one or more people, or postal address, or a part of either": hidden}
+				"""
+			by:          "input.text"
+			feedback: "a [REDACTED] hides words that are not of the given kinds; " +
+				"leave products, firms, days and other words with capitals as they are"
+		}
 	}
 
 	examples: [{

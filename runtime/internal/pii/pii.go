@@ -49,6 +49,11 @@ type Text struct {
 
 	profile func() *lang.Profile
 	inDate  func() func(text.Span) bool
+	// last is kept because each rule asks about the same redaction.
+	last struct {
+		redacted, marker string
+		aligned          text.Alignment
+	}
 }
 
 // Read finds the personal data of those kinds in s, also where it is escaped as in a URL.

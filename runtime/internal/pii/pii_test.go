@@ -71,6 +71,26 @@ func TestAFaultShowsThePlaceButNothingPrivate(t *testing.T) {
 	}
 }
 
+func TestALongListOfNamesIsAligned(t *testing.T) {
+	for _, gap := range []string{" ", ", ", "\n"} {
+		names := read(t, strings.Repeat("Kai Berg"+gap, 250)+"left.", []string{name, address})
+		if fault := names.Fault(strings.Repeat(mark+gap, 250)+"left.", mark); fault != "" {
+			t.Errorf("with %q between them: %s", gap, fault)
+		}
+		if names.Fault(strings.Repeat(mark+gap, 250)+"came.", mark) == "" {
+			t.Errorf("with %q between them, a changed word passes", gap)
+		}
+	}
+}
+
+func TestHiddenByShapeLeavesOutWhatCodeKnows(t *testing.T) {
+	found := read(t, "Kai Berg (kai@example.org) met [X] and Kai Berg on Monday", []string{email, name})
+	got := strings.Join(found.HiddenByShape("[X] [X] ([X]) met [X] and [X] on [X]", mark), "|")
+	if want := "Kai Berg|Monday"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestAnUnknownKindIsRefused(t *testing.T) {
 	if _, err := Read("a", []string{"emails"}); err == nil || !strings.Contains(err.Error(), `"emails"`) {
 		t.Errorf("got %v", err)

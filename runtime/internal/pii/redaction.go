@@ -39,7 +39,37 @@ func (t *Text) align(redacted, marker string) (aligned text.Alignment, padded st
 	start := text.Skip(t.written, 0, unicode.IsSpace)
 	end := text.SkipBack(t.written, start, len(t.written), unicode.IsSpace)
 	padded = t.written[:start] + strings.TrimSpace(redacted) + t.written[end:]
-	return t.marking(marker).Align(padded), padded
+	if t.last.redacted != padded || t.last.marker != marker {
+		t.last.redacted, t.last.marker, t.last.aligned = padded, marker, t.marking(marker).Align(padded)
+	}
+	return t.last.aligned, padded
+}
+
+// HiddenByShape returns the texts that a redaction hides only because they could be a name or an address, each once.
+// Where only a space or a comma parts two marks, nothing shows where the first ends, so they give one text.
+func (t *Text) HiddenByShape(redacted, marker string) (hidden []string) {
+	aligned, _ := t.align(redacted, marker)
+	isItem := map[text.Span]bool{}
+	for _, item := range t.items {
+		isItem[item.Span] = true
+	}
+	var spans []text.Span
+	for _, mark := range aligned.Marks {
+		switch last := len(spans) - 1; {
+		case isItem[mark] || mark.Of(t.written) == marker:
+		case last >= 0 && strings.Trim(t.written[spans[last].End:mark.Start], " ,") == "":
+			spans[last].End = mark.End
+		default:
+			spans = append(spans, mark)
+		}
+	}
+	seen := map[string]bool{}
+	for _, s := range text.Texts(t.written, spans) {
+		if !seen[s] {
+			seen[s], hidden = true, append(hidden, s)
+		}
+	}
+	return hidden
 }
 
 // Left returns the plain items that a redaction does not hide, or hides only in part. Of one that changes other text

@@ -1,10 +1,14 @@
 package redact
 
 import (
+	"iter"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/lang"
 )
 
 // Found is what may be a secret in someone's text.
@@ -14,21 +18,20 @@ type Found struct {
 	Plain bool
 }
 
+// A short code in a sentence, as in "my PIN is 4821".
 var (
-	// A password in a sentence, in the languages whose words for one IsSecretName does not know, and in English.
-	told = text.Pattern(`(?i)(?:\b(?:pass(?:word|phrase|code|wort)|kennwort|mot de passe|contraseña|senha|wachtwoord|` +
-		`(pin|cvv|cvc|otp)(?: code| number)?)|пароль|パスワード|密码|密碼|비밀번호)` +
-		`(?:(?: (?:for|to|of)(?: [^\s:]+){1,3}?)? (?:is|was|ist|lautet|est|es|é|è)\b:?| ?[:：]|[は是为는]|( ))` +
-		` *("[^"]+"|'[^']+'|[!-~]+)`)
-	toldSigns = strings.Fields("pass kennwort contraseña senha wachtwoord pin cvv cvc otp пароль パスワード 密 비밀번호")
-	// What stands where a secret would: a variable, a template's field, a row of stars, or a call in code.
-	standIn = text.Pattern(`^(?:\$\{?[A-Za-z_]+\}?|[<{\[%].*[>}\]%]|[*•xX.…_-]+|[A-Za-z_.]+[(\[].*)$`)
+	codeWords = strings.Fields("pin cvv cvc otp")
+	toldCode  = text.Pattern(`(?i)\b(?:` + strings.Join(codeWords, "|") + `)(?: code| number)?` +
+		`(?:(?: (?:for|to|of)(?: [^\s:]+){1,3}?)? (?:` + strings.Join(copulas, "|") + `)[: ]| ?[:：]|[` + particles + ` ])` +
+		` *(?P<code>"[^"]+"|'[^']+'|[!-~]+)`)
+	cookie = text.Pattern(`^(?P<name>[\w.-]+)=(?P<value>[^\s;"']*)(?:; *)?`)
 )
 
 // Find returns the secrets in a text, in no order; they may overlap. It goes by the same shapes and names as Text, but
 // gives each secret's own span, and says which are plain, since prose has many words that only speak of a secret.
 func Find(t string) []Found {
-	f := finder{}
+	f := finder{text: t}
+	f.profile = sync.OnceValue(func() *lang.Profile { return lang.Read(t) })
 	if strings.Contains(t, "PRIVATE KEY-----") {
 		for _, m := range privateKey().FindAllStringIndex(t, -1) {
 			f.found = append(f.found, Found{text.Span{Start: m[0], End: m[1]}, true})
@@ -61,24 +64,66 @@ func repeats(t string, found []Found) (again []Found) {
 	return again
 }
 
+// finder reads a text line by line. All its places are places in the whole text.
 type finder struct {
-	found []Found
+	text    string
+	profile func() *lang.Profile
+	found   []Found
+	// line starts at start.
 	line  string
-	// start is where the line is in the text.
 	start int
+	table table
 }
 
 func (f *finder) add(start, end int, plain bool) {
 	if start < end {
-		f.found = append(f.found, Found{text.Span{Start: f.start + start, End: f.start + end}, plain})
+		f.found = append(f.found, Found{text.Span{Start: start, End: end}, plain})
 	}
 }
+
+// match is a pattern's match, and the spans of its groups, which are empty if they took no part.
+type match struct {
+	text.Span
+	pattern *regexp.Regexp
+	groups  []text.Span
+}
+
+func newMatch(pattern *regexp.Regexp, places []int, offset int) match {
+	m := match{pattern: pattern}
+	for i := 0; i < len(places); i += 2 {
+		m.groups = append(m.groups, text.Span{Start: offset + max(0, places[i]), End: offset + max(0, places[i+1])})
+	}
+	m.Span = m.groups[0]
+	return m
+}
+
+// group returns the group of that name which took part.
+func (m match) group(name string) text.Span {
+	for i, other := range m.pattern.SubexpNames() {
+		if other == name && m.groups[i].Start < m.groups[i].End {
+			return m.groups[i]
+		}
+	}
+	return text.Span{}
+}
+
+func (f *finder) matches(pattern *regexp.Regexp) iter.Seq[match] {
+	return func(yield func(match) bool) {
+		for _, places := range pattern.FindAllStringSubmatchIndex(f.line, -1) {
+			if !yield(newMatch(pattern, places, f.start)) {
+				return
+			}
+		}
+	}
+}
+
+func (f *finder) lineEnd() int { return f.start + len(f.line) }
 
 func (f *finder) readLine() {
 	lower := strings.ToLower(f.line)
 	if containsAny(f.line, shapeStarts) {
-		for _, m := range keys().FindAllStringIndex(f.line, -1) {
-			f.add(m[0], m[1], true)
+		for m := range f.matches(keys()) {
+			f.add(m.Start, m.End, true)
 		}
 	}
 	if containsAny(f.line, introductions) {
@@ -88,73 +133,106 @@ func (f *finder) readLine() {
 		if !containsAny(lower, login.signs) {
 			continue
 		}
-		for _, m := range login.pattern().FindAllStringSubmatchIndex(f.line, -1) {
+		for m := range f.matches(login.pattern()) {
+			lead := m.groups[1]
 			// docker run -u 1000:1000 names a user and a group.
-			f.addValue(m[3], m[1], func(value string) bool { return strings.ContainsFunc(value, unicode.IsLetter) })
+			f.addValue(text.Span{Start: lead.End, End: m.End}, hasLetter)
 		}
 	}
-	namesSecret := containsAny(lower, signs) || containsAny(lower, toldSigns)
+	speaksOfPassword, speaksOfCode := containsAny(lower, passwordWords), containsAny(lower, codeWords)
+	namesSecret := speaksOfPassword || speaksOfCode || containsAny(lower, signs)
 	if namesSecret || strings.Contains(lower, "sig") {
 		f.readAssigned()
 	}
-	if containsAny(lower, toldSigns) {
-		f.readTold()
+	if speaksOfPassword {
+		f.readPasswords()
 	}
+	if speaksOfCode {
+		f.readCodes()
+	}
+	f.readRow(speaksOfPassword)
 	f.readRandom(namesSecret)
 }
 
-// addValue adds a value without the quotes or the sentence's punctuation around it, and as not plain with them.
-func (f *finder) addValue(start, end int, isPlain func(value string) bool) {
-	written := f.line[start:end]
-	value := strings.TrimLeft(written, `\"'`+"`")
-	from := end - len(value)
-	if value == written {
-		value = strings.TrimRight(value, `.,;:)}>"'`+"`")
-	} else {
-		value = strings.TrimRight(strings.TrimRight(value, ".,;"), `\"'`+"`")
+// bare returns a value without the quotes, the bold type or the sentence's punctuation around it.
+func (f *finder) bare(span text.Span) text.Span {
+	const quotes, bold, reach = `\"'` + "`", "**", 64
+	written := span.Of(f.text)
+	value := strings.TrimLeft(strings.TrimPrefix(written, bold), quotes)
+	start := span.End - len(value)
+	if strings.Count(f.text[max(0, start-reach):start], bold)%2 == 1 {
+		value = strings.TrimSuffix(strings.TrimRight(value, ".,;"), bold)
 	}
-	if value == "" || standIn().MatchString(value) || standIn().MatchString(written) || switches[strings.ToLower(value)] {
-		return
+	if start > span.Start {
+		return text.Span{Start: start, End: start + len(strings.TrimRight(strings.TrimRight(value, ".,;"), quotes))}
 	}
-	if scheme, rest, has := strings.Cut(value, " "); has && switches[strings.ToLower(scheme)] {
-		f.add(from, from+len(value), false)
-		from, value = from+len(scheme)+1, rest
+	size := len(strings.TrimRight(value, `.,;:)}>"'`+"`"))
+	// A bracket that the value opens is its own.
+	if i := strings.IndexRune(")}>", text.RuneAt(value, size)); i >= 0 && strings.Contains(value[:size], "({<"[i:i+1]) {
+		size++
 	}
-	f.add(from, from+len(value), isPlain(value))
-	f.add(start, end, false)
+	return text.Span{Start: start, End: start + size}
 }
 
+// addValue adds a bare value, and as not plain with what is around it. It reports whether the value is plain.
+func (f *finder) addValue(written text.Span, isPlain func(value string) bool) bool {
+	bare := f.bare(written)
+	value := bare.Of(f.text)
+	if value == "" || isStandIn(value) || isStandIn(written.Of(f.text)) || switches[strings.ToLower(value)] {
+		return false
+	}
+	if scheme, rest, has := strings.Cut(value, " "); has && switches[strings.ToLower(scheme)] {
+		f.add(bare.Start, bare.End, false)
+		bare.Start, value = bare.End-len(rest), rest
+	}
+	plain := isPlain(value)
+	f.add(bare.Start, bare.End, plain)
+	f.add(written.Start, written.End, false)
+	return plain
+}
+
+func always(string) bool { return true }
+
 func (f *finder) readIntroduced() {
-	for _, m := range introduced().FindAllStringSubmatchIndex(f.line, -1) {
-		if inURL := m[6] >= 0; inURL {
-			f.addValue(m[7], m[8], func(string) bool { return true })
-			f.add(m[6]+len("://"), m[8], false) // with its user
-		} else if !isWord(strings.TrimRight(f.line[m[3]:m[1]], ".")) { // as in "bearer instrument"
-			f.addValue(m[3], m[1], func(string) bool { return true })
-			f.add(text.Skip(f.line, m[2], func(r rune) bool { return !unicode.IsLetter(r) }), m[1], false)
+	for m := range f.matches(introduced()) {
+		if user := m.group("user"); user.End > 0 {
+			password := text.Span{Start: user.End, End: m.End - len("@")}
+			f.addValue(password, always)
+			f.add(password.Start, password.End, false)
+			f.add(user.Start+len("://"), password.End, false)
+			continue
+		}
+		token := text.Span{Start: m.group("scheme").End, End: m.End}
+		if !isWord(strings.TrimRight(token.Of(f.text), ".")) { // as in "bearer instrument"
+			f.addValue(token, always)
+			f.add(text.Skip(f.text, m.Start, func(r rune) bool { return !unicode.IsLetter(r) }), m.End, false)
 		}
 	}
 }
 
 func (f *finder) readAssigned() {
-	done := 0
-	for _, m := range assigned().FindAllStringSubmatchIndex(f.line, -1) {
-		name, start := f.line[max(m[2], m[4]):max(m[3], m[5])], m[1]
+	done, line := 0, f.text[:f.lineEnd()]
+	for m := range f.matches(assigned()) {
+		name, start := m.group("name").Of(line), m.End
 		if start < done || !IsSecretName(name) && !namesCredential(name) {
 			continue
 		}
-		end := start + len(assignedValue().FindString(f.line[start:]))
+		if _, last := ending(name); last == "cookie" && cookie().MatchString(line[start:]) {
+			done = f.readCookies(start)
+			continue
+		}
+		end := start + len(assignedValue().FindString(line[start:]))
 		// In a sentence, a password runs to the next space, whatever signs it has.
-		if end > start && f.line[start-1] == ' ' && !strings.ContainsAny(f.line[start:start+1], `"'\`) {
-			end = text.Skip(f.line, end, func(r rune) bool { return r > ' ' && r <= '~' })
+		if end > start && line[start-1] == ' ' && !strings.ContainsAny(line[start:start+1], `"'\`) {
+			end = text.Skip(line, end, func(r rune) bool { return r > ' ' && r <= '~' })
 		}
 		done = end
 		// A single word is a password if nothing shows it to be the start of a sentence.
-		standsOut := f.line[start-1] == '=' || end == len(f.line) || strings.ContainsRune(`"'`, text.RuneBefore(f.line, end))
-		if !isCredential(name, f.line[start:end]) {
+		standsOut := line[start-1] == '=' || end == len(line) || strings.ContainsRune(`"'`, text.RuneBefore(line, end))
+		if !isCredential(name, line[start:end]) {
 			continue
 		}
-		f.addValue(start, end, func(value string) bool {
+		f.addValue(text.Span{Start: start, End: end}, func(value string) bool {
 			if mayNameSecret(name) && !IsSecretName(name) {
 				return looksRandom(value)
 			}
@@ -162,28 +240,36 @@ func (f *finder) readAssigned() {
 		})
 	}
 	if strings.Contains(f.line, "alue") { // value or Value
-		for _, m := range paired().FindAllStringSubmatchIndex(f.line, -1) {
-			if namesCredential(f.line[m[2]:m[3]]) {
-				f.addValue(m[4], m[5], looksChosen)
+		for m := range f.matches(paired()) {
+			if namesCredential(m.group("name").Of(line)) {
+				f.addValue(m.group("value"), looksChosen)
 			}
 		}
 	}
 }
 
-func (f *finder) readTold() {
-	for _, m := range told().FindAllStringSubmatchIndex(f.line, -1) {
-		isCode, isBare, value := m[2] >= 0, m[4] >= 0, f.line[m[6]:m[7]]
-		hasDigit := strings.ContainsFunc(value, text.IsDigit)
-		if (isCode || isBare) && !hasDigit { // as in "password reset"
-			continue
+// readCookies adds the values of a Cookie header, which may also be hidden with their names. It returns their end.
+func (f *finder) readCookies(start int) (end int) {
+	for end = start; ; {
+		places := cookie().FindStringSubmatchIndex(f.text[end:f.lineEnd()])
+		if places == nil {
+			return end
 		}
-		f.addValue(m[6], m[7], func(value string) bool {
-			if isCode {
-				return len(value) >= len("123") && !strings.ContainsFunc(value, unicode.IsLetter)
-			}
-			isNumber := !strings.ContainsFunc(value, unicode.IsLetter)
-			return len(value) >= shortest && looksChosen(value) && !(isBare && isNumber)
-		})
+		m := newMatch(cookie(), places, end)
+		name, given := m.group("name").Of(f.text), m.group("value")
+		isLogin := IsSecretName(name) || containsAny(strings.ToLower(name), []string{"sess", "sid"})
+		f.addValue(given, func(value string) bool { return looksRandom(value) || isLogin && len(value) >= shortest })
+		f.add(m.Start, given.End, false)
+		f.add(start, given.End, false)
+		end = m.End
+	}
+}
+
+func (f *finder) readCodes() {
+	for m := range f.matches(toldCode()) {
+		if code := m.group("code"); strings.ContainsFunc(code.Of(f.text), text.IsDigit) {
+			f.addValue(code, func(value string) bool { return len(value) >= len("123") && !hasLetter(value) })
+		}
 	}
 }
 
@@ -200,21 +286,9 @@ func (f *finder) readRandom(namesSecret bool) {
 			continue
 		}
 		if namesSecret || strings.ToLower(word) != word && strings.ToUpper(word) != word {
-			f.add(start, start+len(word), false)
-			f.add(start, text.Skip(f.line, start+len(word), func(r rune) bool { return r == '=' }), false)
+			padded := text.Skip(f.line, start+len(word), func(r rune) bool { return r == '=' })
+			f.add(f.start+start, f.start+start+len(word), false)
+			f.add(f.start+start, f.start+padded, false)
 		}
 	}
-}
-
-// isWord reports whether a value is written as an ordinary word is.
-func isWord(value string) bool {
-	rest := value[min(len(value), len(string(text.RuneAt(value, 0)))):]
-	return !strings.ContainsFunc(rest, func(r rune) bool { return !unicode.IsLower(r) && r != '-' })
-}
-
-// looksChosen reports whether a value has what people put in a password, and words and names in code do not have.
-func looksChosen(value string) bool {
-	value = strings.TrimRight(value, "!?")
-	return looksRandom(value) || !strings.Contains(value, "://") && !strings.Contains(value, " ") &&
-		(strings.ContainsFunc(value, text.IsDigit) || strings.ContainsAny(value, "!@#$%^&*+~"))
 }

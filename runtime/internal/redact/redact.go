@@ -78,14 +78,14 @@ var (
 	shapeStarts = strings.Fields("-----BEGIN sk- k_live_ k_test_ gho_ ghp_ ghs_ ghu_ ghr_ github_pat_ glpat- xox " +
 		"AIza cnd_ AKIA eyJ")
 	// A secret after what introduces it: a scheme of authentication, or the user in a URL.
-	introduced    = text.Pattern(`(\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(://[^\s/:@]*:)[^\s/@]+(@)`)
+	introduced    = text.Pattern(`(?P<scheme>\b[Bb]earer |: Basic )[\w.~+/=-]{8,}()|(?P<user>://[^\s/:@]*:)[^\s/@]+(@)`)
 	introductions = []string{"earer ", "Basic ", "://"}
 	// A name with its sign, as in token=, "token": and --token.
-	assigned      = text.Pattern(`([\w-]+)\\?["']? ?[=:] *|--([\w-]+) +`)
+	assigned      = text.Pattern(`(?P<name>[\w-]+)\\?["']? ?[=:] *|--(?P<name>[\w-]+) +`)
 	assignedValue = text.Pattern(`^` + someValue)
 	// The same in two parts, as in "name": "TOKEN", "value":.
-	paired = text.Pattern(`(?i)\b(?:name|key)\\?["']? ?[=:] *\\?["']?([\w-]+)\\?["']?[,\s]+` +
-		`\\?["']?value\\?["']? ?[=:] *(` + someValue + `)`)
+	paired = text.Pattern(`(?i)\b(?:name|key)\\?["']? ?[=:] *\\?["']?(?P<name>[\w-]+)\\?["']?[,\s]+` +
+		`\\?["']?value\\?["']? ?[=:] *(?P<value>` + someValue + `)`)
 )
 
 // someValue matches a value in escaped, double or single quotes, or a bare one.

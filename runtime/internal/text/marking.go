@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,52 +33,56 @@ type Alignment struct {
 type trail struct {
 	earlier *trail
 	mark    Span
-	// at is how far it has come in the text before.
-	at int
+	// from is how far it has come in the text after, and count is how many markers that is.
+	from, count int
 }
 
 // Align finds what each marker of after stands for. A marker that was there before may stand for itself.
+// One span may be the start of another, so it tries the shortest first, and goes back if the rest does not fit.
 func (m Marking) Align(after string) Alignment {
-	// One span may be the start of another, so every way that fits is followed.
-	const mostTrails = 64
-	trails, from := []*trail{{}}, 0
-	for {
-		kept, _, hasMark := strings.Cut(after[from:], m.Marker)
-		var next []*trail
-		// Of the ways that fail, the one that agrees for longest shows the real difference.
-		best, bestAt, bestRead := trails[0], 0, -1
-		for _, t := range trails {
-			size, read := m.agree(m.Before[t.at:], kept)
-			at := t.at + size
-			if read == len(kept) && !hasMark && at == len(m.Before) {
-				return Alignment{Marks: t.marks(), Whole: true, Before: at, After: len(after)}
-			}
-			if read >= bestRead {
-				best, bestAt, bestRead = t, at, read
-			}
-			if read == len(kept) && hasMark {
-				next = append(next, m.steps(t, at)...)
-			}
+	// Only a wrong answer, or thousands of marks with nothing to tell them apart, can use this up.
+	const leastEffort, effortPerByte = 1 << 22, 32
+	effort := leastEffort + effortPerByte*len(after)
+	kept := strings.Split(after, m.Marker)
+	ends := map[int][]int{}
+	tried := map[[2]int]bool{}
+	// Of the ways that fail, the one that agrees for longest shows the real difference.
+	best, furthest := &trail{}, Alignment{}
+	for open := []*trail{best}; len(open) > 0 && effort > 0; {
+		t := open[len(open)-1]
+		open = open[:len(open)-1]
+		size, read := m.agree(m.Before[t.mark.End:], kept[t.count])
+		effort -= 1 + read
+		at, fits, isLast := t.mark.End+size, read == len(kept[t.count]), t.count == len(kept)-1
+		if fits && isLast && at == len(m.Before) {
+			return Alignment{Marks: t.marks(), Whole: true, Before: at, After: len(after)}
 		}
-		if len(next) == 0 {
-			return Alignment{Marks: best.marks(), Before: bestAt, After: from + bestRead}
+		if cmp.Or(t.from+read-furthest.After, at-furthest.Before) >= 0 {
+			best, furthest = t, Alignment{Before: at, After: t.from + read}
 		}
-		slices.SortStableFunc(next, func(a, b *trail) int { return a.at - b.at })
-		next = slices.CompactFunc(next, func(a, b *trail) bool { return a.at == b.at })
-		trails, from = next[:min(len(next), mostTrails)], from+len(kept)+len(m.Marker)
+		if !fits || isLast || tried[[2]int{t.count, at}] {
+			continue
+		}
+		tried[[2]int{t.count, at}] = true
+		if _, known := ends[at]; !known {
+			ends[at] = m.endsInOrder(at)
+		}
+		for _, end := range slices.Backward(ends[at]) {
+			open = append(open, &trail{t, Span{at, end}, t.from + read + len(m.Marker), t.count + 1})
+		}
 	}
+	furthest.Marks = best.marks()
+	return furthest
 }
 
-// steps returns the ways in which a trail goes on over a marker at start.
-func (m Marking) steps(t *trail, start int) (next []*trail) {
-	ends := m.Ends(start)
+// endsInOrder returns where what a marker at start stands for may end.
+func (m Marking) endsInOrder(start int) []int {
+	ends := slices.Clone(m.Ends(start))
 	if strings.HasPrefix(m.Before[start:], m.Marker) {
-		ends = append(slices.Clip(ends), start+len(m.Marker))
+		ends = append(ends, start+len(m.Marker))
 	}
-	for _, end := range ends {
-		next = append(next, &trail{earlier: t, mark: Span{start, end}, at: end})
-	}
-	return next
+	slices.Sort(ends)
+	return slices.Compact(ends)
 }
 
 func (t *trail) marks() (marks []Span) {

@@ -54,7 +54,8 @@ func findingFunctions() []*Function {
 			"The values that source plainly gives for [a label](verifying.md#where-a-value-stands), as they are written. "+
 				"Those that say that there is none are left out."),
 		define("placeholders(s)", message.Placeholders,
-			"What a program will fill in or read: `{{name}}`, `{0}`, `${x}`, `%s`, `%1`, `%%`, `$HOME`, "+
+			"What a program will fill in or read: `{{name}}`, `{0}`, `${x}`, `%s`, `%1`, `%%`, `$HOME`, `:name`, "+
+				"`$t(key)`, `{% if x %}`, "+
 				"an ICU choice as `{n, plural}`, and tags without their attributes."),
 		define("languageCodes(name)", lang.Codes,
 			"The ISO 639-1 codes that a language's name or tag may stand for. The list is empty for an unknown name."),

@@ -21,12 +21,17 @@ func redactingFunctions() []*Function {
 		define("onlyRedacted(before, after, marker, kinds)", onlyRedacted,
 			"Whether each marker in after stands for one whole item of those kinds, and nothing else changed but white "+
 				"space at either end. The feedback gives the first place that differs, and quotes no item."),
+		define("hiddenByShape(before, after, marker, kinds)", hiddenByShape,
+			"What the markers in after stand for only because it has the shape of a name or a postal address. "+
+				"Marks with only a space or a comma between them give one text."),
 		define("carryMarks(before, after, marker, kinds)", carryMarks,
 			"The text before with the markers of after put in, so that it keeps its own white space, quotes, dashes and "+
 				"Unicode form. From any other difference on, the rest is that of after."),
 		define("dialledDigits(phone)", detect.DialledDigits,
 			"The digits of a phone number, after its + if it has one. "+
 				"A trunk prefix after the country code, such as the 0 of `+44 020`, is left out."),
+		define("tooLongToDial(phone)", detect.TooLongToDial,
+			"Whether a phone number with a + has more digits than any number of its country."),
 	}
 }
 
@@ -66,6 +71,14 @@ func onlyRedacted(c *Call, before, after, marker string, kinds []string) (bool, 
 		return c.falseBecause(func() string { return fault }), nil
 	}
 	return true, nil
+}
+
+func hiddenByShape(c *Call, before, after, marker string, kinds []string) ([]string, error) {
+	t, err := c.personalData(before, marker, kinds)
+	if err != nil {
+		return nil, err
+	}
+	return t.HiddenByShape(after, marker), nil
 }
 
 func carryMarks(c *Call, before, after, marker string, kinds []string) (string, error) {

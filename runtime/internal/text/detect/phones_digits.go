@@ -65,6 +65,12 @@ var (
 // calling code is left out.
 func DialledDigits(written string) string { return dialledDigits(strings.Map(plainForm, written)) }
 
+// TooLongToDial reports whether a phone number with a + has more digits than any number of its country.
+func TooLongToDial(written string) bool {
+	digits, hasPlus := strings.CutPrefix(DialledDigits(written), "+")
+	return hasPlus && dialling.IsTooLong(digits)
+}
+
 func dialledDigits(form string) string {
 	digits := digitsOf(form)
 	exit := "+"

@@ -73,6 +73,15 @@ func HasPossibleLength(digits string) bool {
 	return plans()[code].allowsLength(national)
 }
 
+// IsTooLong reports whether the digits that follow a + are more than any number of their country has.
+func IsTooLong(digits string) bool {
+	code, national := CutCode(digits)
+	return code != "" && !slices.ContainsFunc(plans()[code].lengths, func(length string) bool {
+		n, _ := strconv.Atoi(length)
+		return n >= len(national)
+	})
+}
+
 func (p plan) allowsLength(national string) bool {
 	return slices.Contains(p.lengths, strconv.Itoa(len(national)))
 }

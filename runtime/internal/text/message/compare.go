@@ -66,15 +66,23 @@ func read(parts []part) *contents {
 		}
 		if c.uses[meaning]++; c.uses[meaning] == 1 {
 			c.order = append(c.order, meaning)
-			c.labels[meaning] = p.label()
+			c.labels[meaning] = p.written
 		}
 	}
 	c.prose = prose.String()
 	return c
 }
 
-// meaning is a placeholder without the spacing that a program ignores.
-func (p part) meaning() string { return strings.ReplaceAll(p.label(), " ", "") }
+// meaning is a placeholder without what a program ignores, or a translation may change.
+func (p part) meaning() string {
+	switch {
+	case p.kind == tag:
+		return p.label() + fixedAttributes(p.attributes)
+	case p.kind == named && p.written[0] == ':': // Laravel takes :Name for :name with a capital
+		return strings.ToLower(p.written)
+	}
+	return strings.ReplaceAll(p.written, " ", "")
+}
 
 // argumentOf writes a verb with the position of its argument, so that the second %s is the same as %2$s.
 func (c *contents) argumentOf(written string) string {
@@ -162,14 +170,14 @@ func tagsDiffer(is, was *contents) string {
 func closedEarly(parts []part) string {
 	open := map[string]int{}
 	for p := range all(parts) {
-		if p.kind != tag {
-			continue
-		}
-		element, closes := strings.CutPrefix(p.label()[1:], "/")
-		if !closes {
+		switch element, closes := p.element(); {
+		case element == "":
+		case !closes:
 			open[element]++
-		} else if open[element]--; open[element] < 0 {
+		case open[element] == 0:
 			return p.label()
+		default:
+			open[element]--
 		}
 	}
 	return ""

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// all yields the parts of a message, and those of every branch.
+// all yields the parts of a message, and those of every branch and attribute.
 func all(parts []part) iter.Seq[part] {
 	return func(yield func(part) bool) { walk(parts, yield) }
 }
@@ -14,6 +14,11 @@ func walk(parts []part, yield func(part) bool) bool {
 	for _, p := range parts {
 		if !yield(p) {
 			return false
+		}
+		for _, a := range p.attributes {
+			if !walk(a.placeholders, yield) {
+				return false
+			}
 		}
 		if p.kind != chosen {
 			continue
@@ -27,10 +32,10 @@ func walk(parts []part, yield func(part) bool) bool {
 	return true
 }
 
-// label is how a placeholder is named to people. A tag's attributes may be translated, so it leaves them out.
+// label is a placeholder as it is written, or a tag without its attributes.
 func (p part) label() string {
-	if element, _, attributes := strings.Cut(p.written, " "); p.kind == tag && attributes {
-		return element + ">"
+	if end := strings.IndexAny(p.written, " \t\r\n"); p.kind == tag && end >= 0 {
+		return p.written[:end] + ">"
 	}
 	return p.written
 }
@@ -56,8 +61,10 @@ func Wording(s string) string {
 func writeWording(b *strings.Builder, parts []part) {
 	for _, p := range parts {
 		switch p.kind {
-		case words, tag:
+		case words:
 			b.WriteString(p.written)
+		case tag:
+			b.WriteString(p.withoutPlaceholders())
 		case chosen:
 			for _, key := range p.choice.keys {
 				if key == "other" || p.choice.kind == "select" {

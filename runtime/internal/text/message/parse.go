@@ -14,13 +14,15 @@ type part struct {
 	kind    kind
 	written string
 	choice  *choice
+	// attributes are those of a tag.
+	attributes []attribute
 }
 
 type kind int
 
 const (
 	words kind = iota
-	named      // {name}, {0}, ${x}, {{x}}, $HOME or %1
+	named      // {name}, {0}, ${x}, {{x}}, $HOME, %1, :name, $t(key) or {% if x %}
 	tag
 	verb    // of printf
 	percent // %%
@@ -56,8 +58,10 @@ var (
 	}, "|") + `)`)
 	printf   = text.Pattern(`^%(\d\d?\$|\[\d\d?\]|\(\w+\)|<\w+>)?(` + printfEnd + `)`)
 	numbered = text.Pattern(`^%L?([1-9])(?:$|[^\d.,]|[.,](?:$|\D))`)
-	variable = text.Pattern(`^\$[A-Z_]{2}\w*`)
-	markup   = text.Pattern(`^</?[A-Za-z][\w:-]*(?: [^<>]*=[^<>]*)? ?/?>`)
+	variable = text.Pattern(`^\$(?:[A-Z_]{2}\w*|t\([^()]{1,200}\))`)
+	markup   = text.Pattern(`^</?(?:[A-Za-z][\w:-]*(?:\s[^<>]*=[^<>]*)?|\d\d?) ?/?>`)
+	// A statement of Jinja, Liquid or Django.
+	statement = text.Pattern(`^\{%[-+]? *[a-z_]{2,}\b[^{}]{0,200}%\}`)
 )
 
 // syntax says which of the signs that are also prose a message uses for its program.
@@ -65,6 +69,8 @@ type syntax struct {
 	icu bool
 	// highest is the last of %1, %2 and so on. They have no gaps, unlike the percentages that Turkish writes so.
 	highest byte
+	// colonNames has the placeholders such as :attribute, in small letters.
+	colonNames map[string]bool
 }
 
 func syntaxOf(s string) syntax {
@@ -77,7 +83,7 @@ func syntaxOf(s string) syntax {
 			}
 		}
 	}
-	in := syntax{icu: strings.Contains(s, "{") && anyChoice().MatchString(s)}
+	in := syntax{icu: strings.Contains(s, "{") && anyChoice().MatchString(s), colonNames: colonNames(s)}
 	for used[in.highest+1] {
 		in.highest++
 	}
@@ -209,10 +215,18 @@ func (p *parser) window() string {
 }
 
 func (p *parser) placeholder() part {
+	if p.s[p.at] == ':' && len(p.colonNames) > 0 {
+		if found := colonName(p.s, p.at); p.colonNames[strings.ToLower(found)] {
+			return part{kind: named, written: found}
+		}
+	}
 	if !strings.ContainsRune("{$%#<", rune(p.s[p.at])) {
 		return part{}
 	}
 	s := p.window()
+	if found := statement().FindString(s); found != "" {
+		return part{kind: named, written: found}
+	}
 	if found := doubled().FindString(s); found != "" && !p.icu {
 		return part{kind: named, written: found}
 	}
@@ -226,7 +240,7 @@ func (p *parser) placeholder() part {
 		return part{kind: named, written: found}
 	}
 	if found := markup().FindString(s); found != "" {
-		return part{kind: tag, written: found}
+		return part{kind: tag, written: found, attributes: attributesOf(found, p.syntax)}
 	}
 	return part{}
 }
