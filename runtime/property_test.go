@@ -38,8 +38,8 @@ var pureProperties = map[string]struct{ input, second, holds string }{
 		`{template: "{{k}}", data: {k: a}}`,
 		`o.result == "<" + again.result + "|" + string(n) + ">" && again.result == a`,
 	},
-	"normalize_phone": {
-		`{phone: "+" + join(map(1..6 + n % 10, string(# % 10)), ["", " ", "-", "."][n % 4])}`,
+	"normalize_phone": { // no country has the code +89, so any length will do
+		`{phone: "+" + join(map(1..6 + n % 10, string((# + 7) % 10)), ["", " ", "-", "."][n % 4])}`,
 		`{phone: o.normalized}`,
 		`again == o && len(o.normalized) == 7 + n % 10`,
 	},

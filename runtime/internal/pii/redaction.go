@@ -92,7 +92,8 @@ func (t *Text) Fault(redacted, marker string) string {
 	}
 	at, marks := aligned.Before, len(aligned.Marks)
 	if strings.HasPrefix(padded[aligned.After:], marker) {
-		return fmt.Sprintf("%s number %d, at %s, does not stand for one whole thing to hide", marker, marks+1, t.Place(at, marker))
+		return fmt.Sprintf("%s number %d, at %s, does not stand for one whole thing to hide",
+			marker, marks+1, t.Place(at, marker))
 	}
 	if marks > 0 && t.differsAfterMark(aligned) {
 		return fmt.Sprintf("%s number %d, at %s, hides too much, or the text right after it was changed",

@@ -88,7 +88,8 @@ func joinsNames(parts []part, i int) bool {
 
 // startsGrammar spots the particles and endings of a Japanese sentence. A given name in hiragana has neither.
 func startsGrammar(parts []part) bool {
-	return parts[0].word == "を" || len(parts) > 1 && slices.Contains([]string{"です", "ます", "ない"}, parts[0].word+parts[1].word)
+	return parts[0].word == "を" || len(parts) > 1 &&
+		slices.Contains([]string{"です", "ます", "ない"}, parts[0].word+parts[1].word)
 }
 
 // lacksCapitals reports whether the writer uses none around a place, so that their absence says nothing.

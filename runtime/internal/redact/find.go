@@ -156,10 +156,13 @@ func (f *finder) readLine() {
 
 // bare returns a value without the quotes, the bold type or the sentence's punctuation around it.
 func (f *finder) bare(span text.Span) text.Span {
-	const quotes, bold, reach = `\"'` + "`", "**", 64
+	const quotes, bold, reach = `\"'“”„‘’«»` + "`", "**", 64
 	written := span.Of(f.text)
 	value := strings.TrimLeft(strings.TrimPrefix(written, bold), quotes)
 	start := span.End - len(value)
+	if inner := strings.Trim(value, "*"); inner != "" && value == "*"+inner+"*" { // in italics
+		return text.Span{Start: start + 1, End: span.End - 1}
+	}
 	if strings.Count(f.text[max(0, start-reach):start], bold)%2 == 1 {
 		value = strings.TrimSuffix(strings.TrimRight(value, ".,;"), bold)
 	}

@@ -9,13 +9,18 @@ import (
 
 // What stands where a secret would.
 var standIn = text.Pattern(`^(?:` + strings.Join([]string{
-	`\$(?:[A-Z][A-Z_]*|[A-Z]+_[A-Z\d_]+|[a-z]+_[a-z_]+|\d|(?i:pass(?:word)?|pwd?|token|secret|(?:api)?key))`, // a variable
-	`\$(?:[{(][A-Za-z_{].*|[A-Za-z_]+(?:->|\[['"]).*|env:\w+)`,                                               // an expression in a shell or in PHP
-	`\{\{.*|<%.*|%(?:\(\w+\))?[sv]|%[A-Za-z_]+%|\{\d?\}`,                                                     // a template's field
-	`[<{\[][\pL_ .-]+[>}\]]?`, // <your password>
-	`[*•xX.…_-]+`,             // a row of stars
-	`[A-Za-z_][A-Za-z_.]*[(\[](?:[)\]"'].*|[A-Za-z_.$]*(?:[)\](\[,=].*)?)`, // a call or an index
-	`[a-z_.]+[(\[]\d\d?[)\]]`, // args[1]
+	// A variable, or an expression in a shell or in PHP.
+	`\$(?:[A-Z][A-Z_]*|[A-Z]+_[A-Z\d_]+|[a-z]+_[a-z_]+|\d|(?i:pass(?:word)?|pwd?|token|secret|(?:api)?key))`,
+	`\$(?:[{(][A-Za-z_{].*|[A-Za-z_]+(?:->|\[['"]).*|env:\w+)`,
+	// A template's field, a hint such as <your password>, or a row of stars.
+	`\{\{.*|<%.*|%(?:\(\w+\))?[sv]|%[A-Za-z_]+%|\{\d?\}`,
+	`[<{\[][\pL_ .-]+[>}\]]?`,
+	`[*•xX.…_-]+`,
+	// A call, an index or a member in code, but not Summer(2024) or Summer(fun).
+	`[A-Za-z_][A-Za-z_.]*[(\[](?:[)\]"'].*)?`,
+	`(?:[a-z_]|[A-Z][a-z]*[A-Z_.])[A-Za-z_.]*\([A-Za-z_.$]+(?:[)(\[,=].*)?`,
+	`[A-Za-z_.]+\[[A-Za-z_.$]+\].*|[a-z_.]+[(\[]\d\d?[)\]]`,
+	`[a-z_]+\.[A-Za-z_.]*(?i:password|secret|token|key)`,
 }, "|") + `)$`)
 
 func isStandIn(value string) bool { return standIn().MatchString(value) }

@@ -18,7 +18,7 @@ var (
 		"пароль パスワード 密码 密碼 비밀번호"),
 		"mot de passe", "palavra-passe")
 	passwordWord = text.Pattern(`(?i)` + strings.Join(passwordWords, "|"))
-	copulas      = strings.Fields("is was ist lautet war est es era é è är er jest")
+	copulas      = strings.Fields("is was be ist lautet war est es era é è är er jest")
 	// After these, a word such as bob123 names something else.
 	otherLeads = text.SetOf("for on in of from at by my the user username login account id ticket order error version")
 	// What makes a label of the word before it, as in "**Password:** x", "Password (new) - x" and "| Password | x |".
@@ -30,6 +30,9 @@ var (
 
 // So many words, and so many bytes, on either side of "password" are near it.
 const nearWords, nearBytes = 8, 400
+
+// A password of ordinary words has at least so many.
+const fewestInPhrase = 3
 
 // readPasswords adds what follows a label such as "Password:", and what looks chosen near such a word.
 func (f *finder) readPasswords() {
@@ -46,7 +49,12 @@ func (f *finder) readPasswords() {
 		isFound := false
 		if end := labelEnd().FindString(near[m.End:]); end != "" {
 			isFound = f.readLabelled(m.Span, f.words(near, m.End+len(end), 3*nearWords))
-		} else if word == "pass" { // an ordinary word, unless it is a label
+		} else if word == "pass" { // an ordinary word, so only the next word counts, and only with a sign
+			for _, next := range f.words(near, m.End, 1) {
+				if value := f.bare(next).Of(f.text); looksMadeUp(value) {
+					f.addValue(next, hasSign)
+				}
+			}
 			continue
 		}
 		f.readAfter(f.words(near, m.End, nearWords), isFound)
@@ -120,7 +128,8 @@ func (f *finder) readLabelled(label text.Span, words []text.Span) bool {
 	opensLine := label.Start-f.start < nearBytes && !hasLetter(f.text[f.start:label.Start])
 	sign := f.text[label.End:first.Start]
 	isField := opensLine && strings.ContainsAny(sign, ":：=")
-	if isField && !isStandIn(first.Of(f.text)) && f.isPassphrase(label, phrase) {
+	mayBePhrase := isField || strings.ContainsAny(sign, ":：") && len(phrase) > fewestInPhrase
+	if mayBePhrase && !isStandIn(first.Of(f.text)) && f.isPassphrase(label, phrase) {
 		return f.addValue(text.Span{Start: first.Start, End: last.End}, always)
 	}
 	rest := text.Skip(f.text, first.End, func(r rune) bool { return r == ' ' || r == '\r' })
@@ -135,7 +144,6 @@ func (f *finder) readLabelled(label text.Span, words []text.Span) bool {
 
 // isPassphrase tells "correct horse battery staple" from "must have 8 letters" and from "hunter2 since May".
 func (f *finder) isPassphrase(label text.Span, phrase []text.Span) bool {
-	const fewestWords = 3
 	if len(phrase) == 1 {
 		return false
 	}
@@ -143,7 +151,7 @@ func (f *finder) isPassphrase(label text.Span, phrase []text.Span) bool {
 	if strings.EqualFold(label.Of(f.text), "passphrase") {
 		return !startsChosen || !isSentence
 	}
-	return len(phrase) >= fewestWords && !startsChosen && !isSentence && phrase[0].Start < f.lineEnd()
+	return len(phrase) >= fewestInPhrase && !startsChosen && !isSentence && phrase[0].Start < f.lineEnd()
 }
 
 func (f *finder) isCommon(word text.Span) bool {

@@ -39,7 +39,7 @@ func (f *finder) readRow(speaksOfPassword bool) {
 
 func (f *finder) readCell(cell text.Span) {
 	// With a space after each comma, the lines may be prose. A first column may hold the names of fields.
-	isProse := strings.Contains(",;", string(f.table.separator)) && text.RuneBefore(f.text, cell.Start) == ' '
+	isProse := (f.table.separator == ',' || f.table.separator == ';') && text.RuneBefore(f.text, cell.Start) == ' '
 	mayBeField := !hasLetter(f.text[f.start:cell.Start])
 	f.add(cell.Start, cell.End, false)
 	f.addValue(cell, func(value string) bool {

@@ -33,7 +33,7 @@ func (p Phone) IsLikely(s string) bool {
 	nounFollows := text.RuneAt(s, p.FullEnd) == ' ' && unicode.IsLetter(next) && !isLink(s, p.FullEnd+1)
 	if abroad, isAbroad := strings.CutPrefix(p.Digits, "+"); isAbroad { // a small country's, or a gain
 		code, _ := dialling.CutCode(abroad)
-		return code == groups[0] && dialling.HasPossibleLength(abroad) && !(isWhole && nounFollows)
+		return code == groups[0] && dialling.HasPossibleLength(abroad) && (!isWhole || !nounFollows)
 	}
 	if isWhole && (len(p.Digits) == minPhoneDigits || nounFollows) {
 		return false

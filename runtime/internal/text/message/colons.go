@@ -42,10 +42,10 @@ func colonName(s string, at int) string {
 // startsWord reports whether a colon belongs to the name after it, and not to what stands before it.
 func startsWord(s string, colon, end int) bool {
 	before := text.RuneBefore(s, colon)
-	switch {
-	case before == '"' || before == '\'':
+	switch before {
+	case '"', '\'':
 		return text.RuneAt(s, end) == before
-	case before == '>':
+	case '>':
 		return text.RuneAt(s, end) == '<'
 	}
 	return colon == 0 || unicode.IsSpace(before) || strings.ContainsRune("([|/-–#«“„‘", before)

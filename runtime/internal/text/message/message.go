@@ -51,7 +51,8 @@ func Placeholders(s string) []string {
 	return found
 }
 
-// Wording returns s with a space for each placeholder but a tag. Of a plural it keeps the branch that every language has.
+// Wording returns s with a space for each placeholder but a tag.
+// Of a plural it keeps the branch that every language has.
 func Wording(s string) string {
 	var b strings.Builder
 	writeWording(&b, parse(s, syntaxOf(s)))

@@ -15,7 +15,8 @@ type attribute struct {
 
 var (
 	someAttribute = text.Pattern(`([^\s=<>"']+)\s*=\s*("(?:\{\{.*?\}\}|\{%.*?%\}|[^"])*"|'[^']*'|\{.*?\}+|[^\s>]*)`)
-	// The attributes that people read, by the last word of their names, as in aria-label. The last two follow the language.
+	// The attributes that people read, by the last word of their names, as in aria-label.
+	// The last two follow the language.
 	translatable = text.SetOf("title alt label placeholder description summary caption tooltip text content abbr " +
 		"roledescription valuetext message confirm hint lang dir")
 	button = text.Pattern(`(?i)\stype\s*=\s*\\?["']?(?:submit|button|reset)\b`)
