@@ -132,11 +132,12 @@ func newGatherer(reads []typecheck.Read, spans []functions.Span) *gatherer {
 		reads: reads, spanned: map[string]bool{}, indirect: map[string]functions.Span{}, byPath: map[string]*field{},
 	}
 	for _, s := range spans {
-		if s.Statement != "" {
+		switch {
+		case s.Statement != "":
 			g.spans = append(g.spans, s)
-		} else if strings.HasPrefix(s.Path, "output") {
+		case strings.HasPrefix(s.Path, "output"):
 			g.addSpan(s)
-		} else {
+		default:
 			g.indirect[string(value.Marshal(s.Value))] = s
 		}
 	}

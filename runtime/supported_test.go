@@ -188,10 +188,10 @@ func TestTheCheckerIsWithinTheBudget(t *testing.T) {
 	expect.Equal(t, "the result", standing(got), "ok=false code=budget skipped=[faithful] unchecked=[] calls=1")
 }
 
-func numbered(format string, from, to int) string {
+func rooms(from, to int) string {
 	var out strings.Builder
 	for i := from; i < to; i++ {
-		fmt.Fprintf(&out, format, i)
+		fmt.Fprintf(&out, "Room %d has a view. ", i)
 	}
 	return out.String()
 }
@@ -206,9 +206,8 @@ func contextOf(bytes int) func(model.Request) error {
 }
 
 func TestASourceBeyondTheContext(t *testing.T) {
-	const filler = "Room %d has a view. "
-	source := field("text", "Ilva rows. The bar is open. "+numbered(filler, 0, 1000)+"Kai swims. "+
-		numbered(filler, 1000, 2000)+"It is false that The bar is open. Orla sails.")
+	source := field("text", "Ilva rows. The bar is open. "+rooms(0, 1000)+"Kai swims. "+
+		rooms(1000, 2000)+"It is false that The bar is open. Orla sails.")
 	for told, want := range map[string]string{
 		"Kai swims. Orla sails.":    "",
 		"Ilva rows and Orla sails.": "",
@@ -232,7 +231,7 @@ func TestASourceBeyondTheContext(t *testing.T) {
 }
 
 func TestALongTranslationTakesLinearWork(t *testing.T) {
-	long := numbered("Room %d has a view. ", 0, 1200)
+	long := rooms(0, 1200)
 	r := &reader{}
 	rt := start(t, runtime.Options{Model: r}, retellDefs)
 	expect.Equal(t, "the verdict", verify(t, rt, "retell_all", field("text", long), field("told", long)).OK, true)
@@ -256,7 +255,7 @@ func TestAReplyThatIsCutOffIsAskedForInParts(t *testing.T) {
 		return nil
 	}}
 	rt := start(t, runtime.Options{Model: r}, retellDefs)
-	text := numbered("Room %d has a view. ", 0, 10)
+	text := rooms(0, 10)
 	got := verify(t, rt, "retell", field("text", text), field("told", text))
 	expect.Equal(t, "the statements with a quote", len(got.Evidence.Spans), 10)
 }

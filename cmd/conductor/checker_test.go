@@ -42,7 +42,8 @@ func (c *checkerServer) serve(w http.ResponseWriter, r *http.Request) {
 func withChecker(t *testing.T, settings string) (*sandbox, *checkerServer) {
 	t.Helper()
 	s, server := newSandbox(t), &checkerServer{}
-	s.write("home/config.yaml", fmt.Sprintf("model: {backend: openai, url: %q, %s}", network.API(t, server.serve).URL, settings))
+	url := network.API(t, server.serve).URL
+	s.write("home/config.yaml", fmt.Sprintf("model: {backend: openai, url: %q, %s}", url, settings))
 	return s, server
 }
 

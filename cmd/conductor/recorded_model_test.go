@@ -17,7 +17,7 @@ func TestTheBuiltInCommandsOnARealModelsReplies(t *testing.T) {
 	data, err := os.ReadFile(repository("testdata", "model", "calls.jsonl"))
 	expect.NoError(t, err)
 	s := newSandbox(t)
-	s.setenv("CONDUCTOR_REPLAY=" + repository("testdata", "model", "recordings"), "CONDUCTOR_CHECKER=off")
+	s.setenv("CONDUCTOR_REPLAY="+repository("testdata", "model", "recordings"), "CONDUCTOR_CHECKER=off")
 	covered := map[string]bool{}
 	for line := range bytes.Lines(data) {
 		var c struct {
@@ -51,4 +51,32 @@ type replayed struct {
 	Code              string
 	Failed, Unchecked []string
 	ModelCalls        int
+}
+
+// The rules in code pass each of these answers, so the verdict is the checker's. A Claude model answered the exported
+// requests.
+func TestTheCheckerOnARealModelsReplies(t *testing.T) {
+	t.Parallel()
+	data, err := os.ReadFile(repository("testdata", "model", "meaning.jsonl"))
+	expect.NoError(t, err)
+	s := newSandbox(t)
+	s.setenv("CONDUCTOR_REPLAY=" + repository("testdata", "model", "checker"))
+	s.run("build", repository("docs", "examples", "read_receipt.cue"), "-o", "receipt.json")
+	for line := range bytes.Lines(data) {
+		var c struct {
+			Command, Kind string
+			Good          bool
+			Input, Answer json.RawMessage
+		}
+		expect.NoError(t, json.Unmarshal(line, &c))
+		want := replayed{Code: "rejected", ModelCalls: 1}
+		if c.Good {
+			want.Code = ""
+		}
+		var got replayed
+		result := s.result("verify", "--defs", "receipt.json", c.Command, string(c.Input), string(c.Answer))
+		expect.NoError(t, json.Unmarshal([]byte(result), &got))
+		got.Output = nil
+		expect.Equal(t, c.Command+" "+c.Kind, string(value.Encode(got)), string(value.Encode(want)))
+	}
 }

@@ -45,7 +45,7 @@ func (l *Library) CheckValue(source string, scope Scope) Findings {
 	return Findings(typecheck.Value(l.Functions, source, typecheck.Scope(scope)))
 }
 
-// FieldsIn returns the fields of c's output that an expression looks into. whole is set if it is nothing but their path.
+// FieldsIn returns the fields of c's output that an expression looks into. whole is set if it is just their path.
 func (l *Library) FieldsIn(source string, c *registry.Command) (fields []string, whole bool) {
 	return dataflow.FieldsIn(l.Functions, source, c)
 }

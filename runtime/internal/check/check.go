@@ -1,5 +1,6 @@
 // Package check is the one runner of checks: a command's require and verify rules, its judges and supported rules,
-// and the supervisor's gates. Start at Compile and Check.Run. A new kind of check is a file here, and a case in Compile.
+// and the supervisor's gates. Start at Compile and Check.Run. A new kind of check is a file here, and a case in
+// Compile.
 package check
 
 import (

@@ -11,7 +11,8 @@ import (
 // supported if the source has its name, a space and its value.
 func Verdicts(prompt string) string {
 	verdicts := []verdict{}
-	decoder := json.NewDecoder(strings.NewReader(prompt[strings.Index(prompt, "{"):]))
+	_, jobs, _ := strings.Cut(prompt, "{")
+	decoder := json.NewDecoder(strings.NewReader("{" + jobs))
 	decoder.UseNumber()
 	for {
 		var job struct {

@@ -83,10 +83,10 @@ const fewestBytes = 1000
 func (j Job) key() jobKey {
 	h := sha256.New()
 	for _, s := range j.Statements {
-		fmt.Fprintf(h, "%q %q %s\n", s.Text, s.Field, value.Marshal(s.Value))
+		_, _ = fmt.Fprintf(h, "%q %q %s\n", s.Text, s.Field, value.Marshal(s.Value))
 	}
 	for _, p := range j.Source {
-		fmt.Fprintf(h, "%q %d %s", p.Path, len(p.Text()), p.Text())
+		_, _ = fmt.Fprintf(h, "%q %d %s", p.Path, len(p.Text()), p.Text())
 	}
 	return jobKey(h.Sum(nil))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/conductor/conductor/runtime/schema"
 )
 
-// FieldsIn returns the fields of c's output that an expression looks into. whole is set if it is nothing but their path.
+// FieldsIn returns the fields of c's output that an expression looks into. whole is set if it is just their path.
 func FieldsIn(library *functions.Library, source string, c *registry.Command) (fields []string, whole bool) {
 	scope := typecheck.Scope{Vars: map[string]*schema.Schema{"input": c.Input, "output": c.Output, "steps": nil}}
 	for _, read := range typecheck.Value(library, source, scope).Reads {

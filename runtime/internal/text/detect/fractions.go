@@ -33,7 +33,7 @@ func (r *numberReader) fraction(start int) (Number, bool) {
 	whole, _ := strconv.ParseInt(m[2], 10, 64)
 	numerator, _ := strconv.ParseInt(m[3], 10, 64)
 	denominator, _ := strconv.ParseInt(m[4], 10, 64)
-	next, _, _ := nextWord(r.s, n.End)
+	next, _ := nextWord(r.s, n.End)
 	inLowestTerms := denominator%2 == 1 || numerator%2 == 1
 	if numerator >= denominator || next != "of" && (!measures[m[4]] || !inLowestTerms) {
 		return Number{}, false

@@ -141,7 +141,7 @@ func Mentions(s string, profile *lang.Profile) map[string]bool {
 				found[strconv.FormatInt(value, 10)] = true
 			}
 		}
-		word, _, _ := nextWord(folded, i)
+		word, _ := nextWord(folded, i)
 		for _, reading := range englishMeasures[word] {
 			found[reading] = true
 		}

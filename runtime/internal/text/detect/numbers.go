@@ -274,7 +274,7 @@ func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
 		n.End = end
 		return shifted(values, power)
 	}
-	word, _, end := nextWord(s, n.End)
+	word, end := nextWord(s, n.End)
 	if power := letterScales[word]; power != 0 && (end-n.End == len(word) || s[end-1] == 'M') {
 		if !isCurrencySign(text.RuneBefore(s, n.Start)) { // 5m may be metres
 			if word == "k" || s[n.End:end] == "M" {
@@ -296,7 +296,7 @@ func (r *numberReader) scaled(n *Number, values []*apd.Decimal) []*apd.Decimal {
 		last = r.words.scale(word)
 		values = shifted(values, last)
 		n.End = end
-		word, _, end = nextWord(s, end)
+		word, end = nextWord(s, end)
 	}
 	return values
 }

@@ -79,7 +79,7 @@ func (sp *speller) phrase(s, word string, end int) (n numberWord, phraseEnd int,
 				break
 			}
 			var next string
-			next, _, at = nextWord(s, at)
+			next, at = nextWord(s, at)
 			key += "_" + lexiconForm(next)
 		}
 	}
@@ -202,7 +202,7 @@ func (sp *speller) read(s, word string, span text.Span) (n Number, ok bool) {
 	bareScale := t.power != 0 && t.words == 1
 	joined, loose := false, first.loose
 	for at := end; !loose; {
-		next, _, nextEnd := nextWord(s, at)
+		next, nextEnd := nextWord(s, at)
 		if joiners[next] && !joined && (t.group >= 20 || t.total > 0) {
 			joined, at = true, nextEnd
 			continue
@@ -222,15 +222,14 @@ func (sp *speller) read(s, word string, span text.Span) (n Number, ok bool) {
 }
 
 // nextWord returns the folded word after one space or hyphen at i, or "".
-func nextWord(s string, i int) (word string, hyphen bool, end int) {
+func nextWord(s string, i int) (word string, end int) {
 	r := text.RuneAt(s, i)
-	hyphen = text.IsDash(r)
-	if hyphen || unicode.IsSpace(r) {
+	if text.IsDash(r) || unicode.IsSpace(r) {
 		i += len(string(r))
 	}
 	const longest = 64
 	end = text.Skip(head(s, i+longest), i, func(r rune) bool { return isLetterOrMark(r) && !text.Unspaced(r) })
-	return text.Fold(s[i:end]), hyphen, end
+	return text.Fold(s[i:end]), end
 }
 
 var romanNumeral = text.Pattern(`^(X{0,3})(IX|IV|V?I{0,3})(?:e|er|ème)?$`)

@@ -19,7 +19,7 @@ func Paraphrases(s string, profile *lang.Profile) func(Number) []string {
 			return clockAsDecimal(n)
 		}
 		gap := text.Skip(ahead(s, n.End), 0, func(r rune) bool { return unicode.IsSpace(r) || text.IsDash(r) })
-		next, _, _ := nextWord(s, n.End+gap)
+		next, _ := nextWord(s, n.End+gap)
 		return append(sp.rescaled(s, n, next), sp.recounted(s, n, next)...)
 	}
 }

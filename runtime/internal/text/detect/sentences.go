@@ -76,7 +76,7 @@ func stopsWithin(segment string, profile *lang.Profile) []int {
 	// The point of strings.Builder is no stop. A common word after one shows a writer who leaves the spaces out.
 	glued := points(gluedStart())
 	beforeCommonWord := func(point int) bool {
-		following, _, _ := nextWord(segment, point+1)
+		following, _ := nextWord(segment, point+1)
 		return opensSentence(following, profile)
 	}
 	if !slices.ContainsFunc(glued, beforeCommonWord) {
@@ -158,7 +158,7 @@ func goesOn(s string, end, next int, profile *lang.Profile) bool {
 
 // lineGoesOn reports whether a line that has no stop goes on in the next one.
 func lineGoesOn(s string, end, next int, profile *lang.Profile) bool {
-	following, _, after := nextWord(s, next)
+	following, after := nextWord(s, next)
 	capitalised := unicode.IsUpper(text.RuneAt(s, next)) && unicode.IsLower(text.RuneBefore(s, after))
 	mayEnd := text.IsWordRune(text.RuneBefore(s, end)) && !profile.IsCommon(wordBefore(s, end))
 	return !mayEnd || !capitalised || !opensSentence(following, profile)
@@ -175,7 +175,7 @@ func isCloser(r rune) bool {
 // pointAbbreviates reports whether a point belongs to the word before it, and does not also end the sentence.
 func pointAbbreviates(s string, point, next int, profile *lang.Profile) bool {
 	word := wordBefore(s, point)
-	following, _, after := nextWord(s, next)
+	following, after := nextWord(s, next)
 	// Before a word in small letters, CA and MS are no titles.
 	acronym := len(word) > 1 && unicode.IsUpper(text.RuneBefore(s, point)) && unicode.IsLower(text.RuneBefore(s, after))
 	if titles[word] && (!acronym || strings.Contains(word, ".")) {

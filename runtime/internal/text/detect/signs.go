@@ -177,7 +177,7 @@ func brackets(s string, n text.Span) (polarity, text.Span) {
 func trailingMinus(s string, n text.Span) (polarity, text.Span) {
 	end := afterUnit(s, n.End)
 	isAmount := strings.ContainsAny(n.Of(s), ".,")
-	if word, _, _ := nextWord(s, end); isAmount && (word == "cr" || word == "dr") {
+	if word, _ := nextWord(s, end); isAmount && (word == "cr" || word == "dr") {
 		return eitherSign, n
 	}
 	sign := text.RuneAt(s, end)

@@ -132,7 +132,8 @@ func (l *layout) rowOf(at text.Span) []text.Span {
 
 var (
 	// A short mark of the tax rate may follow the amount.
-	endsInAmount = text.Pattern(`(?:\d[.,]\d\d|\p{Sc} ?\d[\d.,]*|\d ?[\p{Sc}円元원])[-)]? ?\p{Sc}?(?: ?[\p{Lu}*#]{1,3}\d?)?[\s|]*$`)
+	endsInAmount = text.Pattern(`(?:\d[.,]\d\d|\p{Sc} ?\d[\d.,]*|\d ?[\p{Sc}円元원])` +
+		`[-)]? ?\p{Sc}?(?: ?[\p{Lu}*#]{1,3}\d?)?[\s|]*$`)
 	endsInNumber = text.Pattern(`\d[\s|]*$`)
 )
 

@@ -76,7 +76,8 @@ func isOptional(s, token string, at text.Span) bool {
 	case ":", "'", `"`:
 		return !unicode.IsDigit(before) || token == ":" && !unicode.IsDigit(after)
 	}
-	return strings.Contains(",;!?¡¿()[]|*_`·•、。「」،", token)
+	const marks = ",;!?¡¿()[]|*_`·•、。「」،"
+	return strings.Contains(marks, token)
 }
 
 // find yields the places where the wanted tokens occur in a row: all of them, or the first few.
