@@ -29,14 +29,18 @@ commands: json_extract: {
 			description: "If the text labels a value with a field's name, the field does not hold the value of another label."
 			rule:        "fitsLabels(output.data, input.text)"
 		}
-		// An answer of nulls would pass the rules above. Words alone may say that there is no value, as "will follow"
+		// An answer of nulls would pass the rules above. Plain words may say that there is no value, as "will follow"
 		// does, so the checker decides on those.
 		none_left_out: {
-			description: "A field is not null or empty if the text labels a figure, a code or an address with its name, as in `Total: 12`."
-			rule: #"""
+			let figure = #"^\s*(\S+\s+)?\S*\p{Nd}"#
+			let address = #"\w@\w|://"#
+			let name = #"^\W*\p{Lu}\S*( +\p{Lu}\S*)*\s*$"#
+			description: "A field is not null or empty if the text labels a figure, an address or a name with it, " +
+				"as in `Total: 12`."
+			rule: """
 				all(input.fields, get(output.data, #) not in [nil, [], {}]
-					|| none(valuesUnder(#, input.text), # matches `^\s*(\S+\s+)?\S*\p{Nd}|\w@\w|://`))
-				"""#
+					|| none(valuesUnder(#, input.text), # matches `\(figure)|\(address)|\(name)`))
+				"""
 			feedback: "a field is empty although the text gives it under its name; fill it in"
 		}
 		supported: {

@@ -140,7 +140,7 @@ func firstCell(s string, size int) string {
 // noValue holds the words with which a value says that there is none.
 var noValue = text.SetOf(`n/a na n.a none null nil no not unknown tba tbc tbd pending missing see unspecified
 	undisclosed unavailable empty blank keine kein unbekannt entfällt aucun aucune néant inconnu ninguno ninguna
-	desconocido nessuno nenhum geen нет なし 不明 未定 无 없음`)
+	withheld redacted nicht desconocido nessuno nenhum geen нет なし 不明 未定 无 없음`)
 
 // SaysNone reports whether a value that starts with a word says that there is none, as n/a and "not given" do.
 func SaysNone(word string) bool {
