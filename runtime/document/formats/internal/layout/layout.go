@@ -22,6 +22,8 @@ type Word struct {
 	// Angle is the direction of the baseline, in degrees clockwise.
 	Angle float64
 	OCR   bool
+	// Field says that it is a form's value, which is a cell of its own.
+	Field bool
 }
 
 // Turned returns the word as it stands once its page, of the given size, is turned clockwise by quarters.

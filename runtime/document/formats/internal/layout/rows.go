@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -67,8 +68,10 @@ func widestSpace(a, b item) float64 {
 	last, _ := utf8.DecodeLastRuneInString(a.Text)
 	first, _ := utf8.DecodeRuneInString(b.Text)
 	switch {
-	case a.OCR || b.OCR: // these boxes end at the ink, so their gaps are wider
-		return 1.5 * size
+	case a.Field || b.Field:
+		return math.Inf(-1)
+	case strings.ContainsRune(".,;?!", last) && unicode.IsLetter(first):
+		return 2.2 * size
 	case unicode.IsDigit(last) && unicode.IsDigit(first):
 		return 0.65 * size
 	}

@@ -54,7 +54,9 @@ func (w *writer) block(rows []row) {
 	}
 }
 
-func apart(above, below row) bool { return below.top-above.bottom > 0.9*min(above.size(), below.size()) }
+func apart(above, below row) bool {
+	return below.top-above.bottom > 0.9*min(above.size(), below.size())
+}
 
 func (w *writer) line(cells [][]item) {
 	for i, cell := range cells {
@@ -70,11 +72,21 @@ func (w *writer) line(cells [][]item) {
 	}
 }
 
-// spaced is false between the characters of Chinese or Japanese, which OCR gives as words.
+// spaced is false between the parts of one word, such as a unit and its exponent, and between the characters of Chinese
+// or Japanese, which OCR gives as words.
 func spaced(a, b item) bool {
 	last, _ := utf8.DecodeLastRuneInString(a.Text)
 	first, _ := utf8.DecodeRuneInString(b.Text)
-	return !unspaced(last) || !unspaced(first) || b.left-a.right > 0.4*a.Size
+	gap := max(b.left-a.right, a.left-b.right) / max(a.Size, b.Size)
+	switch {
+	case unspaced(last) && unspaced(first):
+		return gap > 0.4
+	case a.OCR || b.OCR || gap > 0.005 || gap < -0.1:
+		return true
+	case math.Abs(a.Size-b.Size) > 0.1*a.Size:
+		return unicode.IsDigit(last) && unicode.IsDigit(first)
+	}
+	return unicode.IsDigit(last) || unicode.IsDigit(first) // cells that touch
 }
 
 func (w *writer) word(it item) {

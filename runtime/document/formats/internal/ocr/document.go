@@ -1,6 +1,8 @@
 // Package ocr makes a document of pages that may be pictures, whose words it has tesseract find. Start at Document.
 //
 //	recognize.go  chooses how to show a picture to tesseract: which way up, and how large
+//	clean.go      takes shading and ruled lines out of a picture
+//	merge.go      keeps the better words of two readings
 //	tesseract.go  runs the program
 //	words.go      reads its output
 package ocr
@@ -36,6 +38,9 @@ type Page struct {
 	note string
 }
 
+// open has an entry for each document that is being read, which bounds the pictures that wait for tesseract.
+var open = make(chan struct{}, 8)
+
 // Document reads the pages, which count from 1, one after the other, and recognizes their pictures side by side.
 // draw is kept for the document's Render.
 func Document(
@@ -43,11 +48,17 @@ func Document(
 	read func(ctx context.Context, page int) (Page, error),
 	draw func(ctx context.Context, page, pixels int) (*image.RGBA, error),
 ) (*document.Document, error) {
+	select {
+	case open <- struct{}{}:
+		defer func() { <-open }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(1 + cap(slots())) // one reads, and the others each hold a picture
 	var b document.Builder
 	quarters := make([]int, count)
-	group.Go(func() error {
+	start(group, func() error {
 		// A page is written as soon as those before it are, so that only its text is kept.
 		written := make(chan struct{})
 		close(written)
@@ -58,7 +69,7 @@ func Document(
 			}
 			before, done := written, make(chan struct{})
 			written = done
-			group.Go(func() error {
+			start(group, func() error {
 				if err := page.complete(ctx); err != nil {
 					return fmt.Errorf("page %d %w", number, err)
 				}
@@ -95,6 +106,18 @@ func Document(
 	return d, nil
 }
 
+// start runs work in the group, where the caller could not recover from a panic.
+func start(group *errgroup.Group, work func() error) {
+	group.Go(func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("reading it failed (%v); it may be damaged, so save it again", cause)
+			}
+		}()
+		return work()
+	})
+}
+
 // complete adds the words of the page's picture, and turns the page so that those are upright.
 func (p *Page) complete(ctx context.Context) error {
 	if p.Picture == nil {
@@ -108,9 +131,9 @@ func (p *Page) complete(ctx context.Context) error {
 		return nil
 	case err != nil:
 		return err
-	case len(found.words) == 0 && !p.Optional:
-		p.note = "[No text could be read in the picture on this page.]"
-		return nil
+	case found.sureShare() < noiseShare:
+		found.words = slices.DeleteFunc(found.words, func(w word) bool { return w.confidence < 85 || len(w.Text) < 3 })
+		p.note = "[A picture on this page could not be read as text.]"
 	}
 	p.quarters = found.quarters
 	for i, w := range p.Words {
@@ -122,10 +145,9 @@ func (p *Page) complete(ctx context.Context) error {
 	known := p.Words
 	x, y := p.Width/float32(found.size.X), p.Height/float32(found.size.Y)
 	for _, w := range found.words {
-		w.Box = document.Box{w.Box[0] * x, w.Box[1] * y, w.Box[2] * x, w.Box[3] * y}
-		w.X, w.Y, w.Size = w.X*float64(x), w.Y*float64(y), w.Size*float64(y)
-		if !slices.ContainsFunc(known, func(k layout.Word) bool { return covers(k, w) }) {
-			p.Words = append(p.Words, w)
+		w = w.scaled(x, y)
+		if !slices.ContainsFunc(known, func(k layout.Word) bool { return covers(k, w.Word) }) {
+			p.Words = append(p.Words, w.Word)
 		}
 	}
 	return nil

@@ -4,7 +4,9 @@ import (
 	"context"
 	"image"
 	"math"
+	"slices"
 
+	"github.com/conductor/conductor/runtime/document/formats/internal/layout"
 	"github.com/conductor/conductor/runtime/document/formats/internal/raster"
 )
 
@@ -12,8 +14,8 @@ const (
 	// maxPixels is a little more than an A4 page has at 300 dpi, and longestSide is tesseract's limit.
 	maxPixels   = 12_000_000
 	longestSide = 32_000
-	// Print is enlarged to goodSize pixels if it has less than smallSize.
-	smallSize, goodSize = 24, 36
+	// goodSize is the size of print, in pixels, to which it is enlarged for the second reading.
+	goodSize = 44
 )
 
 // Size returns the size in pixels of a page's picture for OCR, at a scale or as near to it as is of use.
@@ -25,8 +27,8 @@ func Size(width, height float32, scale float64) image.Point {
 // Blank reports whether a picture has too few sharp edges for even one short word. Paper, specks and shading have none
 // to speak of.
 func Blank(img *image.RGBA) bool {
-	const contrast, reach, fewest = 40, 3, 40
-	gray, width := raster.Gray(img), img.Rect.Dx()
+	const contrast, reach, fewest = 28, 3, 40
+	gray, width := raster.Gray(img).Pix, img.Rect.Dx()
 	edges := 0
 	for y := range img.Rect.Dy() {
 		row := gray[y*width:][:width]
@@ -42,6 +44,16 @@ func Blank(img *image.RGBA) bool {
 	return true
 }
 
+// reading is what was found in a picture.
+type reading struct {
+	words []word
+	// size is that of the picture, after it was turned clockwise by quarters.
+	size     image.Point
+	quarters int
+}
+
+// recognize reads a picture twice, in ways that fail at different places, and keeps the better words of each. As one
+// block, tesseract does best on receipts but skips headings. The second reading leaves dark areas, which may be shadows.
 func recognize(ctx context.Context, img *image.RGBA) (reading, error) {
 	select {
 	case slots() <- struct{}{}:
@@ -53,24 +65,62 @@ func recognize(ctx context.Context, img *image.RGBA) (reading, error) {
 	if err != nil {
 		return reading{}, err
 	}
-	best, err := p.read(ctx, img, oneBlock)
+	r, err := p.upright(ctx, img)
 	if err != nil {
 		return reading{}, err
 	}
-	for _, quarters := range []int{2, 1, 3} {
-		if best.plausible() {
-			break
-		}
-		turned, err := p.read(ctx, raster.Turn(img, quarters), oneBlock)
+	img = raster.Turn(img, r.quarters)
+	scale := 1.0
+	if sure := slices.DeleteFunc(slices.Clone(r.words), func(w word) bool { return !w.sure() }); len(sure) > 0 {
+		scale = min(max(goodSize/layout.Median(sure, func(w word) float64 { return w.Size }), 0.7), 3)
+	}
+	size := Size(float32(r.size.X), float32(r.size.Y), scale)
+	second, err := p.read(ctx, clean(raster.Gray(raster.Resize(img, size))), sparse)
+	for i, w := range second {
+		second[i] = w.scaled(float32(r.size.X)/float32(size.X), float32(r.size.Y)/float32(size.Y))
+	}
+	r.words = merge(r.words, second)
+	return r, err
+}
+
+// upright reads a picture as it is, and if that gives mostly nonsense, the other ways up.
+func (p program) upright(ctx context.Context, img *image.RGBA) (reading, error) {
+	var best reading
+	for _, quarters := range []int{0, 2, 1, 3} {
+		turned := raster.Turn(img, quarters)
+		words, err := p.read(ctx, clean(invertBands(raster.Gray(turned))), oneBlock)
 		if err != nil {
 			return reading{}, err
 		}
-		if turned.quarters = quarters; turned.sure > best.sure*3/2+3 {
-			best = turned
+		r := reading{words, turned.Rect.Size(), quarters}
+		if quarters == 0 || r.sureLetters() > 2*best.sureLetters()+5 && r.sureShare() > noiseShare {
+			best = r
+		}
+		if best.sureShare() >= 0.45 {
+			break
 		}
 	}
 	return best, nil
 }
 
-// plausible reports whether the reading is too good to be that of a page on its side or its head.
-func (r reading) plausible() bool { return r.sure > 0 && 2*r.sure >= r.letters }
+// noiseShare is the sure share below which a reading is that of a photo, of handwriting, or of another script.
+const noiseShare = 0.2
+
+// sureLetters counts the letters and digits in the level words of which tesseract was sure.
+func (r reading) sureLetters() int {
+	count := 0
+	for _, w := range r.words {
+		if letters := lettersIn(w.Text); w.sure() && len(w.Text) >= 3 && w.Box[2]-w.Box[0] > 0.8*(w.Box[3]-w.Box[1]) {
+			count += letters
+		}
+	}
+	return count
+}
+
+func (r reading) sureShare() float64 {
+	letters := 0
+	for _, w := range r.words {
+		letters += lettersIn(w.Text)
+	}
+	return float64(r.sureLetters()) / float64(max(letters, 1))
+}

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/conductor/conductor/runtime/document/formats/internal/raster"
 )
 
 // runTime bounds one run of tesseract.
@@ -68,21 +66,16 @@ func findProgram(ctx context.Context) (program, error) {
 type segmentation string
 
 const (
-	automatic segmentation = "3"
-	oneBlock  segmentation = "6"
+	sparse   segmentation = "11"
+	oneBlock segmentation = "6"
 )
 
 // read gives tesseract bare pixels, so that its image libraries never parse a user's file.
-func (p program) read(ctx context.Context, img *image.RGBA, mode segmentation) (reading, error) {
-	pixels := append(fmt.Appendf(nil, "P5\n%d %d\n255\n", img.Rect.Dx(), img.Rect.Dy()), raster.Gray(img)...)
+func (p program) read(ctx context.Context, img *image.Gray, mode segmentation) ([]word, error) {
+	pixels := append(fmt.Appendf(nil, "P5\n%d %d\n255\n", img.Rect.Dx(), img.Rect.Dy()), img.Pix...)
 	table, err := p.run(ctx, pixels, "stdin", "stdout", "-l", p.languages, "--psm", string(mode), "--dpi", "300",
 		"-c", "tessedit_create_tsv=1")
-	if err != nil {
-		return reading{}, err
-	}
-	r := parse(table)
-	r.size = img.Rect.Size()
-	return r, nil
+	return parse(table), err
 }
 
 func (p program) run(ctx context.Context, input []byte, arguments ...string) (string, error) {

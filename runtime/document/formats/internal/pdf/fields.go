@@ -89,7 +89,7 @@ func spread(text string, field document.Box) []layout.Word {
 		top := field[1] + float32(i)*height
 		words = append(words, layout.Word{
 			Text: line, Box: document.Box{field[0], top, field[2], top + height},
-			X: float64(field[0]), Y: float64(top + height/2 + 0.3*size), Size: float64(size),
+			X: float64(field[0]), Y: float64(top + height/2 + 0.3*size), Size: float64(size), Field: true,
 		})
 		if len(lines) == 1 {
 			words[0].Box = field

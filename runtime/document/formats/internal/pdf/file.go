@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"sync"
 
 	"github.com/tetratelabs/wazero/api"
 
@@ -24,8 +25,9 @@ const (
 // file is an open PDF.
 type file struct {
 	*instance
-	document, form uint64
-	pages          int
+	document, form  uint64
+	pages           int
+	hasBrokenStream func() bool
 }
 
 func open(ctx context.Context, cacheDir string, data []byte) (*file, error) {
@@ -33,7 +35,7 @@ func open(ctx context.Context, cacheDir string, data []byte) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{instance: in}
+	f := &file{instance: in, hasBrokenStream: sync.OnceValue(func() bool { return brokenStream(data) })}
 	if err := f.step(ctx, func() error { return f.load(data) }); err != nil {
 		_ = f.Close()
 		return nil, err
@@ -53,8 +55,7 @@ func (f *file) load(data []byte) error {
 			return errors.New("it is encrypted with a certificate or by rights management; ask for a copy without that")
 		}
 	}
-	// PDFium reads what is left of a file that was cut short, and shows the lost pages as blank.
-	if !ends(data) && (f.document == 0 || !f.is("FPDF_DocumentHasValidCrossReferenceTable", f.document)) {
+	if cutShort(data) && (f.document == 0 || !f.is("FPDF_DocumentHasValidCrossReferenceTable", f.document)) {
 		return errors.New("it is damaged: its end is missing; get the file again")
 	}
 	if f.document == 0 {
@@ -79,12 +80,6 @@ func (f *file) load(data []byte) error {
 	f.bytes(info, 1)[0] = 1
 	f.form = f.handle("FPDFDOC_InitFormFillEnvironment", f.document, info)
 	return nil
-}
-
-func ends(data []byte) bool {
-	data = bytes.TrimRight(data, "\x00 \r\n")
-	last := bytes.LastIndex(data, []byte("%%EOF"))
-	return last >= 0 && !bytes.Contains(data[last:], []byte(" obj"))
 }
 
 func isPortfolio(data []byte) bool {

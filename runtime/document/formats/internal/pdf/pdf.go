@@ -6,12 +6,12 @@
 //	words.go     makes words of a page's characters
 //	fields.go    reads what was filled in
 //	pictures.go  tells whether a page needs OCR
+//	damage.go    finds the losses that PDFium passes over
 package pdf
 
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"image"
 	"math"
 
@@ -73,7 +73,7 @@ func (p *page) content() (ocr.Page, error) {
 	case !ocr.Blank(img):
 		content.Picture, content.Optional = img, need == needSome
 	case need == needAll && p.damaged(d):
-		return content, errors.New("its picture is damaged or too large to draw; get the file again")
+		return content, errDamagedPage
 	}
 	return content, nil
 }

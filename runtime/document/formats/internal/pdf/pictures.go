@@ -90,18 +90,6 @@ func (p *page) need(words []layout.Word, d drawing) need {
 	return needNone
 }
 
-// damaged reports whether the page has an image that cannot be decoded, which PDFium draws as nothing.
-func (p *page) damaged(d drawing) bool {
-	for _, image := range d.images {
-		bitmap := p.handle("FPDFImageObj_GetBitmap", image)
-		if bitmap == 0 {
-			return true
-		}
-		p.call("FPDFBitmap_Destroy", bitmap)
-	}
-	return false
-}
-
 // legible returns the words that are text, and whether a good part of the page's were garbage. For a font that does not
 // name its characters PDFium gives their codes, which are right in some old files and noise in others.
 func legible(words []word) (kept []layout.Word, garbled bool) {
@@ -116,19 +104,28 @@ func legible(words []word) (kept []layout.Word, garbled bool) {
 	good, bad := 0, 0
 	for _, w := range words {
 		all = append(all, w.Word)
-		if size := len([]rune(w.Text)); w.unmapped && !trusted || strings.ContainsFunc(w.Text, noCharacter) {
+		if size := len([]rune(w.Text)); w.unmapped && !trusted || 2*unknownIn(w.Text) >= size {
 			bad += size
 		} else {
 			kept, good = append(kept, w.Word), good+size
 		}
 	}
-	if 4*bad <= good {
+	if 4*bad <= good || bad < 30 && good > 0 {
 		return all, false
 	}
 	return kept, true
 }
 
-func noCharacter(r rune) bool { return r == unicode.ReplacementChar || unicode.Is(unicode.Co, r) }
+// unknownIn counts the characters that mean nothing outside their font.
+func unknownIn(text string) int {
+	count := 0
+	for _, r := range text {
+		if r == unicode.ReplacementChar || unicode.Is(unicode.Co, r) {
+			count++
+		}
+	}
+	return count
+}
 
 func readsAsLatin(text string) bool {
 	lower, vowels := 0, 0

@@ -107,8 +107,11 @@ func parted(a, b glyph) bool {
 	if max(across, down) > 0.25*size {
 		return true
 	}
-	smaller := (b.box[2]-b.box[0]) < 0.9*(a.box[2]-a.box[0]) && (b.box[3]-b.box[1]) < 0.85*(a.box[3]-a.box[1])
-	return smaller && unicode.IsDigit(a.r) && unicode.IsDigit(b.r)
+	taller := func(a, b glyph) bool { return b.box[3]-b.box[1] < 0.85*(a.box[3]-a.box[1]) }
+	if unicode.IsDigit(a.r) && unicode.IsDigit(b.r) {
+		return taller(a, b) && b.box[2]-b.box[0] < 0.9*(a.box[2]-a.box[0])
+	}
+	return across > 0.005*size && (taller(a, b) || taller(b, a))
 }
 
 func (p *page) word(text uint64, glyphs []glyph) (word, bool) {
@@ -129,7 +132,8 @@ func (p *page) word(text uint64, glyphs []glyph) (word, bool) {
 		w.Size = max(height, 1)
 	}
 	w.Text = spell(glyphs)
-	w.unmapped = p.is("FPDFText_HasUnicodeMapError", text, first)
+	unmapped := func(g glyph) bool { return p.is("FPDFText_HasUnicodeMapError", text, g.index) }
+	w.unmapped = unmapped(glyphs[0]) && unmapped(glyphs[len(glyphs)-1])
 	// Programs that make a scan searchable lay what they recognized over it, unseen.
 	w.OCR = p.number("FPDFTextObj_GetTextRenderMode", p.handle("FPDFText_GetTextObject", text, first)) == invisibleMode
 	var shown bool
@@ -226,6 +230,16 @@ func asTyped(glyphs []glyph) {
 		}
 		slices.Reverse(glyphs[start : last+1])
 		start = last
+	}
+	// Programs differ in whether they name a mirrored bracket by its shape or its meaning, so its place decides.
+	const opening, closing = "([{", ")]}"
+	if at := strings.IndexRune(closing, glyphs[0].r); at >= 0 {
+		glyphs[0].r = rune(opening[at])
+	}
+	for i := len(glyphs) - 1; i > 0 && unicode.IsPunct(glyphs[i].r); i-- {
+		if at := strings.IndexRune(opening, glyphs[i].r); at >= 0 {
+			glyphs[i].r = rune(closing[at])
+		}
 	}
 	// A vowel sign follows the letter that it stands on.
 	for i := 0; i+1 < len(glyphs); i++ {

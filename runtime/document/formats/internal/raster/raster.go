@@ -68,12 +68,13 @@ func remap(img *image.RGBA, width, height int, source func(x, y int) (int, int))
 	return out
 }
 
-// Gray returns the brightness of each pixel, row by row.
-func Gray(img *image.RGBA) []byte {
-	gray := make([]byte, 0, img.Rect.Dx()*img.Rect.Dy())
+// Gray returns a picture without its colours, and with no gap between its rows.
+func Gray(img *image.RGBA) *image.Gray {
+	gray := image.NewGray(image.Rectangle{Max: img.Rect.Size()})
 	for y := range img.Rect.Dy() {
-		for row := img.Pix[y*img.Stride:][:4*img.Rect.Dx()]; len(row) > 0; row = row[4:] {
-			gray = append(gray, byte((77*int(row[0])+150*int(row[1])+29*int(row[2]))>>8))
+		for x := range gray.Stride {
+			rgb := img.Pix[y*img.Stride+4*x:]
+			gray.Pix[y*gray.Stride+x] = byte((77*int(rgb[0]) + 150*int(rgb[1]) + 29*int(rgb[2])) >> 8)
 		}
 	}
 	return gray
