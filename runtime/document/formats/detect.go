@@ -62,6 +62,8 @@ func detect(name string, data []byte) (format, error) {
 	binary := bytes.IndexByte(head, 0) >= 0
 	sniffed := http.DetectContentType(data)
 	switch {
+	case len(data) == 0 && named != "" && named != formatPlain && named != formatCSV:
+		return "", errors.New("it is empty; get the file again")
 	case starts(head, "%PDF-"):
 		return formatPDF, nil
 	case starts(data, "PK\x03\x04", "PK\x05\x06"):
@@ -83,8 +85,8 @@ func detect(name string, data []byte) (format, error) {
 		return "", misnamed(name, head, binary)
 	case "":
 		// Web applications export pages under the names of Word's and Excel's files.
-		if ext := extension(name); (ext == ".doc" || ext == ".xls") && isHTML(head) {
-			return formatHTML, nil
+		if ext := extension(name); ext == ".doc" || ext == ".xls" {
+			return detectExport(head), nil
 		}
 		return formatPlain, nil
 	}
@@ -92,6 +94,16 @@ func detect(name string, data []byte) (format, error) {
 		return formatPlain, nil // which words the refusal
 	}
 	return named, nil
+}
+
+func detectExport(head []byte) format {
+	switch {
+	case bytes.Contains(head, []byte("MIME-Version:")):
+		return formatMail
+	case isHTML(head):
+		return formatHTML
+	}
+	return formatPlain
 }
 
 func starts(data []byte, prefixes ...string) bool {
@@ -119,8 +131,6 @@ func refuse(what, advice string) error {
 
 func misnamed(name string, head []byte, binary bool) error {
 	switch ext := extension(name); {
-	case len(head) == 0:
-		return errors.New("it is empty; get the file again")
 	case isHTML(head):
 		return fmt.Errorf("it is a web page and no %s file; get the file again, or rename it to .html", ext)
 	case binary:
@@ -137,7 +147,7 @@ func detectZip(data []byte) (format, error) {
 	}
 	for _, file := range archive.File {
 		switch name := strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/")); {
-		case strings.HasPrefix(name, "word/document"):
+		case name == "word/document.xml", strings.HasPrefix(name, "word/_rels/"):
 			return formatDOCX, nil
 		case name == "xl/workbook.xml":
 			return formatXLSX, nil
