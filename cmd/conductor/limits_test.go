@@ -25,7 +25,7 @@ type limit struct {
 }
 
 var limits = slices.Concat(limitsOfValues, limitsOfDefinitions, limitsOfServing, limitsOfProviders, limitsOfSupervising,
-	limitsOfFormats)
+	limitsOfFormats, limitsOfScans)
 
 func TestEachDocumentedLimitIsTried(t *testing.T) {
 	page, err := os.ReadFile(repository("docs", "limits.md"))
@@ -36,6 +36,7 @@ func TestEachDocumentedLimitIsTried(t *testing.T) {
 	}
 	const onAFakeClock = "| A person's time to answer one | 10 min" // in runtime/internal/call
 	table = strings.Replace(table, timeToRead, "", 1)
+	table = strings.Replace(table, limitsOfPages, "", 1)
 	for row := range strings.Lines(table) {
 		tried := slices.ContainsFunc(limits, func(l limit) bool { return strings.HasPrefix(row, "| "+l.row) })
 		if !tried && !strings.HasPrefix(row, onAFakeClock) {

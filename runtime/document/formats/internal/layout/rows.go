@@ -31,10 +31,52 @@ func rowsOf(items []item) []row {
 		}
 	}
 	for i := range rows {
-		slices.SortStableFunc(rows[i].items, func(a, b item) int { return cmp.Compare(a.left, b.left) })
+		slices.SortStableFunc(rows[i].items, leftToRight)
 		rows[i].items = slices.CompactFunc(rows[i].items, overprinted)
 	}
-	return rows
+	return joinStaggered(rows)
+}
+
+func leftToRight(a, b item) int { return cmp.Compare(a.left, b.left) }
+
+// joinStaggered gives a row to the one above if it stands half a line lower and in other columns, as do the amounts
+// that are centred beside a description of two lines.
+func joinStaggered(rows []row) []row {
+	var joined []row
+	for i, r := range rows {
+		if last := len(joined) - 1; last >= 0 {
+			shared := joined[last].overlap(r)
+			nearerBelow := i+1 < len(rows) && r.overlap(rows[i+1]) > shared+0.15 && beside(r, rows[i+1])
+			if shared > 0.12 && !nearerBelow && beside(joined[last], r) {
+				joined[last].items = append(joined[last].items, r.items...)
+				slices.SortStableFunc(joined[last].items, leftToRight)
+				continue
+			}
+		}
+		joined = append(joined, r)
+	}
+	return joined
+}
+
+// overlap is the share of the taller row's height that the two have in common.
+func (r row) overlap(other row) float64 {
+	return (min(r.bottom, other.bottom) - max(r.top, other.top)) / max(r.size(), other.size())
+}
+
+// beside reports whether the words of two rows keep clear of each other from left to right.
+func beside(a, b row) bool {
+	gap := a.size() / 2
+	for i, j := 0, 0; i < len(a.items) && j < len(b.items); {
+		switch {
+		case a.items[i].right+gap < b.items[j].left:
+			i++
+		case b.items[j].right+gap < a.items[i].left:
+			j++
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 func (r row) size() float64 { return r.bottom - r.top }

@@ -31,11 +31,11 @@ type Page struct {
 	Picture *image.RGBA
 	// Optional says that the page is of use without the words in its picture.
 	Optional bool
+	// Note stands in the text for a picture that was not read.
+	Note string
 
 	// quarters is how far the page was turned clockwise to be upright.
 	quarters int
-	// note stands in the text for a picture that was not read.
-	note string
 }
 
 // open has an entry for each document that is being read, which bounds the pictures that wait for tesseract.
@@ -127,13 +127,13 @@ func (p *Page) complete(ctx context.Context) error {
 	p.Picture = nil
 	switch {
 	case p.Optional && errors.Is(err, errNotInstalled):
-		p.note = "[A picture on this page was not read, because tesseract is not installed.]"
+		p.Note = "[Picture, not read: tesseract is not installed]"
 		return nil
 	case err != nil:
 		return err
-	case found.sureShare() < noiseShare:
-		found.words = slices.DeleteFunc(found.words, func(w word) bool { return w.confidence < 85 || len(w.Text) < 3 })
-		p.note = "[A picture on this page could not be read as text.]"
+	case found.noise():
+		found.words = slices.DeleteFunc(found.words, func(w word) bool { return w.confidence < 85 || !w.long() })
+		p.Note = "[Picture, not read: little or no print could be recognized]"
 	}
 	p.quarters = found.quarters
 	for i, w := range p.Words {
@@ -163,7 +163,7 @@ func covers(known, found layout.Word) bool {
 func (p *Page) write(b *document.Builder) {
 	b.Page(document.Page{Width: p.Width, Height: p.Height})
 	layout.Write(b, p.Words)
-	if p.note != "" {
-		b.Write(p.note + "\n")
+	if p.Note != "" {
+		b.Write(p.Note + "\n")
 	}
 }

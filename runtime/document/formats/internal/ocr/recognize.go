@@ -96,7 +96,7 @@ func (p program) upright(ctx context.Context, img *image.RGBA) (reading, error) 
 		if quarters == 0 || r.sureLetters() > 2*best.sureLetters()+5 && r.sureShare() > noiseShare {
 			best = r
 		}
-		if best.sureShare() >= 0.45 {
+		if best.sureShare() >= 0.5 {
 			break
 		}
 	}
@@ -110,17 +110,25 @@ const noiseShare = 0.2
 func (r reading) sureLetters() int {
 	count := 0
 	for _, w := range r.words {
-		if letters := lettersIn(w.Text); w.sure() && len(w.Text) >= 3 && w.Box[2]-w.Box[0] > 0.8*(w.Box[3]-w.Box[1]) {
-			count += letters
+		if w.sure() && w.long() && w.Box[2]-w.Box[0] > 0.8*(w.Box[3]-w.Box[1]) {
+			count += lettersIn(w.Text)
 		}
 	}
 	return count
 }
 
+// noise reports whether the picture holds mostly something else than print. A lone page number is print.
+func (r reading) noise() bool {
+	allSure := len(r.words) > 0 && !slices.ContainsFunc(r.words, func(w word) bool { return !w.sure() })
+	return r.sureShare() < noiseShare && !allSure
+}
+
 func (r reading) sureShare() float64 {
 	letters := 0
 	for _, w := range r.words {
-		letters += lettersIn(w.Text)
+		if w.long() {
+			letters += lettersIn(w.Text)
+		}
 	}
 	return float64(r.sureLetters()) / float64(max(letters, 1))
 }

@@ -19,6 +19,9 @@ type word struct {
 
 func (w word) sure() bool { return w.confidence >= 75 }
 
+// long words are those that a speck or a letter on its head is not taken for.
+func (w word) long() bool { return len(w.Text) >= 3 }
+
 // scaled returns the word as it stands on a page that is so many times as wide and as high.
 func (w word) scaled(x, y float32) word {
 	w.Box = document.Box{w.Box[0] * x, w.Box[1] * y, w.Box[2] * x, w.Box[3] * y}

@@ -52,15 +52,15 @@ func Read(ctx context.Context, cacheDir string, data []byte) (*document.Document
 func (p *page) content() (ocr.Page, error) {
 	words, garbled := legible(p.words())
 	content := ocr.Page{Width: p.width, Height: p.height, Words: append(words, p.filledIn()...)}
-	if len(words) >= manyWords && !garbled {
-		return content, nil
-	}
 	d := p.drawing()
 	need := p.need(words, d)
 	switch {
 	case garbled:
 		need = needAll
 	case need == needNone:
+		return content, nil
+	case need == needNote:
+		content.Note = "[Picture, not read]"
 		return content, nil
 	default:
 		// OCR is to see only what is not known yet.

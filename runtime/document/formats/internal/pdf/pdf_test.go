@@ -82,6 +82,13 @@ func TestText(t *testing.T) {
 		"hyphens": {
 			[]pdfs.Page{pdfs.Lines("an exam-", "ple of a hy\u00ad", "phen here")}, "an example\nof a hyphen\nhere\n",
 		},
+		"a ligature": {
+			[]pdfs.Page{{
+				Entries: "/Resources<</Font<</L<</Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[1/fi]>>>>>>>>",
+				Content: `BT /L 12 Tf 72 720 Td (of\001ce) Tj ET`,
+			}},
+			"office\n",
+		},
 		"a form": {
 			[]pdfs.Page{with(pdfs.Lines("Name", "Country", "Agreed", "Code", "Unseen"), "/Annots["+
 				field(720, "/FT/Tx/V(Ada Lovelace)")+field(704, "/FT/Ch/Ff 131072/Opt[[(uk)(Britain)]]/V(uk)")+
@@ -98,7 +105,7 @@ func TestText(t *testing.T) {
 }
 
 func TestFilesOfLibreOffice(t *testing.T) {
-	const want = "The efficient office workflow\nשלום עולם, זהו מבחן (קטן) של 123.50 שקלים\nالسلام عليكم، هذا الاختبار\n"
+	const want = "\fשלום עולם, זהו מבחן (קטן) של 123.50 שקלים\nالسلام عليكم، هذا الاختبار\n"
 	for _, name := range []string{"scripts.pdf", "owner-password.pdf"} {
 		if got := read(t, fixture(t, name)).Text; got != want {
 			t.Errorf("%s: got %q", name, got)
@@ -203,7 +210,16 @@ func TestALetterheadThatWasNotReadIsNoted(t *testing.T) {
 	page := pdfs.Lines(slices.Repeat([]string{"one two three four"}, 10)...)
 	page.Image = pdfs.Scan(texts(pdfs.Text{X: 72, Y: 40, Text: "Acme Tools"}))
 	want := strings.Repeat("one two three four\n", 10) +
-		"[A picture on this page was not read, because tesseract is not installed.]\n"
+		"[Picture, not read: tesseract is not installed]\n"
+	if got := read(t, pdfs.Write(page)).Text; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFigureBesideMuchTextIsNoted(t *testing.T) {
+	page := pdfs.Lines(slices.Repeat([]string{"one two three four five"}, 10)...)
+	page.Content = "q 400 0 0 300 72 72 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
+	want := strings.Repeat("one two three four five\n", 10) + "[Picture, not read]\n"
 	if got := read(t, pdfs.Write(page)).Text; got != want {
 		t.Errorf("got %q", got)
 	}

@@ -16,16 +16,17 @@ type need int
 
 const (
 	needNone need = iota
-	// needSome is a page with text of its own beside a large picture, such as a letterhead or a pasted receipt.
+	// needNote is a page full of text that has a figure.
+	needNote
+	// needSome is a page with some text of its own beside a large picture, such as a letterhead or a pasted receipt.
 	needSome
 	// needAll is a page with no text that can be read, or with only a stamp on a scan.
 	needAll
 )
 
 const (
-	// A page is taken to be told by its own text if it has this many words.
-	manyWords = 150
-	fewWords  = 50
+	// A page needs no OCR with manyWords on a background, or with fewWords beside a figure.
+	manyWords, fewWords = 150, 50
 	// A stamp has at most this many.
 	stampWords = 25
 )
@@ -84,8 +85,10 @@ func (p *page) need(words []layout.Word, d drawing) need {
 		return needNone
 	case share > 0.7 && len(words) <= stampWords:
 		return needAll
-	case share > 0.7, (share > 0.1 || outlined) && len(words) < fewWords:
+	case share > 0.7 && len(words) < manyWords, (share > 0.1 || outlined) && len(words) < fewWords:
 		return needSome
+	case share > 0.1 && share <= 0.7:
+		return needNote
 	}
 	return needNone
 }
