@@ -16,16 +16,17 @@ type need int
 
 const (
 	needNone need = iota
-	// needSome is a page with text of its own beside a large picture, such as a letterhead or a pasted receipt.
+	// needNote is a page full of text that has a figure.
+	needNote
+	// needSome is a page with some text of its own beside a large picture, such as a letterhead or a pasted receipt.
 	needSome
 	// needAll is a page with no text that can be read, or with only a stamp on a scan.
 	needAll
 )
 
 const (
-	// A page is taken to be told by its own text if it has this many words.
-	manyWords = 150
-	fewWords  = 50
+	// A page needs no OCR with manyWords on a background, or with fewWords beside a figure.
+	manyWords, fewWords = 150, 50
 	// A stamp has at most this many.
 	stampWords = 25
 )
@@ -84,22 +85,12 @@ func (p *page) need(words []layout.Word, d drawing) need {
 		return needNone
 	case share > 0.7 && len(words) <= stampWords:
 		return needAll
-	case share > 0.7, (share > 0.1 || outlined) && len(words) < fewWords:
+	case share > 0.7 && len(words) < manyWords, (share > 0.1 || outlined) && len(words) < fewWords:
 		return needSome
+	case share > 0.1 && share <= 0.7:
+		return needNote
 	}
 	return needNone
-}
-
-// damaged reports whether the page has an image that cannot be decoded, which PDFium draws as nothing.
-func (p *page) damaged(d drawing) bool {
-	for _, image := range d.images {
-		bitmap := p.handle("FPDFImageObj_GetBitmap", image)
-		if bitmap == 0 {
-			return true
-		}
-		p.call("FPDFBitmap_Destroy", bitmap)
-	}
-	return false
 }
 
 // legible returns the words that are text, and whether a good part of the page's were garbage. For a font that does not
@@ -116,19 +107,28 @@ func legible(words []word) (kept []layout.Word, garbled bool) {
 	good, bad := 0, 0
 	for _, w := range words {
 		all = append(all, w.Word)
-		if size := len([]rune(w.Text)); w.unmapped && !trusted || strings.ContainsFunc(w.Text, noCharacter) {
+		if size := len([]rune(w.Text)); w.unmapped && !trusted || 2*unknownIn(w.Text) >= size {
 			bad += size
 		} else {
 			kept, good = append(kept, w.Word), good+size
 		}
 	}
-	if 4*bad <= good {
+	if 4*bad <= good || bad < 30 && good > 0 {
 		return all, false
 	}
 	return kept, true
 }
 
-func noCharacter(r rune) bool { return r == unicode.ReplacementChar || unicode.Is(unicode.Co, r) }
+// unknownIn counts the characters that mean nothing outside their font.
+func unknownIn(text string) int {
+	count := 0
+	for _, r := range text {
+		if r == unicode.ReplacementChar || unicode.Is(unicode.Co, r) {
+			count++
+		}
+	}
+	return count
+}
 
 func readsAsLatin(text string) bool {
 	lower, vowels := 0, 0
