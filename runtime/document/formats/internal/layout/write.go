@@ -54,7 +54,9 @@ func (w *writer) block(rows []row) {
 	}
 }
 
-func apart(above, below row) bool { return below.top-above.bottom > 0.9*min(above.size(), below.size()) }
+func apart(above, below row) bool {
+	return below.top-above.bottom > 0.9*min(above.size(), below.size())
+}
 
 func (w *writer) line(cells [][]item) {
 	for i, cell := range cells {

@@ -70,7 +70,9 @@ func lettersIn(text string) int {
 
 // onBaselines gives the words of each line one baseline and size, so that a line stays whole on a page that lay askew.
 func onBaselines(lines [][]layout.Word) []layout.Word {
-	middle := func(w layout.Word) (x, y float64) { return float64(w.Box[0]+w.Box[2]) / 2, float64(w.Box[1]+w.Box[3]) / 2 }
+	middle := func(w layout.Word) (x, y float64) {
+		return float64(w.Box[0]+w.Box[2]) / 2, float64(w.Box[1]+w.Box[3]) / 2
+	}
 	height := func(w layout.Word) float64 { return float64(w.Box[3] - w.Box[1]) }
 	var slopes []float64
 	for _, line := range lines {
