@@ -69,6 +69,7 @@ func (f *batchFlags) run(ctx context.Context, b *batch.Batch, c *registry.Comman
 		defer b.Source.Close()
 	}
 	described := results.Batch{Command: c, Columns: b.Source.Columns}
+	described.Documents = b.Source.WithText != nil || b.Fields.Documents != nil || c.Input.HasDocuments()
 	if f.path != "" {
 		described.Source = b.Source.Name
 	}

@@ -26,9 +26,11 @@ type card struct {
 	// Columns are the source's, as `name: value`.
 	Columns                   []string
 	Reason, Unchecked, Outage string
-	Blocks                    []block
-	MoreValues                int
-	Rules                     []shownRule
+	// Why has the reasons for what is unchecked.
+	Why        []string
+	Blocks     []block
+	MoreValues int
+	Rules      []shownRule
 	*sourceView
 }
 
@@ -52,11 +54,11 @@ type shownValue struct {
 	Number       int
 	Text, Target string
 	// Key is its name within its element of a list.
-	Name, Key      string
-	Empty, Numeric bool
-	Where          string
-	OCR, Ambiguous bool
-	Crop           *crop
+	Name, Key              string
+	Empty, Numeric         bool
+	Where                  string
+	OCR, Ambiguous, OnPage bool
+	Crop                   *crop
 }
 
 // Check returns the word for how it was checked.
@@ -64,13 +66,11 @@ func (v *shownValue) Check() string { return v.check() }
 
 // Why explains Check.
 func (v *shownValue) Why() string {
-	if v.outcome.Unchecked != "" {
-		return v.outcome.Unchecked
+	rules := "No rule reads it."
+	if v.outcome.Rules != nil {
+		rules = "Rules: " + strings.Join(v.outcome.Rules, ", ") + "."
 	}
-	if v.outcome.Rules == nil {
-		return "No rule reads it"
-	}
-	return "Rules: " + strings.Join(v.outcome.Rules, ", ")
+	return strings.TrimSpace(v.outcome.Unchecked + " " + rules)
 }
 
 func newCard(ctx context.Context, command *registry.Command, row Row, view *sourceView) (*card, error) {
@@ -88,10 +88,13 @@ func newCard(ctx context.Context, command *registry.Command, row Row, view *sour
 		if err != nil {
 			return nil, err
 		}
-		fields := fieldsOf(output, wrapper, row.Result.Evidence)
+		fields := fieldsOf(output, wrapper, row.Result.Result)
 		c.MoreValues = max(len(fields)-maxCardValues, 0)
 		for i, f := range fields[:len(fields)-c.MoreValues] {
 			values = append(values, show(f, i))
+			if why := f.outcome.Unchecked; why != "" && !slices.Contains(c.Why, why) {
+				c.Why = append(c.Why, why)
+			}
 		}
 	} else {
 		c.Reason = shorten(reasonOf(row))
@@ -99,6 +102,11 @@ func newCard(ctx context.Context, command *registry.Command, row Row, view *sour
 	view.build(ctx, values)
 	c.Blocks = blocksOf(values)
 	return c, ctx.Err()
+}
+
+// OCR reports whether any value of a grid was read by it.
+func (b block) OCR() bool {
+	return slices.ContainsFunc(slices.Concat(b.Grid...), func(v *shownValue) bool { return v != nil && v.OCR })
 }
 
 func titleOf(row Row) string {
@@ -139,8 +147,17 @@ func shorten(text string) string {
 	return text
 }
 
-// blocksOf keeps the values in their order.
-func blocksOf(values []*shownValue) []block {
+// blocksOf puts the lists last, so that a total is in sight however many lines lead to it.
+func blocksOf(all []*shownValue) []block {
+	var values, listed []*shownValue
+	for _, v := range all {
+		if v.element == "" {
+			values = append(values, v)
+		} else {
+			listed = append(listed, v)
+		}
+	}
+	values = append(values, listed...)
 	var blocks []block
 	for len(values) > 0 {
 		first := values[0]

@@ -6,7 +6,6 @@
 package results
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +30,8 @@ type Batch struct {
 	Source string
 	// Columns are the names of the columns that pass through, if the source has a header. Rows may bring others.
 	Columns []string
+	// Documents says that rows may be read from documents, so that their values have places.
+	Documents bool
 }
 
 // Row is one input of a batch, and what came of it.
@@ -72,7 +73,7 @@ type file struct {
 
 // Create starts a file in the format that its extension names. It finds now what would keep it from being written.
 func Create(path string, b Batch) (File, error) {
-	f := &file{path: path, evidence: true}
+	f := &file{path: path, evidence: b.Documents}
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".csv":
 		f.format = csvFile{newTable(b, listsApart)}
@@ -81,13 +82,13 @@ func Create(path string, b Batch) (File, error) {
 	case ".xlsx":
 		f.format = xlsxFile{newTable(b, listsApart), maxSheetRows}
 	case ".html":
-		f.format = newReview(b)
+		f.format, f.evidence = newReview(b), true
 	default:
 		return nil, exit.Usagef("cannot tell the format of %s; end its name in .csv, .xlsx, .jsonl or .html", path)
 	}
 	err := replaceable(path, b.Source)
 	if err == nil {
-		f.spool, err = newSpool(filepath.Dir(files.Resolve(path)))
+		f.spool, err = newSpool(path)
 	}
 	if err != nil {
 		return nil, exit.Usagef("%w; give --out another path", f.fault(err))
@@ -131,13 +132,16 @@ func (f *file) Add(ctx context.Context, row Row) error {
 
 func (f *file) Commit(ctx context.Context) error {
 	defer f.Discard()
-	return files.ReplaceWith(f.path, func(w io.Writer) error {
-		buffered := bufio.NewWriterSize(w, 64<<10)
-		if err := f.format.write(ctx, f.spool, buffered); err != nil {
-			return err
-		}
-		return buffered.Flush()
-	})
+	// The slow part goes to a second spool, so that a file with a name is about only for as long as a copy takes.
+	whole, err := newSpool(f.path)
+	if err != nil {
+		return f.fault(err)
+	}
+	defer whole.close()
+	if err := f.format.write(ctx, f.spool, whole); err != nil {
+		return f.fault(err)
+	}
+	return files.ReplaceWith(f.path, func(w io.Writer) error { return whole.copy(ctx, w, 0, whole.size) })
 }
 
 func (f *file) Discard() { f.spool.close() }

@@ -57,7 +57,7 @@ func withEvidence(t testing.TB, row Row, evidence string) Row {
 func invoices() []Row {
 	first := passed(`{"id": "007"}`, `{"total": -12.5, "seller": {"name": "Müller", "city": null},
 		"lines": [{"what": "Tea", "amount": 2.25}, {"what": "Refund", "amount": -14.75}]}`)
-	first.Result.Unchecked = []string{"seller.name"}
+	first.Result.Unchecked = []string{"lines.what"}
 	return []Row{
 		first,
 		failed(`{"id": "008"}`, "adds_up: it does not"),
@@ -92,8 +92,8 @@ func csvOf(lines ...string) string { return "\uFEFF" + strings.Join(lines, "\r\n
 func TestCSVHasALineForEachElement(t *testing.T) {
 	expect.Equal(t, "the file", written(t, ".csv", batchOf(invoiceFields, "id"), invoices()), csvOf(
 		"row,id,seller.name,seller.city,total,lines.what,lines.amount,ok,reason,unchecked",
-		"1,007,Müller,,-12.5,Tea,2.25,true,,seller.name",
-		"1,007,Müller,,-12.5,Refund,-14.75,true,,seller.name",
+		"1,007,Müller,,-12.5,Tea,2.25,true,,lines.what",
+		"1,007,Müller,,-12.5,Refund,-14.75,true,,lines.what",
 		"2,008,,,,,,false,adds_up: it does not,",
 		"3,009,,,0,,,true,,",
 	))
@@ -103,7 +103,7 @@ func TestJSONLinesKeepsListsAndNumbers(t *testing.T) {
 	rows := append(invoices(), passed(`{"id": 12345678901234567890}`, `{"total": "=1"}`))
 	expect.Equal(t, "the file", written(t, ".jsonl", batchOf(invoiceFields, "id"), rows),
 		`{"id":"007","seller.name":"Müller","seller.city":null,"total":-12.5,`+
-			`"lines":[{"what":"Tea","amount":2.25},{"what":"Refund","amount":-14.75}],"ok":true,"unchecked":"seller.name"}
+			`"lines":[{"what":"Tea","amount":2.25},{"what":"Refund","amount":-14.75}],"ok":true,"unchecked":"lines.what"}
 {"id":"008","ok":false,"reason":"adds_up: it does not"}
 {"id":"009","total":0,"lines":[],"ok":true}
 {"id":12345678901234567890,"total":"=1","ok":true}
@@ -158,7 +158,7 @@ func TestKeysAndListsPastTheLimitAreKeptAsJSON(t *testing.T) {
 	expect.Has(t, written(t, ".csv", batchOf(`{}`), []Row{passed(`{}`, string(lists.JSON()))}), ",49,[50],true")
 }
 
-const placedEvidence = `{"fields": [{"path": "output.total", "check": "grounded"},
+const placedEvidence = `{"fields": [{"path": "output.total", "check": "grounded", "unchecked": "stale"},
 		{"path": "output.lines[].what", "check": "grounded", "unchecked": "a guess"}],
 	"spans": [
 		{"path": "output.total", "text": "12,50", "file": "a.pdf", "ambiguous": true,
@@ -169,8 +169,8 @@ const placedEvidence = `{"fields": [{"path": "output.total", "check": "grounded"
 func TestPlacesInCSVAndJSONLines(t *testing.T) {
 	rows := []Row{withEvidence(t, invoices()[0], placedEvidence)}
 	expect.Has(t, written(t, ".csv", batchOf(invoiceFields), rows), ",unchecked,places\r\n",
-		`Tea,2.25,true,,seller.name,"total: page 2, line 7 (OCR, ambiguous)"`+"\r\n",
-		`-14.75,true,,seller.name,"total: page 2, line 7 (OCR, ambiguous); lines 2.what: sheet May, cell B3"`)
+		`Tea,2.25,true,,lines.what,"total: page 2, line 7 (OCR, ambiguous)"`+"\r\n",
+		`-14.75,true,,lines.what,"total: page 2, line 7 (OCR, ambiguous); lines 2.what: sheet May, cell B3"`)
 	expect.Has(t, written(t, ".jsonl", batchOf(invoiceFields), rows), `"places":[{"field":"total","check":"grounded",`+
 		`"file":"a.pdf","page":2,"line":7,"box":[1,2,3,4],"ocr":true,"ambiguous":true,"text":"12,50"},`)
 }

@@ -48,7 +48,7 @@ func TestAValueIsMarkedOnItsPageAlone(t *testing.T) {
 	row, drawn := scanned(t, nil)
 	got := page(t, []Row{row})
 	expect.Equal(t, "the pages drawn", fmt.Sprint(*drawn), "[2]")
-	expect.Has(t, expect.Line(t, got, `<a class="value`), `href="#r1-m1"`, `title="Rules: in_the_text">grounded`,
+	expect.Has(t, expect.Line(t, got, `<a class="value`), `href="#r1-m1"`, `title="Rules: in_the_text.">grounded`,
 		">OCR<", ">ambiguous<", "page 2, line 1")
 	expect.Has(t, got, `viewBox="0 0 200 300"`,
 		`<rect id="r1-m1" class="mark ambiguous" data-values="0" x="17" y="37" width="66" height="26">`)
@@ -67,7 +67,7 @@ func TestAFailedRowComesFirstWithItsReasonAndSource(t *testing.T) {
 	expect.Equal(t, "the pages drawn", fmt.Sprint(*drawn), "[1 2 3]")
 	for _, part := range []string{
 		"<b>3</b> in all", "bad.pdf", "adds_up: it does not", "a.pdf, page 3 of 5", "The text of a.pdf",
-		"id: 007", "Not checked in full: seller.name", "good.pdf",
+		"id: 007", "Not checked in full: lines.what", "good.pdf",
 	} {
 		expect.Has(t, got, part)
 		_, got, _ = strings.Cut(got, part)
@@ -107,4 +107,19 @@ func TestTheBoundsHideNoFailure(t *testing.T) {
 	expect.Count(t, got, "<article", 4)
 	expect.Has(t, got, "<b>4</b> failed, 2 shown in full", "2.pdf: too bad\n3.pdf: too bad\n", "1 more verified row.",
 		"1 of them show text in place of pages", ">12,50</mark>")
+}
+
+func TestACardSaysWhatItLeavesOut(t *testing.T) {
+	values := value.NewObject("long", strings.Repeat("a", maxValueLength+1))
+	for i := range maxCardValues {
+		values.Set(fmt.Sprint("k", i), i)
+	}
+	expect.Has(t, page(t, []Row{passed(`{}`, string(values.JSON()))}), "a… (cut)", ">998<", "Left out here: 1 more value.")
+
+	row, _ := scanned(t, nil)
+	for range maxPictures / firstPages {
+		row.Documents = append(row.Documents, new(*row.Documents[0]))
+	}
+	row.Result.Evidence = nil
+	expect.Count(t, page(t, []Row{row}), "<image", maxPictures)
 }

@@ -64,7 +64,7 @@ type mark struct {
 
 type rectangle struct{ X, Y, Width, Height float32 }
 
-// crop is the part of a picture around a value, which is shown beside it.
+// crop is the part of a picture around a value that OCR read, which is shown beside it.
 type crop struct {
 	Picture string
 	rectangle
@@ -113,12 +113,13 @@ func (s *sourceView) markOnPages(ctx context.Context, v *shownValue, q quote) bo
 	}
 	for _, p := range q.places {
 		on := s.drawn[pageOf{d, p.Page}]
-		m := mark{s.newMark(v), v, around(p.Box, 0.15, 0.15)}
+		m := mark{s.newMark(v), v, around(p.Box, 0.15)}
 		on.Marks = append(on.Marks, m)
-		if len(v.quotes) == 1 && len(q.places) == 1 {
-			v.Crop = &crop{on.ID, around(p.Box, 0.5, 0.25)}
+		if p.OCR && len(v.quotes) == 1 && len(q.places) == 1 {
+			v.Crop = &crop{on.ID, around(p.Box, 0.25)}
 		}
 	}
+	v.OnPage = true
 	return true
 }
 
@@ -141,11 +142,11 @@ func (s *sourceView) newMark(values ...*shownValue) string {
 	return id
 }
 
-// around widens a box by shares of its shorter side.
-func around(b document.Box, across, down float32) rectangle {
+// around widens a box by a share of its shorter side.
+func around(b document.Box, share float32) rectangle {
 	width, height := b[2]-b[0], b[3]-b[1]
-	x, y := across*min(width, height), down*min(width, height)
-	return rectangle{b[0] - x, b[1] - y, width + 2*x, height + 2*y}
+	margin := share * min(width, height)
+	return rectangle{b[0] - margin, b[1] - margin, width + 2*margin, height + 2*margin}
 }
 
 // picture draws a page once. It returns nil if that cannot be done, or if there is no room.

@@ -6,6 +6,9 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
+
+	"github.com/conductor/conductor/cmd/internal/files"
 )
 
 // spool keeps bytes on disk until the last row is known. Only its owner can read it, and it has no name where the
@@ -17,8 +20,9 @@ type spool struct {
 	named bool
 }
 
-// newSpool takes the folder of the results, since that for temporary files is often in memory.
-func newSpool(dir string) (*spool, error) {
+// newSpool puts it beside the results, since the folder for temporary files is often in memory.
+func newSpool(beside string) (*spool, error) {
+	dir := filepath.Dir(files.Resolve(beside))
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}

@@ -115,7 +115,7 @@ func (t *table) add(_ context.Context, row Row, to *spool) error {
 		if err != nil {
 			return err
 		}
-		r.Sources = sourcesOf(fieldsOf(output, t.wrapper, row.Result.Evidence))
+		r.Sources = sourcesOf(fieldsOf(output, t.wrapper, row.Result.Result))
 		if object, is := output.(*value.Object); is && t.wrapper != "" {
 			output = object.Get(t.wrapper)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/conductor/conductor/runtime"
 	"github.com/conductor/conductor/runtime/document"
+	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/value"
 )
 
@@ -45,7 +46,8 @@ func (q quote) ocr() bool {
 }
 
 // fieldsOf lists an output's values in order. An object or a list is among them only if it is empty.
-func fieldsOf(output value.Value, wrapper string, evidence *runtime.Evidence) []field {
+func fieldsOf(output value.Value, wrapper string, result runtime.Result) []field {
+	evidence := result.Evidence
 	if evidence == nil {
 		evidence = &runtime.Evidence{}
 	}
@@ -59,6 +61,13 @@ func fieldsOf(output value.Value, wrapper string, evidence *runtime.Evidence) []
 		}
 	}
 	for _, f := range evidence.Fields {
+		// The result says what is unchecked, since a resumed row's evidence was made again without the checker.
+		name := strings.TrimPrefix(strings.TrimPrefix(f.Path, "output"), ".")
+		if slices.ContainsFunc(result.Unchecked, func(u string) bool { return registry.Covers(u, name) }) {
+			f.Unchecked = cmp.Or(f.Unchecked, "No rule checked it in full.")
+		} else {
+			f.Unchecked = ""
+		}
 		w.outcomes[f.Path] = f
 	}
 	w.walk(output, position{exact: "output", general: "output"})

@@ -47,7 +47,7 @@ func TestAWorkbookHasSheetsForListsAndPlaces(t *testing.T) {
 	expect.Equal(t, "the workbook", dump(t, book), `
 [Results]
 row|id|seller.name|seller.city|total|lines (count)|ok|reason|unchecked
-1|"007"|"Müller"||-12.5|2|TRUE||"seller.name"
+1|"007"|"Müller"||-12.5|2|TRUE||"lines.what"
 2|"008"|||||FALSE|"adds_up: it does not"
 3|"009"|||0|0|TRUE
 [lines]
