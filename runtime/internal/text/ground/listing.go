@@ -29,9 +29,21 @@ type RowPlaces struct {
 // A row's figures may stand above or below its name, so nearness alone would give it those of its neighbour too.
 // The order settles that: names and amounts must both run down the text.
 func (src *Source) Listing(rows []Row) []RowPlaces {
-	l := &rowFinder{Source: src, page: src.layout(), reach: tallestStack + 3*min(len(rows), 50)}
-	l.lastName, l.lastAmount = -1, -1
-	l.cells = sync.OnceValue(src.indexCells)
+	l := rowFinder{Source: src, page: src.layout(), cells: sync.OnceValue(src.indexCells), lastName: -1, lastAmount: -1}
+	l.count, l.reach = len(rows), tallestStack+3*min(len(rows), 50)
+	found := l.all(rows)
+	// Where each cell has a line of its own, the first amount may have been taken from the column of prices.
+	if len(found) > 0 && len(found) < len(rows) && l.isCell(l.page.lineAt(found[0].Amount.Start)) {
+		l.amountEnd = found[0].Amount.End
+		if again := l.all(rows); len(again) > len(found) {
+			return again
+		}
+	}
+	return found
+}
+
+// all works on a copy of the finder, which can therefore start again.
+func (l rowFinder) all(rows []Row) []RowPlaces {
 	var found []RowPlaces
 	for _, row := range rows {
 		at, ok := l.next(row)
@@ -39,6 +51,7 @@ func (src *Source) Listing(rows []Row) []RowPlaces {
 			break
 		}
 		found = append(found, at)
+		l.done++
 		l.nameEnd, l.amountEnd = at.Name[len(at.Name)-1].End, at.Amount.End
 		l.lastName, l.lastAmount = l.page.lineAt(l.nameEnd-1), l.page.lineAt(at.Amount.Start)
 	}
@@ -49,6 +62,8 @@ type rowFinder struct {
 	*Source
 	page  *layout
 	cells func() index
+	// count is the number of rows, and done that of those which were found.
+	count, done int
 	// reach is how many lines may part a column of names from the column of their amounts.
 	reach int
 	// These are the bytes at which the row before ends, and their lines.
@@ -176,8 +191,8 @@ func (l *rowFinder) amountLines(above, below int) int {
 // amounts returns the places that a name's amount may have: on its own lines, and then on others.
 func (l *rowFinder) amounts(amount *Value, name []text.Span, first, last int) []text.Span {
 	const mostTried = 64
-	around := l.page.between(first-2, last+l.reach)
-	around.Start = max(around.Start, l.amountEnd)
+	around := l.page.between(first-l.reach, last+l.reach)
+	around.Start = min(max(around.Start, l.amountEnd), around.End)
 	places := l.placesIn(amount, around)
 	if unsigned, isNegative := strings.CutPrefix(amount.key.text, "-"); isNegative && amount.key.isNumber {
 		places = slices.Concat(places, l.placesIn(&Value{key: valueKey{unsigned, true}}, around))
@@ -202,16 +217,37 @@ func (l *rowFinder) amounts(amount *Value, name []text.Span, first, last int) []
 	return append(own, others...)
 }
 
+var startsWithWord = text.Pattern(`^\pL{3,}(?:[\s:]|$)`)
+
 // completes reports whether another line may hold the amount of a name.
 func (l *rowFinder) completes(line int, name []text.Span, first, last int) bool {
-	bare := !isNamed(l.page.line(line))
+	written := strings.TrimSpace(l.page.line(line))
+	bare := !isNamed(written) && (l.page.shape(line) == figures || !startsWithWord().MatchString(written))
 	if _, after := l.page.beside(name[0]); endsInAmount().MatchString(after) {
 		return bare && line == last+1
 	}
+	// In a column that was read on its own, each amount follows the one before.
+	if inColumn := l.lastAmount >= 0 && (line < l.lastName || first < l.lastAmount); inColumn && l.isCell(line) {
+		return l.amountLines(l.lastAmount, line) == 0 && (l.done > 1 || l.startsColumn(l.lastAmount))
+	}
 	if line < first {
-		return line > l.lastName && l.amountLines(line, first) == 0
+		return line > l.lastName && (l.isCell(line) || first-line <= 2 && l.amountLines(line, first) == 0)
 	}
 	return bare || line-last < tallestRow && l.amountLines(last, line) == 0
+}
+
+// startsColumn reports whether the amounts just above a line make whole columns, so that it is not within one.
+func (l *rowFinder) startsColumn(line int) bool {
+	top := line
+	for l.isCell(top-1) && endsInAmount().MatchString(l.page.line(top-1)) {
+		top--
+	}
+	return (line-top)%l.count == 0
+}
+
+// isCell reports whether a line has one figure, and nothing else but its unit.
+func (l *rowFinder) isCell(line int) bool {
+	return l.page.shape(line) == figures && len(number().FindAllString(l.page.line(line), 2)) == 1
 }
 
 var timesPrice = text.Pattern(`^\D{0,10}[\d.,]+ ?\pL{0,6} ?[xX×*@] ?\PL?[A-Z]{0,3} ?\d`)
@@ -231,6 +267,12 @@ func (l *rowFinder) details(values []*Value, name []text.Span, amount text.Span)
 		// Where names and amounts have lines of their own, the next line with an amount is another row's.
 		isOthers := (line < first || line > last) && endsInAmount().MatchString(l.page.line(i))
 		if l.page.shape(i) > divider && !isRow(l.page.line(i)) && !isOthers && i != l.lastAmount {
+			parts = append(parts, l.page.lines[i])
+		}
+	}
+	if line < first-1 && l.isCell(line) { // the columns came before the names
+		parts = parts[:1]
+		for i := line - l.count; i > line-l.reach && l.isCell(i); i -= l.count {
 			parts = append(parts, l.page.lines[i])
 		}
 	}
