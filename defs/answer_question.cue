@@ -18,7 +18,7 @@ commands: answer_question: {
 		"or say that the answer is not in it."
 	trust: "auto-verified"
 	input: {
-		text:     string
+		text:     document
 		question: string
 	}
 	output: {

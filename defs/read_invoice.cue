@@ -32,7 +32,7 @@ commands: read_invoice: {
 	description: "Read an invoice or a receipt: its seller, number, date and currency, its lines, and totals that " +
 		"add up. What is not printed is null."
 	trust: "auto-verified"
-	input: text: string
+	input: text: document
 	output: {
 		// The name of the business that sold, as it is printed.
 		seller: string | null

@@ -134,6 +134,12 @@ var limitsOfValues = []limit{{
 		return s.fed(filled(`{"slug":"a"*}`, n), "verify", "slugify", `{"text":"a"}`, "-")
 	},
 }, {
+	row: "What one ellipsis in a quote leaves out | 400 characters", at: 400, taken: answered, refusal: "far apart",
+	try: func(s *sandbox, n int) string {
+		const text = `"The gate " + repeat("é", input.n) + " is red"`
+		return s.evaluates(`{x: findQuote("The gate ... is red", `+text+`) ?? fail("too far apart")}`, n)
+	},
+}, {
 	row: "An answer | 64 MiB", at: roomForTwoHalves - 1, past: roomForTwoHalves + 1, heavy: true,
 	taken: answered, refusal: "64 MiB",
 	try: func(s *sandbox, n int) string {

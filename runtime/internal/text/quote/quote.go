@@ -100,7 +100,7 @@ func (f *Finder) withGaps(pieces []string) ([]Place, error) {
 // join continues each place with the first of next that follows it.
 func (f *Finder) join(places, next []Place) ([]Place, error) {
 	var joined []Place
-	fault := errors.New("has pieces that are out of order or far apart; give each as a quote of its own")
+	fault := fmt.Errorf("has pieces out of order or over %d characters apart; give each as a quote of its own", longestGap)
 	for _, p := range places {
 		end := p.Extent().End
 		i := sort.Search(len(next), func(i int) bool { return next[i][0].Start >= end })

@@ -18,7 +18,7 @@ const report = "Harbour report\nThe bridge was built in 1962. It is not safe for
 	"\fHarbour report\nraised this year.\n"
 
 func TestFind(t *testing.T) {
-	const absent, apart = "is not in the text", "out of order or far apart"
+	const absent, apart = "is not in the text", "out of order or over 400 characters apart"
 	far := "The gate is red. " + strings.Repeat("Sheep graze there. ", 30) + "The barn is old."
 	for _, c := range []struct{ source, quote, want string }{
 		{report, "the Bridge was built in 1962", "The bridge was built in 1962"},
@@ -53,13 +53,6 @@ func TestFind(t *testing.T) {
 			continue
 		}
 		expect.Equal(t, c.quote, strings.Join(text.Texts(c.source, places[0]), "|"), c.want)
-	}
-}
-
-func TestAnEllipsisStandsForAtMostTheLimit(t *testing.T) {
-	for gap, want := range map[int]bool{longestGap: true, longestGap + 1: false} {
-		_, err := NewFinder(ground.New("The gate " + strings.Repeat("é", gap) + " is red")).Find("The gate ... is red")
-		expect.Equal(t, "whether it is found", err == nil, want)
 	}
 }
 
