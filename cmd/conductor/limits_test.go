@@ -25,7 +25,7 @@ type limit struct {
 }
 
 var limits = slices.Concat(limitsOfValues, limitsOfDefinitions, limitsOfServing, limitsOfProviders, limitsOfSupervising,
-	limitsOfTables, limitsOfFormats)
+	limitsOfFormats, limitsOfScans, limitsOfTables)
 
 func TestEachDocumentedLimitIsTried(t *testing.T) {
 	page, err := os.ReadFile(repository("docs", "limits.md"))
@@ -36,6 +36,7 @@ func TestEachDocumentedLimitIsTried(t *testing.T) {
 	}
 	const onAFakeClock = "| A person's time to answer one | 10 min" // in runtime/internal/call
 	table = strings.Replace(table, timeToRead, "", 1)
+	table = strings.Replace(table, limitsOfPages, "", 1)
 	for row := range strings.Lines(table) {
 		tried := slices.ContainsFunc(limits, func(l limit) bool { return strings.HasPrefix(row, "| "+l.row) })
 		if !tried && !strings.HasPrefix(row, onAFakeClock) {
@@ -134,6 +135,12 @@ var limitsOfValues = []limit{{
 	row: "An answer | 64 MiB", at: 64 << 20, heavy: true, taken: answered, refusal: "64 MiB",
 	try: func(s *sandbox, n int) string {
 		return s.fed(filled(`{"slug":"a"*}`, n), "verify", "slugify", `{"text":"a"}`, "-")
+	},
+}, {
+	row: "What one ellipsis in a quote leaves out | 400 characters", at: 400, taken: answered, refusal: "far apart",
+	try: func(s *sandbox, n int) string {
+		const text = `"The gate " + repeat("é", input.n) + " is red"`
+		return s.evaluates(`{x: findQuote("The gate ... is red", `+text+`) ?? fail("too far apart")}`, n)
 	},
 }, {
 	row: "An answer | 64 MiB", at: roomForTwoHalves - 1, past: roomForTwoHalves + 1, heavy: true,

@@ -6,12 +6,12 @@
 //	words.go     makes words of a page's characters
 //	fields.go    reads what was filled in
 //	pictures.go  tells whether a page needs OCR
+//	damage.go    finds the losses that PDFium passes over
 package pdf
 
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"image"
 	"math"
 
@@ -52,15 +52,15 @@ func Read(ctx context.Context, cacheDir string, data []byte) (*document.Document
 func (p *page) content() (ocr.Page, error) {
 	words, garbled := legible(p.words())
 	content := ocr.Page{Width: p.width, Height: p.height, Words: append(words, p.filledIn()...)}
-	if len(words) >= manyWords && !garbled {
-		return content, nil
-	}
 	d := p.drawing()
 	need := p.need(words, d)
 	switch {
 	case garbled:
 		need = needAll
 	case need == needNone:
+		return content, nil
+	case need == needNote:
+		content.Note = "[Picture, not read]"
 		return content, nil
 	default:
 		// OCR is to see only what is not known yet.
@@ -73,7 +73,7 @@ func (p *page) content() (ocr.Page, error) {
 	case !ocr.Blank(img):
 		content.Picture, content.Optional = img, need == needSome
 	case need == needAll && p.damaged(d):
-		return content, errors.New("its picture is damaged or too large to draw; get the file again")
+		return content, errDamagedPage
 	}
 	return content, nil
 }
