@@ -31,7 +31,8 @@ func csvOf(text string) table.Sheet {
 }
 
 func TestCSV(t *testing.T) {
-	const openQuote = `a cell starts with a quote and does not end with one; close it, and write each quote inside it as ""`
+	const openQuote = `a cell starts with a quote and does not end with one; ` +
+		`close it, and write each quote inside it as ""`
 	for text, want := range map[string]string{
 		"a,b\n1,2":                        "A1=a B1=b A2=1 B2=2",
 		"a;b\r1,5;2,5\r":                  "A1=a B1=b A2=1,5 B2=2,5",

@@ -83,8 +83,8 @@ func settle(columns []*column, o Options) error {
 	var numbers, dates []*convention
 	for _, c := range columns {
 		if c.refused > 1 && c.refused == c.filled {
-			return fmt.Errorf("no cell of the column %q fits the field %s: %w; correct it, or name another with --map %[2]s=COLUMN",
-				c.name, c.field.name(), c.firstFault)
+			return fmt.Errorf("no cell of the column %q fits the field %s: %w; correct it, or name another with %s",
+				c.name, c.field.name(), c.firstFault, mapFlag(c.field, "COLUMN"))
 		}
 		numbers, dates = append(numbers, &c.numbers), append(dates, &c.dates)
 	}
@@ -105,7 +105,8 @@ func settleKind(conventions []*convention, flag, given string, choices [2]string
 			}
 		}
 		if !c.settled && c.doubt != nil {
-			return fmt.Errorf("%w; add %s %s for the first, or %[2]s %[4]s for the second", c.doubt, flag, choices[0], choices[1])
+			return fmt.Errorf("%w; add %s %s for the first, or %[2]s %[4]s for the second",
+				c.doubt, flag, choices[0], choices[1])
 		}
 	}
 	return nil

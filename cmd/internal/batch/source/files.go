@@ -115,7 +115,8 @@ func (f *fields) forText() ([]*field, error) {
 		return nil, exit.Usagef("say which field of %s takes each document's text, with --map FIELD=file; it has %s",
 			f.command, namesOf(f.all))
 	default:
-		return nil, exit.Usagef("each of %s could take the documents' text; give all but one with --set, or add --map FIELD=file",
+		return nil, exit.Usagef(
+			"each of %s could take the documents' text; give all but one with --set, or add --map FIELD=file",
 			namesOf(slices.Concat(documents, texts)))
 	}
 	for _, c := range f.unfilled(chosen) {

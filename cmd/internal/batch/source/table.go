@@ -183,7 +183,8 @@ func (b *body) nameOf(index int) string {
 }
 
 func cellAt(row table.Row, index int) table.Cell {
-	if i, found := slices.BinarySearchFunc(row.Cells, index, func(c table.Cell, i int) int { return c.Column - i }); found {
+	i, found := slices.BinarySearchFunc(row.Cells, index, func(c table.Cell, i int) int { return c.Column - i })
+	if found {
 		return row.Cells[i]
 	}
 	return table.Cell{}
