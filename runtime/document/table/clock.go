@@ -56,7 +56,7 @@ func isClockPart(t nfp.Token) bool { return letterOf(t) != 0 }
 // letterOf returns y, m, d, h or s for a part of a date or a time, and 0 for any other token.
 func letterOf(t nfp.Token) byte {
 	isPart := t.TType == nfp.TokenTypeDateTimes || t.TType == nfp.TokenTypeElapsedDateTimes
-	if !isPart || t.TValue == "" || !strings.Contains("ymdhs", string(t.TValue[0]|' ')) {
+	if !isPart || t.TValue == "" || !strings.ContainsRune("ymdhs", rune(t.TValue[0]|' ')) {
 		return 0
 	}
 	return t.TValue[0] | ' '

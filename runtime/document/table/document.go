@@ -16,7 +16,10 @@ const widestGap = 64
 // text has only lines.
 func PlaceCells(d *document.Document) {
 	page := 0
-	for row := range CSV(func() io.Reader { return strings.NewReader(d.Text) }, nil).Rows {
+	for row, err := range CSV(func() io.Reader { return strings.NewReader(d.Text) }, nil).Rows {
+		if err != nil {
+			return
+		}
 		for _, c := range row.Cells {
 			for page+1 < len(d.Pages) && d.Pages[page+1].Start <= c.start {
 				page++

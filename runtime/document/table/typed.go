@@ -16,10 +16,16 @@ import (
 // Readings are what a text means under each of two conventions, or "" where it is not valid.
 type Readings [2]string
 
-// The conventions of numbers, and those of dates.
+// The conventions of numbers.
 const (
-	DecimalPoint, DecimalComma = 0, 1
-	DayFirst, MonthFirst       = 0, 1
+	DecimalPoint = iota
+	DecimalComma
+)
+
+// The conventions of dates.
+const (
+	DayFirst = iota
+	MonthFirst
 )
 
 // longestTyped is more than any number or date needs.

@@ -162,7 +162,7 @@ func (w *workbook) cellOf(kind, style, stored string) (Cell, error) {
 		}
 		return cell, nil
 	}
-	return Cell{Text: cleanText(stored)}, nil
+	return Cell{Text: cleanText(stored)}, nil //nolint:nilerr // what is no number is kept as text
 }
 
 var longInteger = text.Pattern(`^-?[1-9][0-9]{15,}$`)

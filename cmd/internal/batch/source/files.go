@@ -146,7 +146,7 @@ func (l *listing) add(path string) error {
 	default:
 		l.addFile(path, true)
 	}
-	return nil
+	return nil //nolint:nilerr // a broken link fails its own row
 }
 
 func isLink(path string) bool {
