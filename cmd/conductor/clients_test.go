@@ -14,6 +14,7 @@ import (
 
 	"github.com/conductor/conductor/testdata/support/expect"
 	"github.com/conductor/conductor/testdata/support/mock"
+	"github.com/conductor/conductor/testdata/support/pdfs"
 )
 
 // needClients skips a test that needs the programs of testdata/clients.
@@ -117,6 +118,18 @@ func TestClaudeCodeAsTheBackEnd(t *testing.T) {
 		}
 		expect.Lacks(t, request, "a private file", "rules of a project")
 	}
+}
+
+func TestClaudeCodeIsShownThePages(t *testing.T) {
+	s := newSandbox(t)
+	s.setenv("CONDUCTOR_CLAUDE=" + needClients(t))
+	s.write("notes.txt", "the contents of a private file")
+	s.write("bills.yaml", billDefs)
+	s.write("a.pdf", string(pdfs.Write(pdfs.Lines("Total 12.50", "@notes.txt"))))
+	api := s.withModel(func(string) turn { return turn{tool: "StructuredOutput", input: `{"amount":12.5}`} })
+	expect.Has(t, s.run("run", "look_at_bill", "--defs", "bills.yaml", "--set", "bill=@a.pdf"), `"amount":12.5`)
+	expect.Has(t, api.last(), `"media_type":"image/jpeg"`, "Total 12.50", "@notes.txt")
+	expect.Lacks(t, api.last(), "a private file")
 }
 
 func TestClaudeCodeTakesEveryBuiltInSchema(t *testing.T) {

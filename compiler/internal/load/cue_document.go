@@ -1,6 +1,7 @@
 package load
 
 import (
+	"maps"
 	"slices"
 
 	"cuelang.org/go/cue/ast"
@@ -15,7 +16,7 @@ const documentType = "document"
 
 // replaceDocumentType gives the name its meaning, unless the definitions have their own. In `document: document`,
 // CUE would take it for the field itself.
-func replaceDocumentType(file *ast.File, declared bool) {
+func (p *Package) replaceDocumentType(file *ast.File, declared bool) {
 	var names []*ast.Ident
 	labels := map[ast.Node]bool{}
 	// isType has what a name may refer to, and still be the type.
@@ -39,6 +40,7 @@ func replaceDocumentType(file *ast.File, declared bool) {
 		return
 	}
 	file.Unresolved = slices.DeleteFunc(file.Unresolved, func(n *ast.Ident) bool { return slices.Contains(names, n) })
+	maps.DeleteFunc(p.referred, func(_ ast.Node, n *ast.Ident) bool { return slices.Contains(names, n) })
 	astutil.Apply(file, nil, func(c astutil.Cursor) bool {
 		if n, isName := c.Node().(*ast.Ident); isName && slices.Contains(names, n) {
 			c.Replace(&ast.UnaryExpr{OpPos: n.Pos(), Op: token.MAT, X: ast.NewString(DocumentPattern)})

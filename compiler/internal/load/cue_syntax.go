@@ -101,7 +101,7 @@ func (p *Package) resolve(files []*ast.File, quiet bool) {
 		}
 	}
 	for _, file := range files {
-		replaceDocumentType(file, declared[documentType])
+		p.replaceDocumentType(file, declared[documentType])
 		unknown := map[ast.Node]bool{}
 		for _, ident := range file.Unresolved {
 			if declared[ident.Name] || IsPredeclared(ident.Name) || strings.HasPrefix(ident.Name, "__") {
