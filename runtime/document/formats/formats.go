@@ -46,7 +46,7 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, in nesting)
 		case formatMail:
 			return mail.Read(ctx, data, r.inner(in))
 		}
-		return r.parse(ctx, f, name, data)
+		return r.parse(ctx, f, data)
 	})
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, in nesting)
 }
 
 // parse reads the formats that hold no other files.
-func (r *Reader) parse(ctx context.Context, f format, name string, data []byte) (*document.Document, error) {
+func (r *Reader) parse(ctx context.Context, f format, data []byte) (*document.Document, error) {
 	switch f {
 	case formatPDF:
 		return pdf.Read(ctx, r.CacheDir, data)

@@ -111,7 +111,8 @@ var bodies = []struct{ name, body, want string }{
 	},
 	{
 		"sections",
-		`<p><pPr><sectPr><headerReference id="top.xml"/><headerReference type="first" id="first.xml"/></sectPr></pPr>{a}</p>` +
+		`<p><pPr><sectPr><headerReference id="top.xml"/><headerReference type="first" id="first.xml"/>` +
+			`</sectPr></pPr>{a}</p>` +
 			`<p><pPr><sectPr><type val="continuous"/></sectPr></pPr>{b}</p><p>{c}</p><sectPr><titlePg/></sectPr>`,
 		"top\n\na\nb\n\ffirst\n\nc\n",
 	},

@@ -85,7 +85,7 @@ func (m *message) multipart(kind, boundary string, body io.Reader, depth int) (s
 			return "", errors.New("it is damaged or cut short, since its parts cannot be found; get it again")
 		}
 		if err != nil {
-			m.damaged = m.damaged || err != io.EOF
+			m.damaged = m.damaged || !errors.Is(err, io.EOF)
 			break
 		}
 		if kind == "multipart/digest" && !part.Header.Has("Content-Type") {
