@@ -3,18 +3,21 @@ package defs
 // Labels in the commonest languages. An invoice in another is held to its rows and its arithmetic all the same.
 _totalLabels: #"""
 	["total", "amount due", "balance due", "to pay", "payable", "summe", "gesamt", "gesamtbetrag", "gesamtsumme",
-		"rechnungsbetrag", "endbetrag", "zahlbetrag", "brutto", "zu zahlen", "ttc", "à payer", "a pagar", "totale", "totaal",
-		"te betalen", "att betala", "razem", "do zapłaty", "итого", "всего", "к оплате", "合計", "合计", "請求金額", "합계"]
+		"rechnungsbetrag", "endbetrag", "zahlbetrag", "brutto", "zu zahlen", "ttc", "à payer", "a pagar", "totale",
+		"totaal", "te betalen", "att betala", "razem", "do zapłaty", "итого", "всего", "к оплате",
+		"合計", "合计", "請求金額", "합계"]
+	"""#
+_taxLabels: #"""
+	["tax", "vat", "gst", "hst", "sst", "mwst", "ust", "zzgl mwst", "zzgl ust", "umsatzsteuer", "tva", "iva", "btw",
+		"moms", "ндс", "消費税"]
 	"""#
 _subtotalLabels: #"["subtotal", "zwischensumme", "sous-total", "subtotale", "subtotaal", "小計", "小计"]"#
-_cashLabels: #"["cash", "tendered", "bar", "gegeben", "espèces", "efectivo", "contanti", "наличными", "お預り"]"#
+_cashLabels:     #"["cash", "tendered", "bar", "gegeben", "espèces", "efectivo", "contanti", "наличными", "お預り"]"#
+
+// Patterns for the whole label of a sum or a payment, and for a figure that is plainly money.
+_sumOrPayment: #"`^((sub|grand|sous)?\W?totale?|(zwischen)?summe|totaal|итого|合計|小計|"# +
+	#"cash|(cash )?change( due)?|rückgeld|espèces|rendu|efectivo|cambio|contanti|resto)[\s:]*$`"#
 _anAmount: #"`\d[.,]\d\d(?![.,]?\d)|\p{Sc} ?\d|\d ?\p{Sc}`"#
-_taxLabels: #"""
-	["tax", "vat", "gst", "hst", "sst", "mwst", "ust", "umsatzsteuer", "tva", "iva", "btw", "moms", "ндс", "消費税",
-		"zzgl mwst", "zzgl ust"]
-	"""#
-_sumOrPayment: #"`^((sub|grand|sous)?\W?total[e]?|(zwischen)?summe|totaal|итого|合計|小計|"# +
-	#"cash|(cash )?change( due)?|bar|rückgeld|espèces|rendu|efectivo|cambio|contanti|resto)\P{L}*$`"#
 
 // For each kind of adjustment, an expression for the sum of its amounts.
 _sumOf: {
@@ -23,6 +26,7 @@ _sumOf: {
 	}
 }
 
+// What the adjustments add to the lines.
 _adjusted: #"sum(filter(output.adjustments, .kind != "included_tax"), .amount)"#
 
 // What the lines come to. Where none is printed, that is what the total leaves for them.
@@ -149,7 +153,8 @@ commands: read_invoice: {
 				under(output.total, labels, input.text)
 					|| grounded(output.total, input.text)
 						&& (output.total != sum(output.lines, .amount) || none(labelled, # > output.total))
-						&& (\(_sumOf.charge) == 0 || !under(output.total, \(_cashLabels), input.text))
+						&& (!under(output.total, \(_cashLabels), input.text) || labelled == []
+							|| any(labelled, abs(# - output.total) <= abs(\(_sumOf.rounding))))
 				"""
 			feedback:    "the total must be the one that is printed as such"
 		}
@@ -244,10 +249,11 @@ commands: read_invoice: {
 		let paper = {description: "Sandpaper", quantity: 1, unit_price: 1.6, amount: 1.6}
 		let rounding = {kind: "rounding", label: "Rounding", amount: -0.02}
 		let gst = {kind: "included_tax", label: "GST 6%", amount: 0.6}
+		let change = {kind: "charge", label: "Change", amount: 9.4}
 		output: blank & {lines: [glue, paper], adjustments: [rounding, gst], total: 10.6}
 		rejects: [
 			// The cash as the total, with the change to make up the difference.
-			blank & {lines: [glue, paper], adjustments: [rounding, gst, {kind: "charge", label: "Change", amount: 9.4}], total: 20},
+			blank & {lines: [glue, paper], adjustments: [rounding, gst, change], total: 20},
 			// Each item with the figures of the other.
 			blank & {
 				lines: [
@@ -260,14 +266,13 @@ commands: read_invoice: {
 		]
 	}, {
 		input: text: "Repair 100.00\nTotal net 100.00\nVAT 20% 20.00\nTotal 120.00"
-		let repair = {
-			seller: null, number: null, date: null, currency: null, subtotal: 100
-			lines: [{description: "Repair", quantity: null, unit_price: null, amount: 100}]
-		}
-		output: repair & {adjustments: [{kind: "tax", label: "VAT", amount: 20}], tax: 20, total: 120}
+		let blank = {seller: null, number: null, date: null, currency: null, subtotal: 100}
+		let repair = {description: "Repair", quantity: null, unit_price: null, amount: 100}
+		let vat = {kind: "tax", label: "VAT", amount: 20}
+		output: blank & {lines: [repair], adjustments: [vat], tax: 20, total: 120}
 		rejects: [
-			repair & {adjustments: [], total: 100},
-			{for key, v in repair if key != "lines" {(key): v}, lines: [], adjustments: output.adjustments, tax: 20, total: 120},
+			blank & {lines: [repair], adjustments: [], total: 100},
+			blank & {lines: [], adjustments: [vat], tax: 20, total: 120},
 		]
 	}]
 }

@@ -6,7 +6,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cockroachdb/apd/v3"
+
 	"github.com/conductor/conductor/runtime/internal/text"
+	"github.com/conductor/conductor/runtime/internal/text/detect"
 	"github.com/conductor/conductor/runtime/internal/text/dialling"
 )
 
@@ -45,6 +48,7 @@ func (src *Source) indexValues() index {
 		for _, key := range n.Values() {
 			x.add(key, n.Span)
 		}
+		src.addPartedAmount(x, n.Span)
 		from := n.Start
 		for _, part := range n.Parts {
 			at := n.Span
@@ -59,6 +63,21 @@ func (src *Source) indexValues() index {
 	}
 	src.addYears(x)
 	return x
+}
+
+var partedCents = text.Pattern(`^[.,] (\d\d)(?: +\p{Lu}{1,3})? *(?:\r?\n|$)`)
+
+// addPartedAmount reads the "79. 35" that OCR makes of an amount at the end of a line.
+func (src *Source) addPartedAmount(x index, whole text.Span) {
+	after := src.Text[whole.End:]
+	if !strings.HasPrefix(after, ". ") && !strings.HasPrefix(after, ", ") {
+		return
+	}
+	if m := partedCents().FindStringSubmatch(after); m != nil {
+		if d, _, err := apd.NewFromString(whole.Of(src.Text) + "." + m[1]); err == nil {
+			x.add(detect.Canonical(d), text.Span{Start: whole.Start, End: whole.End + len(". 00")})
+		}
+	}
 }
 
 func (src *Source) indexNumbers() index {
