@@ -49,7 +49,8 @@ func TestALongDocumentIsAskedByItsBestPassages(t *testing.T) {
 		pieces = append(pieces, span.Path+": "+span.Text)
 	}
 	expect.Equal(t, "the evidence", strings.Join(pieces, "\n"),
-		"output.claims[0].quotes[0].text: The coolant filter must be\noutput.claims[0].quotes[0].text: changed every 90 days")
+		"output.claims[0].quotes[0].text: The coolant filter must be\n"+
+			"output.claims[0].quotes[0].text: changed every 90 days")
 }
 
 func TestFindingNothingClaimsNoMoreThanWasRead(t *testing.T) {
@@ -72,11 +73,13 @@ func TestARepeatedQuoteIsPlacedByItsClaim(t *testing.T) {
 }
 
 func TestEachValueOfAnInvoiceHasItsPlace(t *testing.T) {
-	const input = `{"text": "Oak Tools\nClaw  2  4.50  9.00\nhammer\nGlue  1  3.00  3.00\nVoucher 2.00\nVAT 1.00\nTotal £11.00"}`
+	const input = `{"text": "Oak Tools\nClaw  2  4.50  9.00\nhammer\nGlue  1  3.00  3.00\n` +
+		`Voucher 2.00\nVAT 1.00\nTotal £11.00"}`
 	const reply = `{"seller": "Oak Tools", "number": null, "date": null, "currency": "GBP", "subtotal": null, "total": 11,
 		"lines": [{"description": "Claw hammer", "quantity": 2, "unit_price": 4.5, "amount": 9},
 			{"description": "Glue", "quantity": 1, "unit_price": 3, "amount": 3}],
-		"adjustments": [{"kind": "discount", "label": "Voucher", "amount": -2}, {"kind": "tax", "label": "VAT", "amount": 1}]}`
+		"adjustments": [{"kind": "discount", "label": "Voucher", "amount": -2},
+			{"kind": "tax", "label": "VAT", "amount": 1}]}`
 	rt := start(t, runtime.Options{Model: &scripted{answers: []string{reply}}, Checker: runtime.CheckerOff}, "")
 	got, err := rt.Solve(t.Context(), "read_invoice", []byte(input), runtime.Explain())
 	if err != nil {

@@ -19,7 +19,8 @@ func documentFunctions() []*Function {
 		position := []types.Field{{Name: "start", Type: numberType}, {Name: "end", Type: numberType}}
 		return &types.Type{Kinds: types.Object, Fields: append(position, fields...)}
 	}
-	partsType := types.ListOf(placed(types.Field{Name: "page", Type: numberType}, types.Field{Name: "text", Type: stringType}))
+	partsType := types.ListOf(placed(
+		types.Field{Name: "page", Type: numberType}, types.Field{Name: "text", Type: stringType}))
 	quoteType := placed(
 		types.Field{Name: "pages", Type: types.ListOf(numberType)}, types.Field{Name: "context", Type: stringType})
 	return []*Function{
