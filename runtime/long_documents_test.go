@@ -66,7 +66,8 @@ func TestFindingNothingClaimsNoMoreThanWasRead(t *testing.T) {
 
 func TestARepeatedQuoteIsPlacedByItsClaim(t *testing.T) {
 	const reply = `{"claims": [{"text": "The sauna is closed on Mondays.", "quotes": [{"text": "closed on Mondays"}]}]}`
-	text := "The pool is closed on Mondays.\n" + strings.Repeat("Bring a towel. ", 60) + "\fThe sauna is closed on Mondays."
+	text := "The pool is closed on Mondays.\n" + strings.Repeat("Bring a towel. ", 60) +
+		"\fThe sauna is closed on Mondays."
 	rt := start(t, runtime.Options{Model: &scripted{answers: []string{reply}}, Checker: runtime.CheckerOff}, "")
 	got := solve(t, rt, "answer_question", string(value.Marshal(value.NewObject("text", text, "question", "When?"))))
 	expect.Has(t, string(got.Output), `"pages":[2]`)
