@@ -56,7 +56,8 @@ func TestAValueIsMarkedOnItsPageAlone(t *testing.T) {
 
 func TestAPageThatCannotBeDrawnIsShownAsText(t *testing.T) {
 	row, _ := scanned(t, errors.New("it is damaged"))
-	expect.Has(t, page(t, []Row{row}), "Page 2 of a.pdf could not be drawn: it is damaged", "één\n\n<mark", ">12,50</mark>")
+	expect.Has(t, page(t, []Row{row}), "Page 2 of a.pdf could not be drawn: it is damaged",
+		"één\n\n<mark", ">12,50</mark>")
 }
 
 func TestAFailedRowComesFirstWithItsReasonAndSource(t *testing.T) {

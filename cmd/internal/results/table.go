@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -199,7 +200,7 @@ func each(ctx context.Context, from *spool, visit func(record) error) error {
 	all, err := from.section(0, from.size)
 	for decoder := json.NewDecoder(all); err == nil; {
 		var r record
-		if err = decoder.Decode(&r); err == io.EOF {
+		if err = decoder.Decode(&r); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
 			err = cmp.Or(ctx.Err(), visit(r))

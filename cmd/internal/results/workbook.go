@@ -206,7 +206,9 @@ func (b *workbook) fit(text string) string {
 // longTextsSheet has each text that was cut, in parts. It takes the index of each sheet's first tab.
 func (b *workbook) longTextsSheet(sheets []sheet, firstTabs []int) sheet {
 	text := look{width: maxWidth, notDates: true}
-	columns := []sheetColumn{{name: "sheet", look: look{width: 12}}, {name: "cell"}, {name: "part"}, {name: "text", look: text}}
+	columns := []sheetColumn{
+		{name: "sheet", look: look{width: 12}}, {name: "cell"}, {name: "part"}, {name: "text", look: text},
+	}
 	return sheet{longTexts, columns, func(emit func([]cell) error) error {
 		for i, s := range sheets {
 			seen, perTab := 0, b.sheetRows-1

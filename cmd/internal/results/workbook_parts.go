@@ -18,6 +18,7 @@ type style int
 const (
 	plainStyle style = iota
 	headerStyle
+	// failedStyle spells FALSE out, since LibreOffice shows a 0 in a cell that has a font of its own.
 	failedStyle
 	wholeStyle
 	centsStyle
@@ -28,8 +29,9 @@ const (
 )
 
 const styles = `<styleSheet xmlns="` + spreadsheetML + `">
-<numFmts count="2">
+<numFmts count="3">
 <numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/><numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/>
+<numFmt numFmtId="166" formatCode="&quot;TRUE&quot;;&quot;TRUE&quot;;&quot;FALSE&quot;"/>
 </numFmts>
 <fonts count="3">
 <font><sz val="11"/><name val="Calibri"/></font>
@@ -45,7 +47,7 @@ const styles = `<styleSheet xmlns="` + spreadsheetML + `">
 <cellXfs count="8">
 <xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>
 <xf numFmtId="0" fontId="1" fillId="2" borderId="0" xfId="0" applyFont="1" applyFill="1" quotePrefix="1"/>
-<xf numFmtId="0" fontId="2" fillId="0" borderId="0" xfId="0" applyFont="1"/>
+<xf numFmtId="166" fontId="2" fillId="0" borderId="0" xfId="0" applyFont="1" applyNumberFormat="1"/>
 <xf numFmtId="1" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
 <xf numFmtId="2" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
 <xf numFmtId="164" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>

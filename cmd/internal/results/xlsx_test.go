@@ -125,7 +125,7 @@ func TestLibreOfficeReadsTheWorkbook(t *testing.T) {
 	if os.Getenv("CONDUCTOR_TEST_DOCUMENTS") == "" {
 		t.Skip("it needs LibreOffice; set CONDUCTOR_TEST_DOCUMENTS=1")
 	}
-	output := object(`{"=A1": -12.5, "day": "2026-03-05", "long": 12345678901234567890}`)
+	output := object(`{"=A1": -12.5, "day": "2026-03-05", "long": 12345678901234567890, "paid": false}`)
 	var texts []value.Value
 	for _, text := range awkwardTexts[:len(awkwardTexts)-1] {
 		texts = append(texts, text)
@@ -133,7 +133,7 @@ func TestLibreOfficeReadsTheWorkbook(t *testing.T) {
 	output.Set("texts", texts)
 	dir := t.TempDir()
 	path := filepath.Join(dir, "out.xlsx")
-	data := written(t, ".xlsx", batchOf(`{}`), []Row{passed(`{}`, string(output.JSON()))})
+	data := written(t, ".xlsx", batchOf(`{}`), []Row{passed(`{}`, string(output.JSON())), failed(`{}`, "no")})
 	expect.NoError(t, os.WriteFile(path, []byte(data), 0o644))
 	// The options ask for UTF-8, quotes around each text, and a file for each sheet.
 	convert := exec.CommandContext(t.Context(), "soffice", "-env:UserInstallation=file://"+dir+"/profile", "--headless",
@@ -142,8 +142,9 @@ func TestLibreOfficeReadsTheWorkbook(t *testing.T) {
 		t.Fatal(err, string(said))
 	}
 	expect.Equal(t, "the first sheet", contents(t, filepath.Join(dir, "out-Results.csv")),
-		`"row","=A1","day","long","texts (count)","ok","reason","unchecked"
-1,-12.5,2026-03-05,"12345678901234567890",9,TRUE,,
+		`"row","=A1","day","long","paid","texts (count)","ok","reason","unchecked"
+1,-12.5,2026-03-05,"12345678901234567890",FALSE,9,TRUE,,
+2,,,,,,FALSE,"no",
 `)
 	want := `"row","item","texts"` + "\n"
 	for i, text := range texts {
