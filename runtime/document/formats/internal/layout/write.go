@@ -81,7 +81,7 @@ func spaced(a, b item) bool {
 	switch {
 	case unspaced(last) && unspaced(first):
 		return gap > 0.4
-	case a.OCR || b.OCR || gap > 0.005 || gap < -0.1:
+	case a.OCR || b.OCR || gap > 0.01 || gap < -0.1 || direction(a.Text)*direction(b.Text) < 0:
 		return true
 	case math.Abs(a.Size-b.Size) > 0.1*a.Size:
 		return unicode.IsDigit(last) && unicode.IsDigit(first)

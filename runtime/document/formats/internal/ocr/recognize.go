@@ -96,15 +96,19 @@ func (p program) upright(ctx context.Context, img *image.RGBA) (reading, error) 
 		if quarters == 0 || r.sureLetters() > 2*best.sureLetters()+5 && r.sureShare() > noiseShare {
 			best = r
 		}
-		if best.sureShare() >= 0.5 {
+		if best.sureShare() >= uprightShare {
 			break
 		}
 	}
 	return best, nil
 }
 
-// noiseShare is the sure share below which a reading is that of a photo, of handwriting, or of another script.
-const noiseShare = 0.2
+const (
+	// noiseShare is the sure share below which a reading is that of a photo, of handwriting, or of another script.
+	noiseShare = 0.2
+	// uprightShare is more than a page on its side or its head reaches.
+	uprightShare = 0.45
+)
 
 // sureLetters counts the letters and digits in the level words of which tesseract was sure.
 func (r reading) sureLetters() int {

@@ -11,7 +11,7 @@ package pdf
 
 import (
 	"context"
-	"encoding/binary"
+	"fmt"
 	"image"
 	"math"
 
@@ -19,6 +19,9 @@ import (
 	"github.com/conductor/conductor/runtime/document/formats/internal/ocr"
 	"github.com/conductor/conductor/runtime/document/formats/internal/raster"
 )
+
+// maxPixels bounds an image on a page that needs OCR. An A4 page at 1,200 dpi has 140 million.
+const maxPixels = 200_000_000
 
 // Read reads a PDF. The first call's cacheDir, if set, keeps the compiled library between runs.
 func Read(ctx context.Context, cacheDir string, data []byte) (*document.Document, error) {
@@ -68,6 +71,10 @@ func (p *page) content() (ocr.Page, error) {
 			p.call("FPDFPageObj_SetIsActive", text, 0)
 		}
 	}
+	if d.pixels > maxPixels {
+		return content, fmt.Errorf("a picture has more than the limit of %d million pixels; scan it at 600 dpi or less",
+			maxPixels/1_000_000)
+	}
 	img := p.draw(p.scanSize(d), false)
 	switch {
 	case !ocr.Blank(img):
@@ -81,13 +88,8 @@ func (p *page) content() (ocr.Page, error) {
 // scanSize is the size at which to draw the page for OCR: that of its scan if it has one, and else 300 dpi.
 func (p *page) scanSize(d drawing) image.Point {
 	scale := 300.0 / 72
-	if len(d.images) == 1 && d.covered > 0.7*float64(p.width*p.height) &&
-		p.is("FPDFImageObj_GetImagePixelSize", d.images[0], p.out, p.out+4) {
-		size := p.bytes(p.out, 8)
-		pixels := float64(binary.LittleEndian.Uint32(size)) * float64(binary.LittleEndian.Uint32(size[4:]))
-		if pixels > 200_000 {
-			scale = math.Sqrt(pixels / d.covered)
-		}
+	if len(d.images) == 1 && d.covered > 0.7*float64(p.width*p.height) && d.pixels > 200_000 {
+		scale = math.Sqrt(d.pixels / d.covered)
 	}
 	return ocr.Size(p.width, p.height, scale)
 }

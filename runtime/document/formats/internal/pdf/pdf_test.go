@@ -180,6 +180,9 @@ func TestRefusals(t *testing.T) {
 		"a scan":         {pdfs.Write(text, scan), needsOCR},
 		"a stamped scan": {pdfs.Write(text, stamped), needsOCR},
 		"garbage":        {pdfs.Write(text, garbled(scan)), needsOCR},
+		"too many pixels": {
+			replace(pdfs.Write(scan), "1224/Height 1584", "20001/Height 10000"), "page 1: a picture has more than the limit",
+		},
 		"an XFA form": {
 			replace(whole, "/AcroForm<<", "/NeedsRendering true/AcroForm<</XFA[]"), "it is an XFA form",
 		},

@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"encoding/binary"
 	"math"
 	"strings"
 	"unicode"
@@ -37,6 +38,8 @@ type drawing struct {
 	// covered is the area of the images, and curves the number of segments in paths that could be letters.
 	covered float64
 	curves  int
+	// pixels are those of the largest image.
+	pixels float64
 }
 
 func (p *page) drawing() drawing {
@@ -56,6 +59,7 @@ func (p *page) drawing() drawing {
 			scale *= math.Abs(m[0]*m[3] - m[1]*m[2])
 			if kind == objectImage {
 				d.images, d.covered = append(d.images, object), d.covered+scale
+				d.pixels = max(d.pixels, p.pixelsOf(object))
 				return
 			}
 			for i := range p.count("FPDFFormObj_CountObjects", object) {
@@ -67,6 +71,14 @@ func (p *page) drawing() drawing {
 		visit(p.handle("FPDFPage_GetObject", p.id, i), 1)
 	}
 	return d
+}
+
+func (p *page) pixelsOf(image uint64) float64 {
+	if !p.is("FPDFImageObj_GetImagePixelSize", image, p.out, p.out+4) {
+		return 0
+	}
+	size := p.bytes(p.out, 8)
+	return float64(binary.LittleEndian.Uint32(size)) * float64(binary.LittleEndian.Uint32(size[4:]))
 }
 
 func (p *page) need(words []layout.Word, d drawing) need {

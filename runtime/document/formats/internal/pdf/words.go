@@ -92,7 +92,7 @@ func (p *page) split(text uint64, line []glyph) [][]glyph {
 	var words [][]glyph
 	start := 0
 	for i := 1; i < len(line); i++ {
-		if line[i].spaced || parted(line[i-1], line[i]) {
+		if line[i].spaced || p.parted(text, line[i-1], line[i]) {
 			words, start = append(words, line[start:i]), i
 		}
 	}
@@ -101,17 +101,20 @@ func (p *page) split(text uint64, line []glyph) [][]glyph {
 
 // parted reports whether two glyphs are of different words, though no space is between them. A raised digit, such as
 // a footnote's, must not become part of a number.
-func parted(a, b glyph) bool {
-	size := max(a.box[2]-a.box[0], a.box[3]-a.box[1], b.box[2]-b.box[0], b.box[3]-b.box[1])
-	across, down := max(a.box[0]-b.box[2], b.box[0]-a.box[2]), max(a.box[1]-b.box[3], b.box[1]-a.box[3])
-	if max(across, down) > 0.25*size {
+func (p *page) parted(text uint64, a, b glyph) bool {
+	heightA, heightB := a.box[3]-a.box[1], b.box[3]-b.box[1]
+	size := max(a.box[2]-a.box[0], b.box[2]-b.box[0], heightA, heightB)
+	gap := max(a.box[0]-b.box[2], b.box[0]-a.box[2], a.box[1]-b.box[3], b.box[1]-a.box[3])
+	digits := unicode.IsDigit(a.r) && unicode.IsDigit(b.r)
+	switch {
+	case gap > 0.25*size, unicode.IsLetter(a.r) && unicode.IsLetter(b.r) && rightToLeft(a) != rightToLeft(b):
 		return true
+	case !digits && gap < 0.005*size, min(heightA, heightB) > 0.85*max(heightA, heightB):
+		return false
 	}
-	taller := func(a, b glyph) bool { return b.box[3]-b.box[1] < 0.85*(a.box[3]-a.box[1]) }
-	if unicode.IsDigit(a.r) && unicode.IsDigit(b.r) {
-		return taller(a, b) && b.box[2]-b.box[0] < 0.9*(a.box[2]-a.box[0])
-	}
-	return across > 0.005*size && (taller(a, b) || taller(b, a))
+	_, sizeA := p.direction(text, a.index)
+	_, sizeB := p.direction(text, b.index)
+	return min(sizeA, sizeB) < 0.85*max(sizeA, sizeB)
 }
 
 func (p *page) word(text uint64, glyphs []glyph) (word, bool) {
@@ -201,10 +204,17 @@ func (p *page) asShown(text uint64, line []glyph) []glyph {
 		a, b := float64(g.box[0])*cos+float64(g.box[1])*sin, float64(g.box[2])*cos+float64(g.box[3])*sin
 		return min(a, b), max(a, b)
 	}
+	// One glyph may stand for several characters. Those of one script stay together.
+	rank := func(g glyph) int {
+		if g.r < unicode.MaxASCII {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(line, func(a, b glyph) int {
 		startA, endA := extent(a)
 		startB, endB := extent(b)
-		return cmp.Compare(startA+endA, startB+endB)
+		return cmp.Or(cmp.Compare(startA+endA, startB+endB), cmp.Compare(rank(a), rank(b)))
 	})
 	reach := math.Inf(-1)
 	for i := range line {
