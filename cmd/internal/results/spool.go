@@ -2,8 +2,13 @@ package results
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"io"
 	"os"
+	"path/filepath"
+
+	"github.com/conductor/conductor/cmd/internal/files"
 )
 
 // spool keeps bytes on disk until the last row is known. Only its owner can read it, and it has no name where the
@@ -15,8 +20,9 @@ type spool struct {
 	named bool
 }
 
-// newSpool takes the folder of the results, since that for temporary files is often in memory.
-func newSpool(dir string) (*spool, error) {
+// newSpool puts it beside the results, since the folder for temporary files is often in memory.
+func newSpool(beside string) (*spool, error) {
+	dir := filepath.Dir(files.Resolve(beside))
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
@@ -36,6 +42,14 @@ func (s *spool) Write(p []byte) (int, error) {
 // section reads what was written between two sizes.
 func (s *spool) section(start, end int64) (io.Reader, error) {
 	return io.NewSectionReader(s.file, start, end-start), s.out.Flush()
+}
+
+func (s *spool) copy(ctx context.Context, w io.Writer, start, end int64) error {
+	part, err := s.section(start, end)
+	if err == nil {
+		_, err = io.Copy(w, part)
+	}
+	return cmp.Or(err, ctx.Err())
 }
 
 func (s *spool) close() {

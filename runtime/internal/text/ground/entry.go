@@ -22,9 +22,12 @@ type entry struct {
 	value, extent text.Span
 }
 
+// withOrWithout are the words that say what an amount takes in.
+const withOrWithout = `(?:ex|(?:ex|in)[ck]l?|(?:ex|in)clu(?:ding|sive|des|ded)|zzgl|before|after|with|without|hors)`
+
 var (
-	makesOther = text.Pattern(`(?i)(?:^|\PL)(?:sub|non|pre|ex|(?:ex|in)[ck]l?|(?:ex|in)clu(?:ding|sive|des|ded)|zzgl|before|` +
-		`after|with|without|sous|hors)[ .-]+(?:of |in )?$`)
+	makesOther = text.Pattern(`(?i)(?:^|\PL)(?:sub|non|pre|sous|` + withOrWithout + `)[ .-]+(?:of |in )?$`)
+	adjusts    = text.Pattern(`(?i)^[^\d:]*\b` + withOrWithout + `\b`)
 	// What ends a clause, a cell or the value of the label before.
 	leadStart = text.Pattern(`^.*(?:[,;|:：\t。、，{\d]|  |[.!?] )`)
 	cellEnd   = text.Pattern(`[,;.] |[|\t。、，]|  |",`)
@@ -137,7 +140,7 @@ func firstCell(s string, size int) string {
 // noValue holds the words with which a value says that there is none.
 var noValue = text.SetOf(`n/a na n.a none null nil no not unknown tba tbc tbd pending missing see unspecified
 	undisclosed unavailable empty blank keine kein unbekannt entfällt aucun aucune néant inconnu ninguno ninguna
-	desconocido nessuno nenhum geen нет なし 不明 未定 无 없음`)
+	withheld redacted nicht desconocido nessuno nenhum geen нет なし 不明 未定 无 없음`)
 
 // SaysNone reports whether a value that starts with a word says that there is none, as n/a and "not given" do.
 func SaysNone(word string) bool {

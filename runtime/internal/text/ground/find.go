@@ -23,6 +23,9 @@ func (src *Source) First(v *Value) (text.Span, bool) {
 	return q.found[0], true
 }
 
+// FindAll returns all the places where the source has s, in order.
+func (src *Source) FindAll(s string) []text.Span { return src.places(Text(s)) }
+
 // places returns all the places of v, in order. None overlaps another.
 func (src *Source) places(v *Value) []text.Span {
 	if known, ok := src.placesOf[v.key]; ok {
@@ -145,8 +148,10 @@ func (q *search) isWhole(span text.Span) bool {
 		return false
 	case unicode.IsDigit(last) && !inRow && cuts(last, span.End):
 		return false
+	case len(s) <= 2 && unicode.IsDigit(first) && unicode.IsDigit(last) && q.inCompound()(span):
+		return false
 	}
-	return !q.cutsCode(s, span)
+	return !q.cutsCode(s, span) && !changesCase(s, span.Of(q.Text))
 }
 
 // respelled tries the other ways in which the source may write the wanted text.
