@@ -15,7 +15,10 @@ import (
 )
 
 // Width and Height are those of every page, in points.
-const Width, Height = 612, 792
+const (
+	Width  = 612
+	Height = 792
+)
 
 // Page is one page. The zero page is blank.
 type Page struct {

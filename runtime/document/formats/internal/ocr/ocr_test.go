@@ -94,7 +94,10 @@ func TestTheSurerWordsAreKept(t *testing.T) {
 	var got []string
 	for _, w := range merge(
 		[]word{at("isdue", 0, 50, 60), at("12.50", 60, 100, 90), at("faint", 200, 240, 10)},
-		[]word{at("is", 0, 20, 95), at("due", 25, 50, 95), at("50", 85, 100, 96), at("new", 300, 330, 80), at("e", 400, 405, 30)},
+		[]word{
+			at("is", 0, 20, 95), at("due", 25, 50, 95), at("50", 85, 100, 96),
+			at("new", 300, 330, 80), at("e", 400, 405, 30),
+		},
 	) {
 		got = append(got, w.Text)
 	}

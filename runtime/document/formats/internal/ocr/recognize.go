@@ -53,7 +53,8 @@ type reading struct {
 }
 
 // recognize reads a picture twice, in ways that fail at different places, and keeps the better words of each. As one
-// block, tesseract does best on receipts but skips headings. The second reading leaves dark areas, which may be shadows.
+// block, tesseract does best on receipts but skips headings. The second reading leaves dark areas as they are, since
+// they may be shadows.
 func recognize(ctx context.Context, img *image.RGBA) (reading, error) {
 	select {
 	case slots() <- struct{}{}:

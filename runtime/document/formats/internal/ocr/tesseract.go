@@ -24,7 +24,7 @@ var slots = sync.OnceValue(func() chan struct{} { return make(chan struct{}, min
 
 // The errors here continue a sentence that starts with the page.
 var errNotInstalled = errors.New("has no text that can be read without OCR, and tesseract is not installed; " +
-	"install it with `apt install tesseract-ocr`, `brew install tesseract` or `winget install tesseract-ocr.tesseract`")
+	"install it with `apt install tesseract-ocr`, `brew install tesseract` or its Windows installer, on the PATH")
 
 // program is tesseract, with languages that it is known to have.
 type program struct{ path, languages string }

@@ -165,6 +165,7 @@ func TestRefusals(t *testing.T) {
 	scan := pdfs.Page{Image: pdfs.Scan(text)}
 	stamped := pdfs.Page{Image: scan.Image, Texts: []pdfs.Text{{X: 72, Y: 780, Text: "Scanned with an app"}}}
 	replace := func(data []byte, old, by string) []byte { return bytes.Replace(data, []byte(old), []byte(by), 1) }
+	broken := replace(replace(whole, "<</Length", "<</Filter/FlateDecode/Length"), "Tj", "??")
 	const needsOCR = "page 2 has no text that can be read without OCR, and tesseract is not installed; install it with"
 	for name, c := range map[string]struct {
 		data []byte
@@ -174,7 +175,7 @@ func TestRefusals(t *testing.T) {
 		"cut short":      {whole[:len(whole)*2/3], "it is damaged: its end is missing"},
 		"no PDF inside":  {[]byte("%PDF-1.4\nhello\n%%EOF"), "it is damaged; get the file again"},
 		"a lost page":    {replace(whole, "5 0 R 7 0 R", "5 0 R 9 0 R"), "page 2: it is damaged"},
-		"broken content": {replace(replace(whole, "<</Length", "<</Filter/FlateDecode/Length"), "Tj", "??"), "page 1: it is damaged"},
+		"broken content": {broken, "page 1: it is damaged"},
 		"a broken image": {replace(pdfs.Write(scan), "/FlateDecode", "/DCTDecode  "), "page 1: it is damaged"},
 		"too many pages": {pdfs.Write(make([]pdfs.Page, 5001)...), "it has 5001 pages, more than the limit of 5000"},
 		"a scan":         {pdfs.Write(text, scan), needsOCR},

@@ -9,13 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	_ "image/gif" // each of these registers its format
+	_ "image/gif" // registers its format
 	"image/jpeg"
-	_ "image/png"
+	_ "image/png" // registers its format
 
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // registers its format
 
 	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/document/formats/internal/ocr"

@@ -121,14 +121,16 @@ func TestRefusals(t *testing.T) {
 	blank := tagged{img: paper(30, 20)}
 	two := tiffOf(blank, blank)
 	circle := slices.Concat(two[:len(two)-4], two[4:8])
+	long := tiffOf(slices.Repeat([]tagged{{img: paper(1, 1)}}, 5001)...)
+	printed := tiffOf(blank, tagged{img: pdfs.Scan(pdfs.Lines("7"))})
 	for want, data := range map[string][]byte{
 		"page 1: it is damaged": pngOf(paper(30, 20))[:50],
 		"page 2: it is damaged": two[:len(two)-20],
 		"page 3: it is damaged": circle,
 		"it has 65535 × 65535 pixels, more than the limit of 70 million": []byte("GIF89a\xff\xff\xff\xff\x00\x00\x00"),
 		"page 1: it is stored in a way that Conductor does not read":     tiffOf(tagged{blank.img, map[uint16]int{259: 7}}),
-		"it has more than the limit of 5000 pages":                       tiffOf(slices.Repeat([]tagged{{img: paper(1, 1)}}, 5001)...),
-		"page 2 has no text that can be read without OCR":                tiffOf(blank, tagged{img: pdfs.Scan(pdfs.Lines("7"))}),
+		"it has more than the limit of 5000 pages":                       long,
+		"page 2 has no text that can be read without OCR":                printed,
 	} {
 		if _, err := Read(t.Context(), data); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
