@@ -53,7 +53,7 @@ func item(list int, content string) string {
 	return fmt.Sprintf(`<p><pPr><numPr><numId val="%d"/></numPr></pPr>%s</p>`, list, content)
 }
 
-func picture(part string, centimetres int) string {
+func pasted(part string, centimetres int) string {
 	const drawing = `<r><drawing><inline><extent cx="%d" cy="%[1]d"/><blip embed=%q/></inline></drawing></r>`
 	return fmt.Sprintf(drawing, centimetres*360_000, part)
 }
@@ -116,11 +116,15 @@ var bodies = []struct{ name, body, want string }{
 			`<p><pPr><sectPr><type val="continuous"/></sectPr></pPr>{b}</p><p>{c}</p><sectPr><titlePg/></sectPr>`,
 		"top\n\na\nb\n\ffirst\n\nc\n",
 	},
-	{"pictures in text", "<p>{a}" + picture("bad.png", 1) + picture("bad.png", 9) + "</p>", "a[Picture, not read]\n"},
-	{"only a picture", "<p>" + picture("scan.png", 1) + "</p>", "scanned\n"},
+	{"pictures in text", "<p>{a}" + pasted("bad.png", 1) + pasted("bad.png", 9) + "</p>", "a[Picture, not read]\n"},
+	{
+		"a strip", "<p>{a}" + strings.Replace(pasted("bad.png", 2), "720000", "5760000", 1) + "</p>",
+		"a[Picture, not read]\n",
+	},
+	{"only a picture", "<p>" + pasted("scan.png", 1) + "</p>", "scanned\n"},
 	{
 		"pages of pictures",
-		"<p>{a}" + hard + picture("scan.png", 20) + hard + picture("bad.png", 20) + "</p>",
+		"<p>{a}" + hard + pasted("scan.png", 20) + hard + pasted("bad.png", 20) + "</p>",
 		"a\n\fscanned\n\f[Picture, not read: no tesseract]\n",
 	},
 	{"embedded", `<altChunk id="scan.png"/><altChunk id="bad.png"/>`,
@@ -137,7 +141,7 @@ func TestTheTextThatWordShows(t *testing.T) {
 
 func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	for body, want := range map[string]string{
-		"<p>" + picture("bad.png", 20) + "</p>": "it has only pictures, and word/bad.png was not read: no tesseract",
+		"<p>" + pasted("bad.png", 20) + "</p>":  "it has only pictures, and word/bad.png was not read: no tesseract",
 		"<p>{a}":                                "it is a damaged DOCX file (word/document.xml: XML syntax error",
 		strings.Repeat(hard, document.MaxPages): "limit of 5000 pages",
 	} {

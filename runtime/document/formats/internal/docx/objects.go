@@ -5,10 +5,12 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/conductor/conductor/runtime/document/formats/internal/picture"
 )
 
-// A picture with a shorter side is taken for a logo or an icon. The unit is Word's, 360,000 to a centimetre.
-const smallestPicture = 3 * 360_000
+// unitsPerPoint converts Word's lengths.
+const unitsPerPoint = 12_700
 
 // drawing writes the text of a shape, or a mark for what has none.
 func (s *story) drawing(n *node) {
@@ -42,7 +44,7 @@ func (s *story) markPicture(id string) {
 func isSmall(extent *node) bool {
 	width, _ := strconv.Atoi(extent.get("cx"))
 	height, _ := strconv.Atoi(extent.get("cy"))
-	return extent != nil && min(width, height) < smallestPicture
+	return extent != nil && picture.Small(float64(width)/unitsPerPoint, float64(height)/unitsPerPoint)
 }
 
 // takeLink returns a linked part only once, so that no part can hold itself.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/document/formats/internal/flow"
+	"github.com/conductor/conductor/runtime/document/formats/internal/picture"
 )
 
 // These marks stand in the text until it is cut into pages. XML cannot hold their characters.
@@ -84,14 +85,14 @@ func (r *reader) document(pages []page) (*document.Document, error) {
 			pictures = r.pictures
 		}
 		if text != "" || pictures == nil {
-			text, _ = r.cutPictures(p, "[Picture, not read]")
+			text, _ = r.cutPictures(p, picture.Mark(""))
 			b.Page(document.Page{})
 			b.Write(tidy(p.head + "\n" + text + "\n\n" + string(p.foot)))
 			continue
 		}
-		for _, picture := range pictures {
-			if err := r.picture(&b, picture, p.head); err != nil && !hasText {
-				return nil, cmp.Or(r.err, fmt.Errorf("it has only pictures, and %s was not read: %w", picture, err))
+		for _, part := range pictures {
+			if err := r.picture(&b, part, p.head); err != nil && !hasText {
+				return nil, cmp.Or(r.err, fmt.Errorf("it has only pictures, and %s was not read: %w", part, err))
 			}
 			p.head = ""
 		}
@@ -128,7 +129,7 @@ func (r *reader) picture(b *flow.Builder, part, head string) error {
 	}
 	if err != nil {
 		b.Page(document.Page{})
-		b.Write(fmt.Sprintf("%s[Picture, not read: %v]\n", head, err))
+		b.Write(head + picture.Mark(err.Error()) + "\n")
 		return err
 	}
 	b.Append(d, "", head)

@@ -1,9 +1,9 @@
 // Package html gives the text that a browser shows of a page, without scripts and without fetching anything. Start at
-// Text. style.go tells how an element is displayed, table.go finds cells, and lines.go sets spaces and line ends.
+// Text. style.go tells how an element is displayed, rules.go which rules are for it, table.go finds cells, and lines.go
+// sets spaces and line ends.
 package html
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,8 +20,11 @@ import (
 	"github.com/conductor/conductor/runtime/document/formats/internal/flow"
 )
 
-// maxTags bounds the memory of a page's tree.
-const maxTags = 2_000_000
+const (
+	// maxTags bounds the memory of a page's tree, and maxFrames the depth of the pages inside it.
+	maxTags   = 2_000_000
+	maxFrames = 4
+)
 
 // Read returns a page as a document. One that shows nothing is refused, since its scripts may be what writes it.
 func Read(data []byte) (*document.Document, error) {
@@ -39,20 +42,15 @@ func Read(data []byte) (*document.Document, error) {
 
 // Text returns a page's text. Valid UTF-8 is taken as such, since editors and mail programs leave old labels in place.
 func Text(data []byte) (string, error) {
-	if bytes.Count(data, []byte("<")) > maxTags {
-		return "", errors.New("it has more than the limit of 2,000,000 tags; split it")
-	}
 	if data = document.Decode(data); !utf8.Valid(data) {
 		declared, _, _ := charset.DetermineEncoding(data, "")
 		data, _ = declared.NewDecoder().Bytes(data) // a broken character is replaced or kept, and is no error
 	}
-	root, err := html.ParseWithOptions(bytes.NewReader(data), html.ParseOptionEnableScripting(false))
-	if err != nil {
-		return "", fmt.Errorf("its elements are nested too deeply (%w); save it as PDF", err)
+	w := walker{out: &lines{}, whole: &whole{}}
+	if w.page(string(data)); w.whole.err != nil {
+		return "", w.whole.err
 	}
-	w := walker{styles: readStyles(root), out: &lines{}}
-	w.children(root)
-	if text := strings.Trim(w.out.text.String(), "\n"); text != "" {
+	if text := strings.Trim(w.out.end(), "\n"); text != "" {
 		return strings.ToValidUTF8(text, "\uFFFD") + "\n", nil
 	}
 	return "", nil
@@ -63,8 +61,40 @@ type walker struct {
 	styles *styles
 	out    *lines
 	// pre keeps spaces and line ends.
-	pre  bool
-	list *list
+	pre               bool
+	struck, invisible bool
+	list              *list
+	frames            int
+	whole             *whole
+}
+
+// whole is what a page shares with those in its frames.
+type whole struct {
+	tags int
+	err  error
+}
+
+func (w walker) page(source string) {
+	if w.whole.tags += strings.Count(source, "<"); w.whole.tags > maxTags {
+		w.whole.err = errors.New("it has more than the limit of 2,000,000 tags; split it")
+		return
+	}
+	root, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
+	if err != nil {
+		w.whole.err = fmt.Errorf("its elements are nested too deeply (%w); save it as PDF", err)
+		return
+	}
+	w.styles = readStyles(root)
+	w.children(root)
+}
+
+// within returns the walker for an element and what is inside it.
+func (w walker) within(n *html.Node) walker {
+	space := property(attribute(n, "style"), "white-space")
+	w.pre = w.pre || n.DataAtom == atom.Pre || n.DataAtom == atom.Textarea || strings.HasPrefix(space, "pre")
+	w.struck = w.struck || w.styles.struck(n)
+	w.invisible = isInvisible(n) || w.invisible && !w.styles.visible(n)
+	return w
 }
 
 type list struct {
@@ -77,9 +107,12 @@ type list struct {
 
 func (w walker) children(n *html.Node) {
 	for child := range n.ChildNodes() {
+		w.out.struck = w.struck
 		switch {
 		case child.Type == html.ElementNode:
 			w.element(child)
+		case w.invisible:
+			w.out.separate(spaceGap)
 		case child.Type == html.TextNode && w.pre:
 			w.out.verbatim(child.Data)
 		case child.Type == html.TextNode:
@@ -92,7 +125,7 @@ func (w walker) children(n *html.Node) {
 func (w walker) apart(step func(walker, *html.Node), n *html.Node) string {
 	w.out = &lines{}
 	step(w, n)
-	return w.out.text.String()
+	return w.out.end()
 }
 
 func (w walker) element(n *html.Node) {
@@ -100,11 +133,11 @@ func (w walker) element(n *html.Node) {
 	if display == "none" {
 		return
 	}
-	space := property(attribute(n, "style"), "white-space")
-	w.pre = w.pre || n.DataAtom == atom.Pre || n.DataAtom == atom.Textarea || strings.HasPrefix(space, "pre")
-
+	w = w.within(n)
 	gap := w.gap(n, display)
-	w.out.separate(gap)
+	before, after := w.styles.room(n)
+	w.out.separate(max(gap, before))
+	w.shift(n)
 	switch {
 	case n.DataAtom == atom.Table:
 		w.out.block(flow.Table(w.rows(n)))
@@ -113,7 +146,35 @@ func (w walker) element(n *html.Node) {
 	default:
 		w.content(n)
 	}
-	w.out.separate(gap)
+	w.out.separate(max(gap, after))
+}
+
+// shift keeps a raised or lowered number apart from a digit before it.
+func (w walker) shift(n *html.Node) {
+	if !w.out.afterDigit() {
+		return
+	}
+	align := w.styles.value(n, "vertical-align")
+	raised, lowered := n.DataAtom == atom.Sup || align == "super", n.DataAtom == atom.Sub || align == "sub"
+	if !raised && !lowered {
+		return
+	}
+	mark := flow.Raised(w.out.text.String(), firstText(n))
+	fraction := n.NextSibling != nil && strings.IndexAny(firstText(n.NextSibling), "/⁄") == 0
+	if mark != "" && (lowered || fraction) {
+		mark = " "
+	}
+	w.out.words(mark)
+}
+
+func firstText(n *html.Node) string {
+	for n.FirstChild != nil {
+		n = n.FirstChild
+	}
+	if n.Type != html.TextNode {
+		return ""
+	}
+	return n.Data
 }
 
 func (w walker) gap(n *html.Node, display string) gap {
@@ -133,6 +194,10 @@ func (w walker) gap(n *html.Node, display string) gap {
 }
 
 func (w walker) content(n *html.Node) {
+	if w.invisible {
+		w.children(n)
+		return
+	}
 	switch n.DataAtom {
 	case atom.Br:
 		w.out.lineBreak()
@@ -156,19 +221,10 @@ func (w walker) content(n *html.Node) {
 			w.out.separate(spaceGap)
 			w.children(option)
 		}
-	case atom.Del, atom.S, atom.Strike:
-		if text := w.apart(walker.children, n); text != "" {
-			w.out.verbatim(flow.Struck + text + flow.Struck)
-			w.out.separate(spaceGap)
+	case atom.Iframe:
+		if w.frames++; w.frames <= maxFrames && has(n, "srcdoc") {
+			w.page(attribute(n, "srcdoc"))
 		}
-	case atom.Sup:
-		for inside := range n.Descendants() {
-			if inside.Type == html.TextNode {
-				w.out.words(flow.Raised(w.out.text.String(), inside.Data))
-				break
-			}
-		}
-		w.children(n)
 	default:
 		w.children(n)
 	}

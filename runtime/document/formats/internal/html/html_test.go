@@ -32,6 +32,24 @@ var pages = []struct{ name, page, want string }{
 	},
 	{"flex", `<style>.row{display:flex}</style><div class=row><span>2</span><span>10.00</span></div>`, "2\t10.00"},
 	{"numbers stay apart", "10<sup>2</sup> m<sup>2</sup> <s>20</s>15", "10^2 m2 ~~20~~ 15"},
+	{"floats", `<i>Qty 4</i><i style="float:right">35.00</i><p><b style="float:left">T</b>he`, "Qty 4 35.00\n\nThe"},
+	{"margins", `<style>.r i{padding:0 1em}</style><p class=r>5<i>4</i>3<b style="margin-left:40px">2</b>`, "5 4 3 2"},
+	{"one number in parts", `<style>.r i{margin:1em}</style>1<i>2</i><b style="margin:9px 0">3</b>`, "123"},
+	{"struck by a style", `<div style="text-decoration:line-through">9 <b>8</b><br>7</div>6`, "~~9 8~~\n~~7~~\n6"},
+	{
+		"struck by a rule",
+		`<style>.sale .p, tr.off{text-decoration:line-through} .p:hover{text-decoration:line-through}` +
+			`.sale .p.new{text-decoration:none}</style><p class=sale><i class=p>8</i><i class="p new">6</i>` +
+			`<p class=p>5</p><table><tr class=off><td>a<td>1<tr><td>b<td>2</table>`,
+		"~~8~~ 6\n\n5\n\n~~a~~\t~~1~~\nb\t2",
+	},
+	{"a visible child", `<p style="visibility:hidden">x<input value=x><i style="visibility:visible">a</i>x`, "a"},
+	{
+		"shown by an attribute",
+		`<style>.x{display:none} [open]{display:block} p{display:block}</style><p class=x open>a<p class=x>x`, "a",
+	},
+	{"frames", `<iframe srcdoc="<p>a &amp;amp; b">x</iframe><iframe src=x.html>x</iframe>`, "a & b"},
+	{"shifted", `1<sup>1</sup>/<sub>2</sub> 10<sub>2</sub> $9<i style="vertical-align:super">5</i>`, "1 1/2 10 2 $9^5"},
 	{
 		"form",
 		`<img alt=Acme><input value=Kai><input type=hidden value=x><input type=checkbox checked>` +

@@ -3,6 +3,9 @@ package html
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/conductor/conductor/runtime/document/formats/internal/flow"
 )
 
 // gap is what stands between two words. Where several meet, the widest wins.
@@ -21,6 +24,27 @@ type lines struct {
 	gap  gap
 	// marker is the bullet or number before the next word.
 	marker string
+	// struck says that the next word is struck out, and inStruck that the last one was.
+	struck, inStruck bool
+}
+
+// end returns all that was written.
+func (l *lines) end() string {
+	l.closeStruck()
+	return l.text.String()
+}
+
+func (l *lines) closeStruck() {
+	if l.inStruck {
+		l.text.WriteString(flow.Struck)
+		l.separate(spaceGap)
+	}
+	l.inStruck = false
+}
+
+func (l *lines) afterDigit() bool {
+	last, _ := utf8.DecodeLastRuneInString(l.text.String())
+	return l.gap == noGap && unicode.IsDigit(last)
 }
 
 func (l *lines) separate(g gap) { l.gap = max(l.gap, g) }
@@ -57,9 +81,16 @@ func (l *lines) verbatim(text string) {
 	}
 }
 
-func (l *lines) block(text string) { l.verbatim(strings.TrimRight(text, "\n")) }
+// block writes text that has its own marks.
+func (l *lines) block(text string) {
+	l.struck = false
+	l.verbatim(strings.TrimRight(text, "\n"))
+}
 
 func (l *lines) open() {
+	if !l.struck || l.gap >= lineGap {
+		l.closeStruck()
+	}
 	if l.gap != noGap && l.text.Len() > 0 {
 		between := [...]string{spaceGap: " ", lineGap: "\n", paragraphGap: "\n\n"}[l.gap]
 		if strings.HasSuffix(l.text.String(), "\n") {
@@ -68,5 +99,8 @@ func (l *lines) open() {
 		l.text.WriteString(between)
 	}
 	l.text.WriteString(l.marker)
-	l.gap, l.marker = noGap, ""
+	if l.struck && !l.inStruck {
+		l.text.WriteString(flow.Struck)
+	}
+	l.gap, l.marker, l.inStruck = noGap, "", l.struck
 }

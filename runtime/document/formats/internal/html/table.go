@@ -15,9 +15,9 @@ func (w walker) rows(table *html.Node) [][]flow.Cell {
 	for _, group := range w.shown(table) {
 		switch group.DataAtom {
 		case atom.Thead, atom.Tbody:
-			rows = append(rows, w.group(group)...)
+			rows = append(rows, w.within(group).group(group)...)
 		case atom.Tfoot:
-			foot = append(foot, w.group(group)...)
+			foot = append(foot, w.within(group).group(group)...)
 		default:
 			w.element(group)
 		}
@@ -36,7 +36,7 @@ func (w walker) group(group *html.Node) [][]flow.Cell {
 			for column < len(free) && free[column] > i {
 				column++
 			}
-			row = append(row, flow.Cell{Column: column, Text: w.apart(walker.element, td)})
+			row = append(row, flow.Cell{Column: column, Text: w.within(tr).apart(walker.element, td)})
 			for range min(max(number(td, "colspan", 1), 1), flow.MaxSpan) {
 				if column < len(free) {
 					free[column] = i + number(td, "rowspan", 1)

@@ -120,7 +120,7 @@ func (g gutter) columns(rows []row) []span {
 		left, right := g.sides(rows[start:end])
 		onLeft, onRight := proseOf(left), proseOf(right)
 		both := onLeft.flows(2) && onRight.flows(2) && len(left)+len(right) >= 6 ||
-			onLeft.flows(8) && onRight.ends() || onRight.flows(8) && onLeft.ends()
+			onLeft.flows(8) && onRight.ends() || onRight.flows(8) && onLeft.ends() || runsOn(left, right)
 		switch {
 		case open && (both || onLeft.flows(2) && len(right) == 0 || onRight.flows(2) && len(left) == 0):
 			spans[len(spans)-1].end = end
@@ -131,7 +131,42 @@ func (g gutter) columns(rows []row) []span {
 		}
 		start = end
 	}
+	for i, s := range spans {
+		spans[i].end = s.start + g.foot(rows[s.start:s.end])
+	}
 	return spans
+}
+
+// foot returns how many rows belong to two columns. If both end at about one height, a heading or a paragraph below
+// them is not more of the first, though it may be short enough to leave the gutter free.
+func (g gutter) foot(rows []row) int {
+	end := len(rows)
+	for end > 1 && rows[end-1].items[len(rows[end-1].items)-1].left < g.right {
+		end--
+	}
+	for at := end; at < min(end+2, len(rows)); at++ {
+		left, _ := g.sides(rows[:at])
+		heading := rows[at].size() > 1.15*rows[at-1].size()
+		if len(left) > 0 && (heading || apart(rows[at-1], rows[at])) && breaksOff(left[len(left)-1]) ||
+			heading && !proseOf(rows[at:]).flows(2) {
+			return at
+		}
+	}
+	return len(rows)
+}
+
+// runsOn reports whether a sentence goes from the foot of one column to the head of the next, however short they are.
+func runsOn(left, right []row) bool {
+	if len(left) < 2 || len(right) == 0 || len(right) > len(left) || proseOf(right[:1]).continued == 0 {
+		return false
+	}
+	return breaksOff(left[len(left)-1]) && breaksOff(left[len(left)-2]) && proseOf(left[len(left)-1:]).continued == 1
+}
+
+// breaksOff reports whether a row is a full line of prose that ends in the middle of a sentence.
+func breaksOff(r row) bool {
+	last, _ := utf8.DecodeLastRuneInString(r.items[len(r.items)-1].Text)
+	return len(r.items) >= 6 && len(r.cells()) == 1 && (unicode.IsLower(last) || last == ',' || last == '-')
 }
 
 // prose counts what tells running text from a table's cells.

@@ -60,6 +60,10 @@ var pages = map[string]struct{ page, want string }{
 		"The terms of this invoice are those of the order of May\n\n" +
 			"Steel bracket\t12\t54.00\nCable ties\t1\t7.25\n\n" + columnsRead,
 	},
+	"short columns": {
+		"Payment is due within thirty days of    until they are paid for in full.\nthe date, and the goods remain ours\n",
+		"Payment is due within thirty days of\nthe date, and the goods remain ours\n\nuntil they are paid for in full.\n",
+	},
 	"long descriptions with amounts": {
 		"moving of the billing system      1,200.00\ntraining of all the staff         300.00\n" +
 			"support for the first year        90.00\n",
@@ -94,6 +98,13 @@ func TestReadingOrder(t *testing.T) {
 				t.Errorf("%s, turned by %d: got %q", name, quarters, got)
 			}
 		}
+	}
+}
+
+func TestAHeadingBelowColumnsFollowsBoth(t *testing.T) {
+	heading := Word{Text: "Total", Box: document.Box{10, 58, 60, 74}, X: 10, Y: 71, Size: 16}
+	if got := written(t, append(typed(columns), heading)).Text; got != columnsRead+"\nTotal\n" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -64,12 +64,29 @@ func (w *writer) line(cells [][]item) {
 			w.Write("\t")
 		}
 		for j, it := range cell {
-			if j > 0 && spaced(cell[j-1], it) {
+			switch {
+			case j == 0:
+			case exponent(cell[j-1], cell[j:]):
+				w.Write("^")
+			case spaced(cell[j-1], it):
 				w.Write(" ")
 			}
 			w.word(it)
 		}
 	}
+}
+
+// exponent reports whether the first of some words is a raised number that follows a digit, and not part of a fraction.
+func exponent(before item, rest []item) bool {
+	it := rest[0]
+	last, _ := utf8.DecodeLastRuneInString(before.Text)
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(it.Text, "+-−–"))
+	if !unicode.IsDigit(last) || !unicode.IsDigit(first) || it.OCR {
+		return false
+	}
+	fraction := strings.ContainsAny(it.Text, "/⁄") || len(rest) > 1 && strings.IndexAny(rest[1].Text, "/⁄") == 0
+	raised := it.Size < 0.9*before.Size && before.bottom-it.bottom > 0.2*before.Size
+	return raised && !fraction && math.Abs(it.left-before.right) < 0.15*before.Size
 }
 
 // spaced is false between the parts of one word, such as a unit and its exponent, and between the characters of Chinese
@@ -81,12 +98,12 @@ func spaced(a, b item) bool {
 	switch {
 	case unspaced(last) && unspaced(first):
 		return gap > 0.4
-	case a.OCR || b.OCR || gap > 0.01 || gap < -0.1 || direction(a.Text)*direction(b.Text) < 0:
+	case a.OCR || b.OCR || gap < -0.1 || direction(a.Text)*direction(b.Text) < 0:
 		return true
 	case math.Abs(a.Size-b.Size) > 0.1*a.Size:
-		return unicode.IsDigit(last) && unicode.IsDigit(first)
+		return gap > 0.01 && (gap > 0.1 || !unicode.IsPunct(first)) || unicode.IsDigit(last) && unicode.IsDigit(first)
 	}
-	return unicode.IsDigit(last) || unicode.IsDigit(first) // cells that touch
+	return gap > 0.01 || unicode.IsDigit(last) || unicode.IsDigit(first) // cells that touch
 }
 
 func (w *writer) word(it item) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/document/formats/internal/layout"
+	"github.com/conductor/conductor/runtime/document/formats/internal/picture"
 	"github.com/conductor/conductor/runtime/document/formats/internal/raster"
 )
 
@@ -127,13 +128,13 @@ func (p *Page) complete(ctx context.Context) error {
 	p.Picture = nil
 	switch {
 	case p.Optional && errors.Is(err, errNotInstalled):
-		p.Note = "[Picture, not read: tesseract is not installed]"
+		p.Note = picture.Mark("tesseract is not installed")
 		return nil
 	case err != nil:
 		return err
 	case found.noise():
 		found.words = slices.DeleteFunc(found.words, func(w word) bool { return w.confidence < 85 || !w.long() })
-		p.Note = "[Picture, not read: little or no print could be recognized]"
+		p.Note = picture.Mark("little or no print could be recognized")
 	}
 	p.quarters = found.quarters
 	for i, w := range p.Words {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"sync"
 
 	"github.com/tetratelabs/wazero/api"
 
@@ -27,7 +26,7 @@ type file struct {
 	*instance
 	document, form  uint64
 	pages           int
-	hasBrokenStream func() bool
+	hasBrokenStream bool
 }
 
 func open(ctx context.Context, cacheDir string, data []byte) (*file, error) {
@@ -35,7 +34,7 @@ func open(ctx context.Context, cacheDir string, data []byte) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{instance: in, hasBrokenStream: sync.OnceValue(func() bool { return brokenStream(data) })}
+	f := &file{instance: in}
 	if err := f.step(ctx, func() error { return f.load(data) }); err != nil {
 		_ = f.Close()
 		return nil, err

@@ -4,6 +4,7 @@
 //	cache.go     keeps its machine code between runs
 //	file.go      opens a file and its pages, and draws them
 //	words.go     makes words of a page's characters
+//	spacing.go   joins letters that were set apart
 //	fields.go    reads what was filled in
 //	pictures.go  tells whether a page needs OCR
 //	damage.go    finds the losses that PDFium passes over
@@ -14,9 +15,11 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/document/formats/internal/ocr"
+	"github.com/conductor/conductor/runtime/document/formats/internal/picture"
 	"github.com/conductor/conductor/runtime/document/formats/internal/raster"
 )
 
@@ -30,6 +33,9 @@ func Read(ctx context.Context, cacheDir string, data []byte) (*document.Document
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
+	if err := f.checkStreams(ctx, data); err != nil {
+		return nil, err
+	}
 	read := func(ctx context.Context, number int) (content ocr.Page, err error) {
 		err = f.onPage(ctx, number, func(p *page) error {
 			content, err = p.content()
@@ -63,7 +69,7 @@ func (p *page) content() (ocr.Page, error) {
 	case need == needNone:
 		return content, nil
 	case need == needNote:
-		content.Note = "[Picture, not read]"
+		content.Note = picture.Mark("")
 		return content, nil
 	default:
 		// OCR is to see only what is not known yet.
@@ -74,6 +80,9 @@ func (p *page) content() (ocr.Page, error) {
 	if d.pixels > maxPixels {
 		return content, fmt.Errorf("a picture has more than the limit of %d million pixels; scan it at 600 dpi or less",
 			maxPixels/1_000_000)
+	}
+	if slices.ContainsFunc(d.images, p.brokenImage) {
+		return content, errDamagedPage
 	}
 	img := p.draw(p.scanSize(d), false)
 	switch {

@@ -74,7 +74,26 @@ func TestText(t *testing.T) {
 		},
 		"a footnote's digit": {
 			[]pdfs.Page{texts(pdfs.Text{X: 72, Y: 72, Text: "100"}, pdfs.Text{X: 92, Y: 69, Text: "1", Size: 7})},
-			"100 1\n",
+			"100^1\n",
+		},
+		"a negative exponent": {
+			[]pdfs.Page{{Content: "BT /F 12 Tf 72 720 Td (10) Tj /F 8 Tf 4 Ts (-6) Tj ET"}}, "10^-6\n",
+		},
+		"a watermark over the last word": {
+			[]pdfs.Page{texts(pdfs.Text{X: 72, Y: 200, Text: "Total due 77.50"},
+				pdfs.Text{X: 160, Y: 215, Text: "DRAFT", Size: 70, Angle: 35})},
+			"Total due 77.50\n\nDRAFT\n",
+		},
+		"spaced letters": {
+			[]pdfs.Page{{Content: "BT /F 12 Tf 72 720 Td 4 Tc (TOTAL OF 1250.00) Tj ET"}}, "TOTAL OF 1250.00\n",
+		},
+		"spaced letters without spaces": {
+			[]pdfs.Page{{Content: "BT /F 12 Tf 72 720 Td 4 Tc [(TOTAL) -280 (15)] TJ ET"}}, "TOTAL 15\n",
+		},
+		"single digits": {
+			[]pdfs.Page{{Content: "BT /F 12 Tf 72 720 Td [(1) -330 (2) -330 (3) -330 (4)] TJ ET"},
+				pdfs.Lines("1 2 3 4 A B C D")},
+			"1 2 3 4\n\f1 2 3 4 A B C D\n",
 		},
 		"an accent drawn apart": {
 			[]pdfs.Page{{Content: `BT /F 12 Tf 72 720 Td [(M) -110 (\250) 443 (uller)] TJ ET`}}, "Müller\n",
@@ -226,6 +245,16 @@ func TestAFigureBesideMuchTextIsNoted(t *testing.T) {
 	want := strings.Repeat("one two three four five\n", 10) + "[Picture, not read]\n"
 	if got := read(t, pdfs.Write(page)).Text; got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPastedStripIsNotedAndALogoIsNot(t *testing.T) {
+	for size, want := range map[string]string{"450 0 0 56": "Pay\n[Picture, not read]\n", "140 0 0 56": "Pay\n"} {
+		page := pdfs.Lines("Pay")
+		page.Content = "q " + size + " 72 72 cm BI /W 100 /H 20 /CS /G /BPC 8 ID " + strings.Repeat("x", 2000) + " EI Q"
+		if got := read(t, pdfs.Write(page)).Text; got != want {
+			t.Errorf("%s: got %q", size, got)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/conductor/conductor/runtime/document/formats/internal/layout"
+	"github.com/conductor/conductor/runtime/document/formats/internal/picture"
 )
 
 // These numbers are from PDFium's headers.
@@ -17,7 +18,7 @@ type need int
 
 const (
 	needNone need = iota
-	// needNote is a page full of text that has a figure.
+	// needNote is a page of text that has a figure.
 	needNote
 	// needSome is a page with some text of its own beside a large picture, such as a letterhead or a pasted receipt.
 	needSome
@@ -30,16 +31,20 @@ const (
 	manyWords, fewWords = 150, 50
 	// A stamp has at most this many.
 	stampWords = 25
+	// An image with under fewestPixels is a tint, however far it is stretched.
+	fewestPixels = 2000
 )
 
 // drawing is what a page has besides text.
 type drawing struct {
-	images, texts []uint64
+	images, texts, paths []uint64
 	// covered is the area of the images, and curves the number of segments in paths that could be letters.
 	covered float64
 	curves  int
 	// pixels are those of the largest image.
 	pixels float64
+	// figure says that an image is neither small nor the background.
+	figure bool
 }
 
 func (p *page) drawing() drawing {
@@ -50,16 +55,21 @@ func (p *page) drawing() drawing {
 		case objectText:
 			d.texts = append(d.texts, object)
 		case objectPath:
+			d.paths = append(d.paths, object)
 			if segments := p.number("FPDFPath_CountSegments", object); segments > 10 {
 				d.curves += segments
 			}
 		case objectImage, objectForm:
 			p.call("FPDFPageObj_GetMatrix", object, p.out)
 			m := p.floats()
+			width, height := math.Hypot(m[0], m[1])*math.Sqrt(scale), math.Hypot(m[2], m[3])*math.Sqrt(scale)
 			scale *= math.Abs(m[0]*m[3] - m[1]*m[2])
 			if kind == objectImage {
 				d.images, d.covered = append(d.images, object), d.covered+scale
-				d.pixels = max(d.pixels, p.pixelsOf(object))
+				pixels := p.pixelsOf(object)
+				d.pixels = max(d.pixels, pixels)
+				background := scale > 0.7*float64(p.width*p.height)
+				d.figure = d.figure || pixels >= fewestPixels && !background && !picture.Small(width, height)
 				return
 			}
 			for i := range p.count("FPDFFormObj_CountObjects", object) {
@@ -99,7 +109,7 @@ func (p *page) need(words []layout.Word, d drawing) need {
 		return needAll
 	case share > 0.7 && len(words) < manyWords, (share > 0.1 || outlined) && len(words) < fewWords:
 		return needSome
-	case share > 0.1 && share <= 0.7:
+	case d.figure, share > 0.1 && share <= 0.7:
 		return needNote
 	}
 	return needNone

@@ -28,6 +28,8 @@ type glyph struct {
 	// index is PDFium's, and spaced says whether a space or a line break comes before it.
 	index  uint64
 	spaced bool
+	// drawnSpace says that the space is the page's own, and not PDFium's guess. joined says that it is none after all.
+	drawnSpace, joined bool
 }
 
 // word is one of the page's own text.
@@ -43,8 +45,10 @@ func (p *page) words() []word {
 		panic(stopped{})
 	}
 	var words []word
-	for _, line := range p.lines(text) {
-		for _, glyphs := range p.split(text, line) {
+	lines := p.lines(text)
+	drawn := drawsSpaces(lines)
+	for _, line := range lines {
+		for _, glyphs := range p.split(text, line, drawn) {
 			if w, shown := p.word(text, glyphs); shown {
 				words = append(words, w)
 			}
@@ -58,20 +62,21 @@ func (p *page) words() []word {
 func (p *page) lines(text uint64) [][]glyph {
 	var lines [][]glyph
 	var line []glyph
-	spaced := false
+	spaced, drawn := false, false
 	for i := range p.count("FPDFText_CountChars", text) {
 		r := rune(p.number("FPDFText_GetUnicode", text, i))
 		switch last := len(line) - 1; {
 		case r == '\n':
 			lines, line = append(lines, line), nil
 		case unicode.IsSpace(r):
-			spaced = true
+			spaced, drawn = true, drawn || r != '\r' && !p.is("FPDFText_IsGenerated", text, i)
 		case r == '\u200b' || r == '\ufeff' || unicode.Is(unicode.Bidi_Control, r):
 		case last >= 0 && utf16.IsSurrogate(line[last].r) && utf16.IsSurrogate(r):
 			line[last].r = utf16.DecodeRune(line[last].r, r)
 		default:
 			p.call("FPDFText_GetLooseCharBox", text, i, p.out)
-			line, spaced = append(line, glyph{r, p.box(p.floats()), i, spaced}), false
+			line = append(line, glyph{r: r, box: p.box(p.floats()), index: i, spaced: spaced, drawnSpace: drawn})
+			spaced, drawn = false, false
 			if r == lineEndHyphen && p.is("FPDFText_IsHyphen", text, i) {
 				line[last+1].r = '-'
 				lines, line = append(lines, line), nil
@@ -82,17 +87,19 @@ func (p *page) lines(text uint64) [][]glyph {
 }
 
 // split returns the words of a line.
-func (p *page) split(text uint64, line []glyph) [][]glyph {
+func (p *page) split(text uint64, line []glyph, drawsSpaces bool) [][]glyph {
 	if len(line) == 0 {
 		return nil
 	}
 	if slices.ContainsFunc(line, rightToLeft) {
 		line = p.asShown(text, line)
+	} else {
+		joinSpacedLetters(line, drawsSpaces)
 	}
 	var words [][]glyph
 	start := 0
 	for i := 1; i < len(line); i++ {
-		if line[i].spaced || p.parted(text, line[i-1], line[i]) {
+		if !line[i].joined && (line[i].spaced || p.parted(text, line[i-1], line[i])) {
 			words, start = append(words, line[start:i]), i
 		}
 	}
@@ -100,21 +107,26 @@ func (p *page) split(text uint64, line []glyph) [][]glyph {
 }
 
 // parted reports whether two glyphs are of different words, though no space is between them. A raised digit, such as
-// a footnote's, must not become part of a number.
+// a footnote's, must not become part of a number, nor a watermark part of the word that it lies over.
 func (p *page) parted(text uint64, a, b glyph) bool {
 	heightA, heightB := a.box[3]-a.box[1], b.box[3]-b.box[1]
-	size := max(a.box[2]-a.box[0], b.box[2]-b.box[0], heightA, heightB)
-	gap := max(a.box[0]-b.box[2], b.box[0]-a.box[2], a.box[1]-b.box[3], b.box[1]-a.box[3])
-	digits := unicode.IsDigit(a.r) && unicode.IsDigit(b.r)
+	gap := gapBetween(a, b)
 	switch {
-	case gap > 0.25*size, unicode.IsLetter(a.r) && unicode.IsLetter(b.r) && rightToLeft(a) != rightToLeft(b):
+	case gap > 0.25, unicode.IsLetter(a.r) && unicode.IsLetter(b.r) && rightToLeft(a) != rightToLeft(b):
 		return true
-	case !digits && gap < 0.005*size, min(heightA, heightB) > 0.85*max(heightA, heightB):
+	case min(heightA, heightB) > 0.99*max(heightA, heightB):
 		return false
 	}
-	_, sizeA := p.direction(text, a.index)
-	_, sizeB := p.direction(text, b.index)
-	return min(sizeA, sizeB) < 0.85*max(sizeA, sizeB)
+	angleA, sizeA := p.direction(text, a.index)
+	angleB, sizeB := p.direction(text, b.index)
+	turn := math.Abs(math.Remainder(angleA-angleB, 360))
+	ratio := min(sizeA, sizeB) / max(sizeA, sizeB)
+	if ratio >= 0.85 {
+		return turn > 20 // the letters around a seal turn by less
+	}
+	number := unicode.IsDigit(a.r) && (unicode.IsDigit(b.r) || strings.ContainsRune("+-−–", b.r))
+	covered := ratio < 0.5 && gap < -0.05
+	return turn > 3 || covered || (number || gap >= 0.005) && !alike(a, b)
 }
 
 func (p *page) word(text uint64, glyphs []glyph) (word, bool) {
