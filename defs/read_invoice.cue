@@ -11,13 +11,37 @@ _taxLabels: #"""
 	["tax", "vat", "gst", "hst", "sst", "mwst", "ust", "zzgl mwst", "zzgl ust", "umsatzsteuer", "tva", "iva", "btw",
 		"moms", "ндс", "消費税"]
 	"""#
+_chargeLabels: #"""
+	["shipping", "delivery", "freight", "postage", "handling", "service charge", "surcharge", "fee", "versand",
+		"versandkosten", "porto", "livraison", "frais de port", "envío", "spedizione", "verzendkosten", "доставка", "送料"]
+	"""#
+_numberLabels: #"""
+	["invoice no", "invoice number", "receipt no", "receipt number", "rechnungsnummer", "invoice", "receipt", "rechnung",
+		"facture", "factura", "fattura", "factuur", "number", "no", "nr"]
+	"""#
+_discountLabels: #"["discount", "rabatt", "remise", "descuento", "sconto", "korting", "скидка", "値引"]"#
 _subtotalLabels: #"["subtotal", "zwischensumme", "sous-total", "subtotale", "subtotaal", "小計", "小计"]"#
 _cashLabels:     #"["cash", "tendered", "bar", "gegeben", "espèces", "efectivo", "contanti", "наличными", "お預り"]"#
+
+// For each sort of label, an expression for the amounts that are printed under it.
+_printed: {
+	for sort, labels in {
+		totals: _totalLabels, subtotals: _subtotalLabels, taxes: _taxLabels, charges: _chargeLabels
+		discounts: _discountLabels
+	} {
+		(sort): "uniq(flatten(map(\(labels), map(valuesUnder(#, input.text), numbers(#)))))"
+	}
+}
 
 // Patterns for the whole label of a sum or a payment, and for a figure that is plainly money.
 _sumOrPayment: #"`^((sub|grand|sous)?\W?totale?|(zwischen)?summe|totaal|итого|合計|小計|"# +
 	#"cash|(cash )?change( due)?|rückgeld|espèces|rendu|efectivo|cambio|contanti|resto)[\s:]*$`"#
 _anAmount: #"`\d[.,]\d\d(?![.,]?\d)|\p{Sc} ?\d|\d ?\p{Sc}`"#
+
+// Patterns for words in the label of a payment, and for those that make it something else.
+_payment: #"`\b(paid|(pre)?payments?|prepaid|deposit|advance|retainer|anzahlung|bezahlt|acompte|anticipo|acconto|"# +
+	#"aanbetaling)\b|аванс|оплачено`"#
+_noPayment: #"`discount|refund|return|bottle|skonto|rabatt`"#
 
 // For each kind of adjustment, an expression for the sum of its amounts.
 _sumOf: {
@@ -28,6 +52,15 @@ _sumOf: {
 
 // What the adjustments add to the lines.
 _adjusted: #"sum(filter(output.adjustments, .kind != "included_tax"), .amount)"#
+
+// The sum of the taxes among the adjustments of the reply or the output, or nil if there are none.
+_taxOf: {
+	for answer in ["reply", "output"] {
+		(answer): """
+			(let taxes = filter(\(answer).adjustments, .kind endsWith "tax"); taxes == [] ? nil : sum(taxes, .amount))
+			"""
+	}
+}
 
 // What the lines come to. Where none is printed, that is what the total leaves for them.
 _goods: "(output.lines != [] ? sum(output.lines, .amount) : output.total - \(_adjusted))"
@@ -67,19 +100,25 @@ commands: read_invoice: {
 			"So a tax is included_tax if the lines' amounts hold it already, and a discount that they hold already " +
 			"is left out. Give each tax once. Leave out sums, payments and change, and any adjustment of zero " +
 			"that is no tax."
-		result: #"""
-			let taxes = filter(reply.adjustments, .kind endsWith "tax");
-			merge(reply, {tax: taxes == [] ? nil : sum(taxes, .amount)})
-			"""#
+		result: "merge(reply, {tax: \(_taxOf.reply)})"
 	}
 
 	verify: {
+		// A number may be in the text twice, so its label comes first: that is the place for the evidence.
 		in_the_text: {
-			description: "The seller, number, date and currency are in the text."
-			rule: #"""
-				grounded([output.seller, output.number, output.date], input.text)
-					&& (output.currency == nil || inCurrency(output.currency, input.text))
-				"""#
+			description: "The seller, number and date are in the text."
+			rule:        """
+				let advice = " is not in the text; copy it as it is printed, or give null";
+				let has_number = under(output.number, \(_numberLabels), input.text) || grounded(output.number, input.text);
+				(grounded(output.seller, input.text) || fail("the seller" + advice))
+					&& (has_number || fail("the number" + advice))
+					&& (grounded(output.date, input.text) || fail("the date" + advice))
+				"""
+		}
+		the_currency: {
+			description: "The text has the currency's code, sign or name."
+			rule:        "output.currency == nil || inCurrency(output.currency, input.text)"
+			feedback:    "the text has no code or sign of that currency; give null if none is printed, or if it was misread"
 		}
 		lines_as_printed: {
 			description: "Each line is one row of the text, and they are in its order."
@@ -99,6 +138,16 @@ commands: read_invoice: {
 					lower(#) matches \(_sumOrPayment))
 				"""
 			feedback: "a total, a payment or change is neither a line nor an adjustment"
+		}
+		before_any_payment: {
+			description: "No payment is taken off a printed total."
+			rule:        """
+				let rows = concat(output.adjustments, map(output.lines, ({label: .description, amount: .amount})));
+				let deductions = filter(rows, .amount * output.total <= 0 && .amount != 0);
+				let payments = filter(deductions, lower(.label) matches \(_payment) && !(lower(.label) matches \(_noPayment)));
+				payments == [] || !under(output.total - sum(payments, .amount), \(_totalLabels), input.text)
+				"""
+			feedback:    "leave out a deposit or another payment, and give the total before it"
 		}
 		// Amounts that were rounded one by one may be two cents off, but that excuses no wrong rounding.
 		adds_up: {
@@ -122,53 +171,66 @@ commands: read_invoice: {
 			feedback: "an adjustment's amount does not fit its kind; a discount is negative"
 		}
 		the_subtotal: {
-			description: "The subtotal is printed, and is a sum on the way from the lines to the total, with or without tax."
+			description: "The subtotal is printed as such, and is a sum on the way from the lines to the total."
 			rule:        """
 				let goods = \(_goods);
 				let discounts = \(_sumOf.discount);
 				let charges = \(_sumOf.charge);
 				let included = \(_sumOf.included_tax);
 				let added = \(_sumOf.tax);
+				let stages = [goods, goods + discounts, goods + charges, goods + discounts + charges, output.total];
+				let sums = flatten(map(stages, [#, # - included, # + added]));
+				let labelled = filter(\(_printed.subtotals), let printed = #; any(sums, abs(# - printed) <= 0.02));
+				let given = output.subtotal ?? 0;
+				let is_on_the_way = any(sums, abs(# - given) <= 0.02) && grounded(output.subtotal, input.text);
+				let is_labelled = under(output.subtotal, \(_subtotalLabels), input.text);
+				let is_net = included != 0 && any(stages, abs(# - included - given) <= 0.02);
+				let is_only_the_total = given == output.total && abs(\(_adjusted)) > 0.02;
+				let may_lack_label = is_net || (labelled == [] && !is_only_the_total);
 				output.subtotal == nil
 					? !under(goods, \(_subtotalLabels), input.text)
-					: grounded(output.subtotal, input.text)
-						&& any([goods, goods + discounts, goods + charges, goods + discounts + charges, output.total],
-							any([#, # - included, # + added], abs(# - output.subtotal) <= 0.02))
+					: is_on_the_way && (is_labelled || may_lack_label)
 				"""
-			feedback:    "give the subtotal if one is printed; it must be what the lines add up to"
+			feedback:    "give the printed subtotal that the lines add up to, or null if there is none or it was misread"
 		}
 		the_tax: {
 			description: "The tax is the sum of the taxes among the adjustments."
-			rule: #"""
-				let taxes = filter(output.adjustments, .kind endsWith "tax");
-				output.tax == (taxes == [] ? nil : sum(taxes, .amount))
-				"""#
+			rule:        "output.tax == \(_taxOf.output)"
 		}
 		// Its label may be misread, or in another language. It must then be no sum on the way, and not the cash.
 		the_total: {
 			description: "The total is printed as such."
 			rule:        """
-				let labels = \(_totalLabels);
-				let labelled = flatten(map(labels, map(valuesUnder(#, input.text), numbers(#))));
-				under(output.total, labels, input.text)
-					|| grounded(output.total, input.text)
-						&& (output.total != sum(output.lines, .amount) || none(labelled, # > output.total))
-						&& (!under(output.total, \(_cashLabels), input.text) || labelled == []
-							|| any(labelled, abs(# - output.total) <= abs(\(_sumOf.rounding))))
+				let totals = \(_printed.totals);
+				let rounding = abs(\(_sumOf.rounding));
+				let is_on_the_way = output.total == sum(output.lines, .amount) && any(totals, # > output.total);
+				let differs = totals != [] && none(totals, abs(# - output.total) <= rounding);
+				let is_the_cash = differs && under(output.total, \(_cashLabels), input.text);
+				let may_lack_label = !is_on_the_way && !is_the_cash;
+				under(output.total, \(_totalLabels), input.text) || (may_lack_label && grounded(output.total, input.text))
 				"""
 			feedback:    "the total must be the one that is printed as such"
 		}
 		// Without this, the sum before tax would pass as the total, since the lines add up to it.
-		tax_not_left_out: {
-			description: "The text has no greater total that a printed tax leads to."
+		// The other total may be rounded. If the answer has no tax at all, its label may also be misread.
+		nothing_left_out: {
+			description: "No printed tax, charge or discount that the answer leaves out leads to another total."
 			rule:        """
-				let printed = flatten(map(\(_taxLabels), map(valuesUnder(#, input.text), numbers(#))));
-				let taxes = filter(uniq(printed), abs(#) > 0.1 && abs(#) < abs(output.total) / 2 && # * output.total > 0);
-				none(uniq(numbers(input.text)), let greater = #;
-					any(taxes, abs(output.total + # - greater) < 0.05) && under(greater, \(_totalLabels), input.text)
-						|| output.tax == nil && greater - output.total in taxes && !under(greater, \(_cashLabels), input.text))
+				let sign = output.total < 0 ? -1 : 1;
+				let counted = map(filter(output.adjustments, .kind != "included_tax"), abs(.amount));
+				let listed = concat(counted, map(output.lines, abs(.amount)));
+				let taxes = filter(without(map(\(_printed.taxes), abs(#)), counted), # > 0.1 && # < abs(output.total) / 2);
+				let charges = without(map(\(_printed.charges), abs(#)), listed);
+				let discounts = without(map(\(_printed.discounts), abs(#)), listed);
+				let left_out = concat(taxes, charges, map(filter(discounts, # < abs(output.total) / 2), -#));
+				let steps = filter(concat(left_out, [sum(left_out)]), abs(#) > 0.1);
+				let reached = flatten(map(steps, let exact = output.total + sign * #; map(-4..4, exact + # / 100)));
+				let other_totals = without(reached, map(output.lines, .amount));
+				let with_tax = output.tax == nil ? map(taxes, output.total + sign * #) : [];
+				none(other_totals, grounded(#, input.text) && under(#, \(_totalLabels), input.text))
+					&& none(with_tax, grounded(#, input.text) && !under(#, \(_cashLabels), input.text))
 				"""
-			feedback:    "the total is the one after tax"
+			feedback:    "give each tax, charge and discount that leads to the final total, and give that total"
 		}
 		// A slip from a taxi or a card reader has no lines: its few amounts start with a sum.
 		lines_not_left_out: {
@@ -184,8 +246,9 @@ commands: read_invoice: {
 		as_meant: {
 			description: "The checker finds each value in that role, and none for a field that is null."
 			supported: #"""
-				{seller: output.seller, invoice_or_receipt_number: output.number, date_of_issue: output.date,
-					printed_currency_as_iso_code: output.currency, sum_of_taxes: output.tax, final_total: output.total}
+				let subtotal = output.subtotal == nil ? {} : {subtotal: output.subtotal};
+				merge({seller: output.seller, invoice_or_receipt_number: output.number, date_of_issue: output.date,
+					printed_currency_as_iso_code: output.currency, sum_of_taxes: output.tax, final_total: output.total}, subtotal)
 				"""#
 			by: "input.text"
 		}
@@ -265,13 +328,15 @@ commands: read_invoice: {
 			},
 		]
 	}, {
-		input: text: "Repair 100.00\nTotal net 100.00\nVAT 20% 20.00\nTotal 120.00"
+		input: text: "Repair 100.00\nTotal net 100.00\nVAT 20% 20.00\nTotal 120.00\nDeposit paid 50.00\nBalance due 70.00"
 		let blank = {seller: null, number: null, date: null, currency: null, subtotal: 100}
 		let repair = {description: "Repair", quantity: null, unit_price: null, amount: 100}
 		let vat = {kind: "tax", label: "VAT", amount: 20}
+		let deposit = {kind: "discount", label: "Deposit paid", amount: -50}
 		output: blank & {lines: [repair], adjustments: [vat], tax: 20, total: 120}
 		rejects: [
 			blank & {lines: [repair], adjustments: [], total: 100},
+			blank & {lines: [repair], adjustments: [vat, deposit], tax: 20, total: 70},
 			blank & {lines: [], adjustments: [vat], tax: 20, total: 120},
 		]
 	}]

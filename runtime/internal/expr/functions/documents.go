@@ -171,9 +171,14 @@ func inRows(c *Call, objects value.Value, keys []string, in string) (bool, error
 	found, sourceName := src.Listing(rows), c.Site.Argument(2)
 	if len(found) < len(rows) {
 		return c.falseBecause(func() string {
-			fault := listed(cells[len(found)]) + " are not one row of " + sourceName()
+			row, bare := cells[len(found)], rows[len(found)]
+			bare.Details = nil
+			fault := listed(row) + " are not one row of " + sourceName()
 			if len(found) > 0 {
 				fault += " below that of " + cells[len(found)-1][0].String()
+			}
+			if len(src.Listing(append(slices.Clone(rows[:len(found)]), bare))) > len(found) {
+				fault += "; its name and amount are, so copy its other values as printed, or give null for them"
 			}
 			return fault
 		}), c.CheckTime()

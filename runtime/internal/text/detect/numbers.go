@@ -207,7 +207,7 @@ func followsBarePoint(s string, start int) bool {
 		return false
 	}
 	before := text.RuneBefore(s, start-1)
-	return before == 0 || before == ' ' || before == '-' || isCurrencySign(before)
+	return before == 0 || unicode.IsSpace(before) || before == '-' || isCurrencySign(before)
 }
 
 // inCode spots digits inside a code such as AB12 or 3f2a. Arabic and Hebrew write short words on to a number.

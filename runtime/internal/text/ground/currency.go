@@ -34,15 +34,16 @@ func (src *Source) Currency(code string) (text.Span, bool) {
 	shared := false
 	for run, at := range text.Runs(src.Text) {
 		written := at.Of(src.Text)
-		if written == code {
+		if written == code && src.isMoney(at) {
 			return at, true
 		}
 		if len(written) == len(code) && written == strings.ToUpper(written) {
 			// Some codes are words too, such as CUP and TOP.
 			other, err := currency.ParseISO(written)
-			shared = shared || err == nil && narrowSign(other) == sign && !slices.Contains(codesLikeWords, written)
+			isRival := err == nil && narrowSign(other) == sign && !slices.Contains(codesLikeWords, written)
+			shared = shared || isRival && src.isMoney(at)
 		}
-		if found == nil && slices.Contains(signs, run) {
+		if found == nil && written != code && slices.Contains(signs, run) {
 			found = append(found, at)
 		}
 	}
@@ -59,3 +60,20 @@ func (src *Source) Currency(code string) (text.Span, bool) {
 }
 
 var codesLikeWords = []string{"CUP", "COP", "TOP"}
+
+const moneyWords = `(?:currency|währung|devise|moneda|total|amounts?|prices?|due|account|funds|dollars?|only)`
+
+var (
+	moneyBefore   = text.Pattern(`(?i)(?:\d[.,]\d{2,3}|\p{Sc}[\d.,]*|\b(?:in|en|em|` + moneyWords + `):?) ?$`)
+	moneyAfter    = text.Pattern(`(?i)^ ` + moneyWords + `\b`)
+	endsInWord    = text.Pattern(`\pL[ -]$`)
+	goesOnInWords = text.Pattern(`^[ -]\d?\pL`)
+	countAfter    = text.Pattern(`^\s+\d{1,3}\s+(?:\p{Sc}|\d+[.,]\d\d\s)`)
+)
+
+// isMoney reports whether a code stands for a currency, and is not a word of a name, as in "CAD drawings".
+func (src *Source) isMoney(code text.Span) bool {
+	before, after := src.layout().beside(code)
+	inName := goesOnInWords().MatchString(after) || endsInWord().MatchString(before) && countAfter().MatchString(after)
+	return !inName || moneyBefore().MatchString(before) || moneyAfter().MatchString(after)
+}

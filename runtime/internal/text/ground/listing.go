@@ -2,6 +2,7 @@ package ground
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -290,6 +291,8 @@ func (l *rowFinder) details(values []*Value, name []text.Span, amount text.Span)
 		switch free := slices.DeleteFunc(slices.Clone(in), taken); {
 		case len(free) > 0:
 			found[i] = free[0]
+		case l.isProduct(amount, name) && (len(in) == 0 || in[0] == amount):
+			return nil, false
 		case v.key == valueKey{"1", true}: // a count of one is seldom printed
 		case len(in) > 0:
 			found[i] = in[0]
@@ -298,4 +301,25 @@ func (l *rowFinder) details(values []*Value, name []text.Span, amount text.Span)
 		}
 	}
 	return found, true
+}
+
+// isProduct reports whether an amount follows a count other than one and a price that make it, as in "12 15.00 180.00".
+func (l *rowFinder) isProduct(amount text.Span, name []text.Span) bool {
+	before, _ := l.page.beside(amount)
+	start, inName := amount.Start-len(before), text.Overlapping(name)
+	whole, _ := l.figureIn(amount)
+	var factors []float64
+	for _, m := range number().FindAllStringIndex(before, -1) {
+		at := text.Span{Start: start + m[0], End: start + m[1]}
+		figure, ok := l.figureIn(at)
+		if !ok || inName(at) || math.Abs(figure) == 1 || figure == 0 {
+			continue
+		}
+		makesIt := func(other float64) bool { return math.Abs(math.Abs(other*figure)-math.Abs(whole)) < 0.01 }
+		if slices.ContainsFunc(factors, makesIt) {
+			return true
+		}
+		factors = append(factors, figure)
+	}
+	return false
 }

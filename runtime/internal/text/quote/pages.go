@@ -2,6 +2,7 @@ package quote
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -24,6 +25,8 @@ type pageBreak struct{ stops, resumes []edge }
 type edge struct {
 	text.Span
 	word string
+	// pastTitle says that a title lies between the line and the page break.
+	pastTitle bool
 }
 
 // deepestMargin is the most lines of a header or a footer.
@@ -34,28 +37,25 @@ func readPages(s string) *pages {
 	if !strings.Contains(s, "\f") {
 		return p
 	}
-	var tops, bottoms [][]text.Span
-	seen := map[string]int{}
-	start := 0
+	var tops, bottoms []margin
+	seen := map[mark]int{}
+	start, number := 0, 0
 	for page := range strings.SplitSeq(s, "\f") {
 		lines := linesOf(page, start)
-		if start += len(page) + 1; lines == nil {
+		if start, number = start+len(page)+1, number+1; lines == nil {
 			continue
 		}
 		depth := min(len(lines), deepestMargin+1)
-		top, bottom := slices.Clone(lines[:depth]), slices.Clone(lines[len(lines)-depth:])
-		slices.Reverse(bottom)
+		top := margin{lines: slices.Clone(lines[:depth]), page: number}
+		bottom := margin{lines: slices.Clone(lines[len(lines)-depth:]), page: number, side: -1}
+		slices.Reverse(bottom.lines)
 		tops, bottoms = append(tops, top), append(bottoms, bottom)
-		own := map[string]bool{}
-		for _, line := range slices.Concat(top, bottom) {
-			own[withoutNumbers(line.Of(s))] = true
-		}
-		for wording := range own {
-			seen[wording]++
+		for _, mark := range slices.Concat(slices.Concat(top.marks(s)...), slices.Concat(bottom.marks(s)...)) {
+			seen[mark]++
 		}
 	}
 	for i := 1; i < len(tops); i++ {
-		p.breaks = append(p.breaks, pageBreak{p.edges(bottoms[i-1], seen, -1), p.edges(tops[i], seen, 0)})
+		p.breaks = append(p.breaks, pageBreak{p.edges(bottoms[i-1], seen), p.edges(tops[i], seen)})
 	}
 	slices.SortFunc(p.running, func(a, b text.Span) int { return a.Start - b.Start })
 	p.running = slices.Compact(p.running)
@@ -75,30 +75,75 @@ func linesOf(page string, offset int) []text.Span {
 	return lines
 }
 
-func withoutNumbers(line string) string {
-	return strings.Join(strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+// margin is the lines from a page's edge inwards. side is 0 at the top of the page, and -1 at the bottom.
+type margin struct {
+	lines      []text.Span
+	page, side int
 }
 
-var pageNumber = text.Pattern(`(?i)^\W*(?:(?:p|page|seite|página|pagina|sida|side|strona|стр|страница|第)\.? ?)?` +
-	`(?:\d{1,4}|[ivx]{1,6})(?: ?(?:/|\pL{1,3}) ?\d{1,4})? ?[页頁]?\W*$`)
+// mark is what a header or a footer has in common with that of another page: its place, and all of its text but for
+// one number that rises with the page's. Rows that differ in any other figure share none.
+type mark struct {
+	side, depth   int
+	before, after string
+	pastPage      int
+}
 
-// edges goes through lines from a page's edge inwards, as far as the first that is surely of its body.
-// side is 0 at the top of a page, and -1 at the bottom.
-func (p *pages) edges(lines []text.Span, seen map[string]int, side int) []edge {
+var (
+	figure     = text.Pattern(`\d+(?:[.,]\d+)*`)
+	pageNumber = text.Pattern(`(?i)^[\pP\s|]*((?:p|page|seite|página|pagina|sida|side|strona|стр|страница|第)\.? ?)?` +
+		`(?:(\d{1,4})|[ivx]{1,6})( ?(?:/|\pL{1,3}) ?\d{1,4})? ?[页頁]?[\pP\s|]*$`)
+	quantity = text.Pattern(`[\p{Sc}%]|\d[.,]\d\d|\b[A-Z]{3} ?\d|\d ?[A-Z]{3}\b`)
+)
+
+// marks returns those of each line.
+func (m margin) marks(s string) [][]mark {
+	const mostFigures = 12
+	all := make([][]mark, len(m.lines))
+	depth := 0
+	for i, line := range m.lines {
+		written := strings.Join(strings.Fields(line.Of(s)), " ")
+		all[i] = []mark{{side: m.side, depth: depth, before: written}}
+		for _, at := range figure().FindAllStringIndex(written, mostFigures) {
+			if n, err := strconv.Atoi(written[at[0]:at[1]]); err == nil {
+				all[i] = append(all[i], mark{m.side, depth, written[:at[0]], written[at[1]:], n - m.page})
+			}
+		}
+		if !m.isPageNumber(written) { // which a first page often lacks
+			depth++
+		}
+	}
+	return all
+}
+
+// isPageNumber reports whether a line is surely one. A bare figure must be no higher than the count of pages so far.
+func (m margin) isPageNumber(line string) bool {
+	parts := pageNumber().FindStringSubmatch(line)
+	if parts == nil || quantity().MatchString(line) {
+		return false
+	}
+	n, _ := strconv.Atoi(parts[2])
+	return parts[1] != "" || n <= m.page
+}
+
+// edges goes through a margin as far as the first line that is surely of the page's body.
+func (p *pages) edges(m margin, seen map[mark]int) []edge {
 	var edges []edge
-	titles := 0
-	for _, line := range lines {
+	pastTitle, pastNumber := false, false
+	for i, marks := range m.marks(p.text) {
+		line := m.lines[i]
 		written := line.Of(p.text)
 		if all := words(written); len(all) > 0 {
-			edges = append(edges, edge{line, all[(len(all)+side)%len(all)]})
+			edges = append(edges, edge{line, all[(len(all)+m.side)%len(all)], pastTitle})
 		}
-		wording := withoutNumbers(written)
 		switch {
-		case pageNumber().MatchString(written), wording != "" && seen[wording] > 1,
+		case !pastNumber && m.isPageNumber(written):
+			p.running, pastNumber = append(p.running, line), true
+		case slices.ContainsFunc(marks, func(k mark) bool { return seen[k] > 1 }),
 			!strings.ContainsFunc(written, text.IsWordRune):
 			p.running = append(p.running, line)
-		case titles == 0 && isTitle(written): // a header that only this page has
-			titles++
+		case !pastTitle && isTitle(written): // a header that only this page has
+			pastTitle = true
 		default:
 			return edges
 		}
@@ -106,11 +151,24 @@ func (p *pages) edges(lines []text.Span, seen map[string]int, side int) []edge {
 	return edges
 }
 
-// isTitle reports whether a line is short, starts with no small letter, and neither ends a sentence nor denies one.
+const longestTitle = 10 // words
+
+// isTitle reports whether a line is short, starts with no small letter, has no amount, and neither ends a sentence nor
+// denies one.
 func isTitle(line string) bool {
-	const mostWords = 10
-	return len(words(line)) <= mostWords && !unicode.IsLower(text.RuneAt(line, 0)) &&
+	return len(words(line)) <= longestTitle && !unicode.IsLower(text.RuneAt(line, 0)) && !quantity().MatchString(line) &&
 		!strings.ContainsRune(".,;:!?。、，", text.RuneBefore(line, len(line))) && negationIn(line) == ""
+}
+
+// joins reports whether the text may go on from one line to another. A title looks just like a label or a value, so
+// it is passed over only within a sentence.
+func (p *pages) joins(stop, resume edge) bool {
+	if !stop.pastTitle && !resume.pastTitle {
+		return true
+	}
+	last := text.RuneBefore(p.text, stop.End)
+	isFullLine := len(words(stop.Of(p.text))) > longestTitle && (unicode.IsLetter(last) || last == ',')
+	return isFullLine || last != ':' && unicode.IsLower(text.RuneAt(p.text, resume.Start))
 }
 
 func words(s string) []string {
@@ -146,7 +204,7 @@ func (p *pages) across(quote string) []Place {
 	for _, b := range p.breaks {
 		for i, stop := range b.stops {
 			for j, resume := range b.resumes {
-				if i+j == 0 || tries == mostTries || !strings.Contains(letters, stop.word+resume.word) {
+				if i+j == 0 || tries == mostTries || !strings.Contains(letters, stop.word+resume.word) || !p.joins(stop, resume) {
 					continue
 				}
 				tries++

@@ -42,6 +42,13 @@ func TestFind(t *testing.T) {
 		{"这座桥不安全。", "这座桥……安全", `leaves out "不"`},
 		{"保修期为二十\n第1页\n\f四个月。", "保修期为二十四个月", "保修期为二十|四个月"},
 		{"O pagamento deve ser feito no prazo de trinta dias, após a entrega das mercadorias.", "prazo de", "prazo de"},
+		{"Deposit:\nEUR 500.00\nMonthly rent\n\fEUR 900.00", "Deposit: EUR 900.00", absent},
+		{"Deposit:\nEUR 500.00\n\fMonthly rent\nEUR 900.00", "Deposit: EUR 900.00", absent},
+		{"Deposit:\n500\n\f900\nis the rent", "Deposit: 900", absent},
+		{"The tenant is\nAnna Berg\n\fThe landlord is\nTom Hill", "The tenant is Tom Hill", absent},
+		{"Zone 1 10.00\nZone 2 20.00\n\fZone 3 30.00\nZone 4 40.00", "Zone 1 10.00 Zone 4 40.00", absent},
+		{"It is paid to\nLease v1.20, sheet 41.\n\fAnna Berg.\nLease v1.20, sheet 42.", "paid to Anna", "paid to|Anna"},
+		{"It is paid to\n- 212 -\n\fAnna Berg.\n- 213 -", "paid to Anna", "paid to|Anna"},
 		{"Order No. 5 was sent.", "Order ... was sent", "Order|was sent"},
 		{"Pets  No\nSmoking is allowed", "Smoking is allowed", "Smoking is allowed"},
 	} {
