@@ -72,6 +72,11 @@ func fieldsOf(output value.Value, wrapper string, result runtime.Result) []field
 	}
 	w.walk(output, position{exact: "output", general: "output"})
 	// A supported rule may put its statements together from several fields, so that they have no path in the output.
+	// They are worth showing only if the checker vouches for a value that has no place of its own.
+	restsOnThem := func(f field) bool { return f.value != nil && f.quotes == nil && f.outcome.Check == "supported" }
+	if !slices.ContainsFunc(w.fields, restsOnThem) {
+		return w.fields
+	}
 	for _, s := range evidence.Spans {
 		if s.Statement != "" && w.quotes[s.Path] != nil {
 			w.outcomes[s.Path] = runtime.FieldOutcome{Check: "supported"}
