@@ -9,6 +9,7 @@ import (
 	"github.com/conductor/conductor/runtime/internal/check"
 	"github.com/conductor/conductor/runtime/internal/expr/eval"
 	"github.com/conductor/conductor/runtime/internal/expr/functions"
+	"github.com/conductor/conductor/runtime/internal/expr/typecheck"
 	"github.com/conductor/conductor/runtime/registry"
 	"github.com/conductor/conductor/runtime/schema"
 )
@@ -22,6 +23,8 @@ type command struct {
 	bodies   func() ([]*body, error)
 	calls    func() ModelCalls
 	reach    func() *reach
+	// reads has what each of the rules reads.
+	reads func() [][]typecheck.Read
 }
 
 // contract is what every input and answer of a command is held to.
@@ -54,6 +57,7 @@ type body struct {
 
 func newCommand(def *registry.Command, scope map[string]*command, library *functions.Library) *command {
 	c := &command{Command: def, scope: scope, library: library}
+	c.reads = sync.OnceValue(c.findReads)
 	c.contract = sync.OnceValues(c.compileContract)
 	c.bodies = sync.OnceValues(func() ([]*body, error) { return c.compileBodies(map[*command]bool{}) })
 	c.calls = sync.OnceValue(func() ModelCalls { return c.countCalls(map[*command]ModelCalls{}) })

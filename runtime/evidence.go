@@ -46,15 +46,20 @@ type field struct {
 	values, searchable, found int
 }
 
-// explainFields adds to the evidence of an answer that passed.
-func (t *task) explainFields(answer value.Value) {
-	scope := typecheck.Scope{Vars: map[string]*schema.Schema{"input": t.Input, "output": t.Output, "steps": nil}}
-	reads := make([][]typecheck.Read, len(t.Verify))
-	for i, r := range t.Verify {
+func (c *command) findReads() [][]typecheck.Read {
+	scope := typecheck.Scope{Vars: map[string]*schema.Schema{"input": c.Input, "output": c.Output, "steps": nil}}
+	reads := make([][]typecheck.Read, len(c.Verify))
+	for i, r := range c.Verify {
 		if !r.NeedsModel() {
-			reads[i] = typecheck.Rule(t.library, r.Expr, scope).Reads
+			reads[i] = typecheck.Rule(c.library, r.Expr, scope).Reads
 		}
 	}
+	return reads
+}
+
+// explainFields adds to the evidence of an answer that passed.
+func (t *task) explainFields(answer value.Value) {
+	reads := t.reads()
 	g := newGatherer(slices.Concat(reads...), t.evidence.Spans)
 	g.walk("output", field{path: "output", typed: "output"}, answer, t.Output)
 	t.evidence.Spans = g.spans

@@ -54,13 +54,10 @@ func areFiles(args []string) bool {
 
 // run gives a batch its source, unless it has one, and its files. args are those after the command's name.
 func (f *batchFlags) run(ctx context.Context, b *batch.Batch, c *registry.Command, args []string) error {
-	if err := f.checkOuts(b, args); err != nil {
-		return err
-	}
 	if b.Source == nil {
 		var err error
 		b.Source, err = source.Open(ctx, source.Options{
-			Paths: append([]string{f.path}, args...), Command: c, Verify: b.Verify, Given: b.Fields, Outs: f.outs,
+			Paths: append([]string{f.path}, args...), Command: c, Verify: b.Verify, Given: b.Fields,
 			Maps: f.maps, Sheet: f.sheet, Decimal: f.decimal, Dates: f.dates,
 		})
 		if err != nil {
@@ -68,8 +65,12 @@ func (f *batchFlags) run(ctx context.Context, b *batch.Batch, c *registry.Comman
 		}
 		defer b.Source.Close()
 	}
-	described := results.Batch{Command: c, Columns: b.Source.Columns}
-	described.Documents = b.Source.WithText != nil || b.Fields.Documents != nil || c.Input.HasDocuments()
+	if err := f.checkOuts(b, args); err != nil {
+		return err
+	}
+	described := results.Batch{Command: c, Verify: b.Verify, Columns: b.Source.Columns}
+	described.Untyped = b.Source.Kind == source.CSV
+	described.Documents = b.Source.Kind == source.Documents || b.Fields.Documents != nil || c.Input.HasDocuments()
 	if f.path != "" {
 		described.Source = b.Source.Name
 	}
@@ -87,9 +88,9 @@ func (f *batchFlags) run(ctx context.Context, b *batch.Batch, c *registry.Comman
 
 // checkOuts keeps --out from replacing a file that the call reads.
 func (f *batchFlags) checkOuts(b *batch.Batch, args []string) error {
-	var read []string // not the files of a glob, which may be the last run's results, and are then passed over
-	if f.path == "" || len(args) == 0 {
-		read = append(read, cmp.Or(f.path, strings.TrimPrefix(firstOr(args, ""), "@")))
+	read := slices.Clip(b.Source.Paths)
+	if f.path == "" {
+		read = append(read, strings.TrimPrefix(firstOr(args, ""), "@"))
 	}
 	for _, d := range b.Fields.Documents {
 		read = append(read, d.Name)
@@ -99,9 +100,12 @@ func (f *batchFlags) checkOuts(b *batch.Batch, args []string) error {
 		if slices.ContainsFunc(f.outs[:i], isOut) {
 			return exit.Usagef("--out gives %s twice; keep one", out)
 		}
-		old, _ := os.Stat(out)
-		stdin, _ := os.Stdin.Stat()
-		if old != nil && (slices.ContainsFunc(read, isOut) || old.Mode().IsRegular() && os.SameFile(old, stdin)) {
+		old, err := os.Stat(out)
+		if err != nil || !old.Mode().IsRegular() {
+			continue
+		}
+		isOld := func(info os.FileInfo, err error) bool { return err == nil && os.SameFile(old, info) }
+		if isOld(os.Stdin.Stat()) || slices.ContainsFunc(read, func(path string) bool { return isOld(os.Stat(path)) }) {
 			return exit.Usagef("--out %s would replace a file that is being read; give it another name", out)
 		}
 	}

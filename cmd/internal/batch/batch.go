@@ -99,7 +99,7 @@ func (b *Batch) Run(ctx context.Context) error {
 		_ = b.inFlight.Acquire(context.WithoutCancel(ctx), bytesInFlight)
 	}()
 	ahead := rowsAhead
-	if b.Source.WithText != nil {
+	if b.Source.Kind == source.Documents {
 		ahead = min(rowsAhead, filesAhead+b.Runtime.MaxModelCalls())
 	}
 	tasks := make(chan *task, ahead)

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -67,7 +68,9 @@ func (b *Batch) deliver(ctx context.Context, t *task, p *printer) error {
 	if b.Files == nil {
 		return p.print(printed{Line: t.Line, Result: t.result, Resumed: t.resumed, Columns: t.Columns})
 	}
-	row := results.Row{Line: t.Line, Columns: t.Columns, Documents: t.documents, Result: t.result}
+	row := results.Row{
+		Number: cmp.Or(t.Number, t.Line), Given: t.Given, Columns: t.Columns, Documents: t.documents, Result: t.result,
+	}
 	if json.Valid(t.Input) {
 		row.Input = t.Input
 	}

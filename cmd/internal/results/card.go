@@ -110,7 +110,7 @@ func (b block) OCR() bool {
 }
 
 func titleOf(row Row) string {
-	return cmp.Or(row.Columns.Text("file"), fmt.Sprint("Row ", row.Line))
+	return cmp.Or(row.Columns.Text("file"), fmt.Sprint("Row ", row.Number))
 }
 
 func rulesOf(command *registry.Command, row Row) []shownRule {

@@ -13,11 +13,7 @@ type csvFile struct{ *table }
 func (f csvFile) write(ctx context.Context, from *spool, w io.Writer) error {
 	var expand func(list *column) []*column
 	expand = func(list *column) []*column { return list.item.flatten(expand) }
-	var last []*column
-	if f.places.filled {
-		last = append(last, f.places)
-	}
-	columns := f.header(f.layout.lists != nil, f.output.flatten(expand), last...)
+	columns := f.header(f.layout.lists != nil, f.places.filled, f.output.flatten(expand))
 
 	// Without the byte-order mark, Excel takes the file to be in the system's old encoding.
 	if _, err := io.WriteString(w, "\uFEFF"); err != nil {

@@ -12,11 +12,7 @@ import (
 type jsonlFile struct{ *table }
 
 func (f jsonlFile) write(ctx context.Context, from *spool, w io.Writer) error {
-	var last []*column
-	if f.places.filled {
-		last = append(last, f.places)
-	}
-	columns := f.header(false, f.output.flatten(nil), last...)
+	columns := f.header(false, f.places.filled, f.output.flatten(nil))
 	return each(ctx, from, func(r record) error {
 		held, line := byColumn(r.Cells), value.NewObject()
 		for _, c := range columns {

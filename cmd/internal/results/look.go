@@ -1,7 +1,9 @@
 package results
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 )
@@ -58,18 +60,30 @@ func fitsCell(number string) bool {
 	return len(significant) <= maxDigits && len(strings.TrimLeft(exponent, "+-0")) <= 2 && len(fraction) < 100
 }
 
-// serialDate returns a date, or a date with a time, as a spreadsheet counts it. One with a zone stays text, since a
-// cell has none. So does one before March 1900, on which the programs disagree.
-func serialDate(text string) (days float64, withTime, ok bool) {
-	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04:05", time.DateTime} {
-		if len(text) != len(layout) {
-			continue
-		}
-		if t, err := time.Parse(layout, text); err == nil {
-			const daysBefore1970, firstOfMarch1900 = 25569, 61
-			days = daysBefore1970 + float64(t.Unix())/(24*60*60)
-			return days, layout != time.DateOnly, days >= firstOfMarch1900
-		}
+// pattern compiles a regular expression at its first use.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var clock = pattern(`^(\d\d|[1-9]\d{2,3}):([0-5]\d):([0-5]\d)$`)
+
+// serialDate returns a date, a time or both as a spreadsheet counts them. One with a zone stays text, since a cell has
+// none. So does a date before March 1900, on which the programs disagree.
+func serialDate(written string) (days float64, _ style, ok bool) {
+	const secondsInDay, daysBefore1970, firstOfMarch1900 = 24 * 60 * 60, 25569, 61
+	if parts := clock().FindStringSubmatch(written); parts != nil {
+		length, _ := time.ParseDuration(parts[1] + "h" + parts[2] + "m" + parts[3] + "s")
+		return length.Seconds() / secondsInDay, clockStyle, true
 	}
-	return 0, false, false
+	shown := dateStyle
+	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04:05", time.DateTime} {
+		if len(written) == len(layout) {
+			if t, err := time.Parse(layout, written); err == nil {
+				days = daysBefore1970 + float64(t.Unix())/secondsInDay
+				return days, shown, days >= firstOfMarch1900
+			}
+		}
+		shown = timeStyle
+	}
+	return 0, plainStyle, false
 }

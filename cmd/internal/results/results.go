@@ -3,6 +3,7 @@
 // Each row goes to a spool, spool.go, and the file is written from that when all rows are known. For the formats that
 // are tables, columns.go lays the columns out and table.go sorts a row into them; csv.go, jsonl.go and xlsx.go write
 // them. values.go pairs each value with its evidence. review.go makes the review page, from the files in page.
+// own.go recognizes the files of an earlier run.
 package results
 
 import (
@@ -28,18 +29,23 @@ type Batch struct {
 	Command *registry.Command
 	// Source is what --batch named.
 	Source string
-	// Columns are the names of the columns that pass through, if the source has a header. Rows may bring others.
+	// Verify says that the answers are the source's own.
+	Verify bool
+	// Columns are the names of the source's columns, if it has a header. Rows may bring others.
 	Columns []string
+	// Untyped says that the source has only text in its cells.
+	Untyped bool
 	// Documents says that rows may be read from documents, so that their values have places.
 	Documents bool
 }
 
 // Row is one input of a batch, and what came of it.
 type Row struct {
-	// Line is its line or row in the source, or its number among the files.
-	Line int
-	// Columns pass through to the output. For a folder or a glob that is `file`.
-	Columns *value.Object
+	// Number is its row or line in the source, or its place among the files.
+	Number int
+	// Given is the row as the source has it, and Columns the part of that which fills no field. For a folder or a glob
+	// both are `file`.
+	Given, Columns *value.Object
 	// Input is the command's, as JSON. It is nil if the row could not be read.
 	Input []byte
 	// Documents are the files that the input's texts were read from.
@@ -86,7 +92,7 @@ func Create(path string, b Batch) (File, error) {
 	default:
 		return nil, exit.Usagef("cannot tell the format of %s; end its name in .csv, .xlsx, .jsonl or .html", path)
 	}
-	err := replaceable(path, b.Source)
+	err := replaceable(path)
 	if err == nil {
 		f.spool, err = newSpool(path)
 	}
@@ -97,19 +103,16 @@ func Create(path string, b Batch) (File, error) {
 }
 
 // replaceable refuses a path at which something stands that must stay.
-func replaceable(path, source string) error {
+func replaceable(path string) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	batch, _ := os.Stat(source)
 	switch {
 	case err != nil:
 		return err
 	case info.IsDir():
 		return errors.New("it is a folder")
-	case os.SameFile(info, batch):
-		return errors.New("it is the batch itself")
 	case !info.Mode().IsRegular():
 		return nil
 	}

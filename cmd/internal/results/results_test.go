@@ -26,7 +26,8 @@ const invoiceFields = `{"seller": {"type": "object", "properties": {"name": {}, 
 // batchOf returns a batch of a command whose output has some properties.
 func batchOf(properties string, columns ...string) Batch {
 	output := schema.Of("type", "object", "properties", object(properties), "additionalProperties", false)
-	return Batch{Command: &registry.Command{Name: "read", Output: output}, Source: "in.csv", Columns: columns}
+	command := &registry.Command{Name: "read", Output: output}
+	return Batch{Command: command, Source: "in.csv", Columns: columns, Untyped: true}
 }
 
 func object(text string) *value.Object {
@@ -38,13 +39,13 @@ func object(text string) *value.Object {
 }
 
 func passed(columns, output string) Row {
-	row := Row{Line: 1, Columns: object(columns), Input: []byte(`{}`)}
+	row := Row{Number: 1, Given: object(columns), Columns: object(columns), Input: []byte(`{}`)}
 	row.Result.OK, row.Result.Output = true, json.RawMessage(output)
 	return row
 }
 
 func failed(columns, feedback string) Row {
-	row := Row{Line: 1, Columns: object(columns)}
+	row := Row{Number: 1, Given: object(columns), Columns: object(columns)}
 	row.Result.Code, row.Result.Verdict.Feedback = runtime.Rejected, feedback
 	return row
 }
@@ -182,12 +183,30 @@ func TestCreateRefusesWhatCannotBeWritten(t *testing.T) {
 	for path, want := range map[string]string{
 		"out.xls":      "cannot tell the format of out.xls; end its name in .csv, .xlsx, .jsonl or .html",
 		"folder.csv":   "cannot write folder.csv: it is a folder; give --out another path",
-		"./in.csv":     "cannot write ./in.csv: it is the batch itself; give --out another path",
 		"in.csv/a.csv": "cannot write in.csv/a.csv: ",
 	} {
 		_, err := Create(path, batchOf(`{}`))
 		expect.Equal(t, path+" is wrong usage", exit.IsUsage(err), true)
 		expect.Has(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestResultsAreToldFromOtherFiles(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a")
+	wrote := func(extension, content string) bool {
+		expect.NoError(t, os.WriteFile(path+extension, []byte(content), 0o600))
+		return Wrote(path + extension)
+	}
+	placed := withEvidence(t, invoices()[0], placedEvidence)
+	for _, extension := range extensions {
+		for _, row := range append(invoices(), placed) {
+			row.Given = object(`{"file": "a.pdf"}`)
+			content := written(t, extension, batchOf(invoiceFields), []Row{row})
+			expect.Equal(t, "results as "+extension, wrote(extension, content), true)
+		}
+		for _, content := range []string{"", "<p>a</p>", csvOf("id,ok,reason,unchecked,my note"), `{"ok":true}` + "\n"} {
+			expect.Equal(t, content+" as "+extension, wrote(extension, content), false)
+		}
 	}
 }
 

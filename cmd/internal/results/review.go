@@ -86,6 +86,9 @@ func (r *review) add(ctx context.Context, row Row, to *spool) error {
 		g.lines = extend(g.lines, start, to.size)
 		return err
 	}
+	if row.Input == nil || r.Verify && !row.Result.OK { // or the card would not show what was wrong
+		row.Columns = row.Given
+	}
 	view := newSourceView(row, fmt.Sprint("r", r.Rows), r.bounds.pictures-g.pictures)
 	c, err := newCard(ctx, r.Command, row, view)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,8 +28,10 @@ type table struct {
 	lists listStyle
 	// wrapper is the output's only field, if that is an object. Its members go by their own names.
 	wrapper string
-	// untyped says that the source has only text in its cells.
-	untyped bool
+	// untyped and verify are as in Batch.
+	untyped, verify bool
+	// label is the first of the source's columns that fills no field, which is often an id.
+	label *column
 	// passed and output are the roots of the source's columns and of the command's.
 	passed, output                     *column
 	row, ok, reason, unchecked, places *column
@@ -80,8 +81,7 @@ func cellOf(v value.Value) cell {
 func (c cell) blank() bool { return c.Text == "" || c.Kind == isJSON && c.Text == "null" }
 
 func newTable(b Batch, lists listStyle) *table {
-	t := &table{lists: lists, wrapper: wrapperOf(b.Command)}
-	t.untyped = slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(b.Source)))
+	t := &table{lists: lists, wrapper: wrapperOf(b.Command), untyped: b.Untyped, verify: b.Verify}
 	t.passed, t.output = t.newColumn(""), t.newColumn("")
 	t.row, t.ok, t.reason = t.newColumn("row"), t.newColumn("ok"), t.newColumn("reason")
 	t.unchecked, t.places = t.newColumn("unchecked"), t.newColumn("places")
@@ -92,7 +92,9 @@ func newTable(b Batch, lists listStyle) *table {
 	if t.wrapper != "" {
 		fields = fields.Property(t.wrapper)
 	}
-	t.declare(t.output, fields, lists)
+	if !t.verify {
+		t.declare(t.output, fields, lists)
+	}
 	return t
 }
 
@@ -107,8 +109,11 @@ func (t *table) add(_ context.Context, row Row, to *spool) error {
 	t.rows++
 	var r record
 	r.set(t.row, t.rows)
-	if row.Columns.Len() > 0 {
-		t.fill(&r, t.passed, row.Columns, listsInPlace)
+	if row.Given.Len() > 0 {
+		t.fill(&r, t.passed, row.Given, listsInPlace)
+	}
+	if t.label == nil && row.Columns.Len() > 0 {
+		t.label = t.passed.byKey[row.Columns.Keys()[0]]
 	}
 	r.set(t.ok, row.Result.OK)
 	if row.Result.OK {
@@ -120,7 +125,7 @@ func (t *table) add(_ context.Context, row Row, to *spool) error {
 		if object, is := output.(*value.Object); is && t.wrapper != "" {
 			output = object.Get(t.wrapper)
 		}
-		if output != nil {
+		if output != nil && !t.verify {
 			t.fill(&r, t.output, output, t.lists)
 		}
 	} else {
@@ -175,12 +180,15 @@ func (r *record) set(c *column, v value.Value) {
 
 // header names and orders the columns: the row's number if it is wanted, the source's, the output's, the verdict.
 // Where names clash, the verdict keeps its own, and then the source.
-func (t *table) header(numbered bool, output []*column, last ...*column) []*column {
+func (t *table) header(numbered, withPlaces bool, output []*column) []*column {
 	var first []*column
 	if numbered {
 		first = append(first, t.row)
 	}
-	verdict := append([]*column{t.ok, t.reason, t.unchecked}, last...)
+	verdict := []*column{t.ok, t.reason, t.unchecked}
+	if withPlaces {
+		verdict = append(verdict, t.places)
+	}
 	passed := t.passed.flatten(nil)
 	taken := names{}
 	name := func(columns []*column, prefix string) {

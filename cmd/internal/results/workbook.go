@@ -169,11 +169,8 @@ func (c sheetColumn) convert(held cell) (number string, _ style) {
 	case held.Kind == isNumber && fitsCell(held.Text), held.Kind == isText && c.untyped && !c.look.notNumbers:
 		return held.Text, numberStyle(held.Text, c.look)
 	}
-	if days, withTime, is := serialDate(held.Text); is && !c.look.notDates {
-		if withTime {
-			return strconv.FormatFloat(days, 'f', -1, 64), timeStyle
-		}
-		return strconv.Itoa(int(days)), dateStyle
+	if days, shown, is := serialDate(held.Text); is && !c.look.notDates {
+		return strconv.FormatFloat(days, 'f', -1, 64), shown
 	}
 	if mayBeFormula(held.Text) || strings.Trim(held.Text, "-.0123456789") == "" {
 		return "", quotedStyle

@@ -10,6 +10,10 @@ const (
 	relationships = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 	packaging     = "http://schemas.openxmlformats.org/package/2006"
 	contentType   = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+
+	propertiesPart = "docProps/app.xml"
+	properties     = `<Properties xmlns="http://schemas.openxmlformats.org/officeDocument/2006/extended-properties">` +
+		workbookMark + `</Properties>`
 )
 
 // style is an index into cellXfs, below.
@@ -24,14 +28,16 @@ const (
 	centsStyle
 	dateStyle
 	timeStyle
+	clockStyle
 	// quotedStyle keeps a text a text when someone edits its cell.
 	quotedStyle
 )
 
 const styles = `<styleSheet xmlns="` + spreadsheetML + `">
-<numFmts count="3">
+<numFmts count="4">
 <numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/><numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/>
 <numFmt numFmtId="166" formatCode="&quot;TRUE&quot;;&quot;TRUE&quot;;&quot;FALSE&quot;"/>
+<numFmt numFmtId="167" formatCode="[hh]:mm:ss"/>
 </numFmts>
 <fonts count="3">
 <font><sz val="11"/><name val="Calibri"/></font>
@@ -44,7 +50,7 @@ const styles = `<styleSheet xmlns="` + spreadsheetML + `">
 </fills>
 <borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
 <cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
-<cellXfs count="8">
+<cellXfs count="9">
 <xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>
 <xf numFmtId="0" fontId="1" fillId="2" borderId="0" xfId="0" applyFont="1" applyFill="1" quotePrefix="1"/>
 <xf numFmtId="166" fontId="2" fillId="0" borderId="0" xfId="0" applyFont="1" applyNumberFormat="1"/>
@@ -52,6 +58,7 @@ const styles = `<styleSheet xmlns="` + spreadsheetML + `">
 <xf numFmtId="2" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
 <xf numFmtId="164" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
 <xf numFmtId="165" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="167" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
 <xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0" quotePrefix="1"/>
 </cellXfs>
 <cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
@@ -77,10 +84,14 @@ func (b *workbook) otherParts() []part {
 			`<bookViews><workbookView/></bookViews><sheets>` + sheets.String() + `</sheets>` +
 			`<definedNames>` + filters.String() + `</definedNames></workbook>`},
 		{"xl/_rels/workbook.xml.rels", startLinks + links.String() + link(len(b.tabs)+1, "styles", "styles.xml") + endLinks},
-		{"_rels/.rels", startLinks + link(1, "officeDocument", "xl/workbook.xml") + endLinks},
+		{propertiesPart, properties},
+		{"_rels/.rels", startLinks + link(1, "officeDocument", "xl/workbook.xml") +
+			link(2, "extended-properties", propertiesPart) + endLinks},
 		{"[Content_Types].xml", `<Types xmlns="` + packaging + `/content-types">` +
 			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
 			`<Default Extension="xml" ContentType="application/xml"/>` +
+			`<Override PartName="/` + propertiesPart + `" ` +
+			`ContentType="application/vnd.openxmlformats-officedocument.extended-properties+xml"/>` +
 			override("workbook", "sheet.main") + override("styles", "styles") + types.String() + `</Types>`},
 	}
 }

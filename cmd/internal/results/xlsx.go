@@ -48,7 +48,7 @@ func (f xlsxFile) write(ctx context.Context, from *spool, w io.Writer) error {
 }
 
 func (f xlsxFile) mainSheet(read reader) sheet {
-	columns := f.header(f.layout.lists != nil || f.places.filled, f.output.flatten(f.counter))
+	columns := f.header(f.layout.lists != nil || f.places.filled, false, f.output.flatten(f.counter))
 	rows := func(emit func([]cell) error) error {
 		return read(func(r record) error { return emit(f.arrange(columns, r)) })
 	}
@@ -83,16 +83,21 @@ func (f xlsxFile) arrange(columns []*column, r record) []cell {
 func (f xlsxFile) describe(columns []*column) []sheetColumn {
 	described := make([]sheetColumn, len(columns))
 	for i, c := range columns {
-		untyped := f.untyped && slices.Contains(f.passed.members, c)
-		described[i] = sheetColumn{name: c.name, look: c.look, untyped: untyped, verdict: c == f.ok}
+		given := slices.Contains(f.passed.members, c)
+		described[i] = sheetColumn{name: c.name, look: c.look, untyped: given && f.untyped, verdict: c == f.ok}
+		if given && !f.untyped { // a workbook's dates stay dates beside a cell that says "soon"
+			described[i].look.notDates = false
+		}
 	}
 	return described
 }
 
-// keys are the columns that tie another sheet to the main one: the row's number, and the source's first column.
+// keys are the columns that tie another sheet to the main one: the row's number, and the source's label.
 func (f xlsxFile) keys() []*column {
-	passed := f.passed.flatten(nil)
-	return append([]*column{f.row}, passed[:min(len(passed), 1)]...)
+	if f.label == nil {
+		return []*column{f.row}
+	}
+	return []*column{f.row, f.label.flatten(nil)[0]}
 }
 
 func (f xlsxFile) listSheet(read reader, list *column) sheet {

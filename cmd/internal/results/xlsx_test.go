@@ -78,6 +78,20 @@ zip|price|german|day|at|long|code|mixed|tiny|ok|reason|unchecked
 "12345"|-3.00|"5"|"1899-12-31"|2026-03-06|123456789012345|"007"|"soon"|0.5|TRUE`)
 }
 
+func TestATypedSourceKeepsItsTypes(t *testing.T) {
+	b := batchOf(`{}`)
+	b.Untyped = false
+	rows := []Row{
+		passed(`{"code": "12", "price": 1.23456, "due": "2025-03-04", "took": "30:00:07", "paid": true}`, `{}`),
+		passed(`{"code": "13", "price": 20, "due": "soon", "took": "10:05:00", "paid": false}`, `{}`),
+	}
+	expect.Equal(t, "the workbook", dump(t, open(t, written(t, ".xlsx", b, rows))), `
+[Results]
+code|price|due|took|paid|ok|reason|unchecked
+"12"|1.23456|2025-03-04|30:00:07|TRUE|TRUE
+"13"|20|"soon"|10:05:00|FALSE|TRUE`)
+}
+
 func TestSheetNamesAreOnesThatExcelTakes(t *testing.T) {
 	long := strings.Repeat("a", 40)
 	row := passed(`{}`, `{"'=a/b[1]'": [[1]], "History": [], "results": [], "`+long+`": [], "`+long+`b": []}`)

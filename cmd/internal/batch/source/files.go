@@ -1,7 +1,9 @@
 package source
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,32 +13,81 @@ import (
 	"github.com/conductor/conductor/cmd/internal/console"
 	"github.com/conductor/conductor/cmd/internal/exit"
 	"github.com/conductor/conductor/cmd/internal/input"
+	"github.com/conductor/conductor/cmd/internal/results"
+	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/document/formats"
+	"github.com/conductor/conductor/runtime/document/table"
 	"github.com/conductor/conductor/runtime/value"
 )
 
 const (
 	fileColumn = "file"
+	// plainTexts may be documents or tables, since Excel gives a table with tabs such a name.
+	plainTexts = ".txt .text"
 	// unreadFormats are documents too. Each gets a failed row that says how to save it, which is harder to overlook
 	// than a warning.
 	unreadFormats = ".doc .xls .xlsb .ppt .pptx .odt .ods .odp .rtf .msg .heic .heif .pages .numbers .epub"
 )
 
 // namesDocuments tells documents from a file of rows. A shell makes one path of a glob that one file fits.
-func namesDocuments(paths []string, f *fields) bool {
-	path := paths[0]
+func namesDocuments(o Options, f *fields) bool {
+	path := o.Paths[0]
 	info, err := os.Stat(path)
 	switch {
-	case len(paths) > 1:
+	case len(o.Paths) > 1:
 		return true
 	case path == "-":
 		return false
 	case err != nil:
 		return isGlob(path)
-	case hasExtension(path, ".txt .text"): // which is also what Excel calls a table with tabs
-		return info.IsDir() || slices.ContainsFunc(f.all, func(c *field) bool { return c.column == fileColumn })
+	case info.IsDir():
+		return true
+	case hasExtension(path, plainTexts):
+		if slices.ContainsFunc(f.all, func(c *field) bool { return c.column != "" }) {
+			return !slices.ContainsFunc(f.all, func(c *field) bool { return c.column != "" && c.column != fileColumn })
+		}
+		return !o.Verify && info.Mode().IsRegular() && !holdsRows(path, f)
 	}
-	return info.IsDir() || formats.Reads(path) && !hasExtension(path, ".csv .tsv .xlsx .xlsm")
+	return formats.Reads(path) && !hasExtension(path, ".csv .tsv .xlsx .xlsm")
+}
+
+// holdsRows tells JSON and tables from prose, in which a line may start with a field's name and a comma by chance.
+func holdsRows(path string, f *fields) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return true // opening it as rows will say why
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(document.NewTextReader(file), 64<<10))
+	if len(bytes.TrimSpace(head)) > 0 && jsonReader(path, head) != nil {
+		return true
+	}
+	var rows []table.Row
+	for row, err := range table.CSV(func() io.Reader { return bytes.NewReader(head) }, f.isColumn).Rows {
+		if err != nil || len(rows) == rowsToHeader {
+			break
+		}
+		rows = append(rows, row)
+	}
+	firstLine, _, _ := bytes.Cut(head, []byte("\n"))
+	for i, row := range rows {
+		namesField := slices.ContainsFunc(row.Cells, func(c table.Cell) bool { return f.isColumn(c.Text) })
+		hasTabs := i == 0 && bytes.ContainsRune(bytes.TrimSpace(firstLine), '\t')
+		if (namesField || hasTabs) && (i == 0 || len(row.Cells) > 1) && mostAreAsWide(rows[i+1:], row) {
+			return true
+		}
+	}
+	return false
+}
+
+func mostAreAsWide(rows []table.Row, header table.Row) bool {
+	even := 0
+	for _, row := range rows {
+		if row.Width == header.Width {
+			even++
+		}
+	}
+	return 2*even > len(rows)
 }
 
 func isGlob(path string) bool { return strings.ContainsAny(path, "*?[") }
@@ -50,10 +101,8 @@ func (s *Source) listFiles(o Options, f *fields) error {
 		return err
 	}
 	l := &listing{}
-	for _, out := range o.Outs {
-		if info, err := os.Stat(out); err == nil {
-			l.outs = append(l.outs, info)
-		}
+	if len(o.Paths) == 1 {
+		l.alone = o.Paths[0]
 	}
 	for _, path := range o.Paths {
 		if err := l.add(path); err != nil {
@@ -63,6 +112,9 @@ func (s *Source) listFiles(o Options, f *fields) error {
 	if l.leftOut != nil {
 		console.Warnf("left out, since their names are not those of documents: %s", console.OneLine(listed(l.leftOut)))
 	}
+	if l.results != nil {
+		console.Warnf("left out, since they are earlier results: %s", console.OneLine(listed(l.results)))
+	}
 	if l.files == nil {
 		return exit.Usagef("%s has no documents; `conductor read --help` lists their formats", s.Name)
 	}
@@ -71,10 +123,12 @@ func (s *Source) listFiles(o Options, f *fields) error {
 	}
 	slices.Sort(l.files)
 	paths := slices.Compact(l.files)
+	s.Kind, s.Paths = Documents, paths
 	s.Noun, s.Columns, s.Size = "file", []string{fileColumn}, int64(len(paths))
 	s.Rows = func(yield func(Row, error) bool) {
 		for i, path := range paths {
-			if !yield(Row{Line: i + 1, Size: 1, File: path, Columns: value.NewObject(fileColumn, path)}, nil) {
+			given := value.NewObject(fileColumn, path)
+			if !yield(Row{Line: i + 1, Size: 1, File: path, Given: given, Columns: given}, nil) {
 				return
 			}
 		}
@@ -129,8 +183,9 @@ func (f *fields) forText() ([]*field, error) {
 
 // listing gathers the files of folders and globs.
 type listing struct {
-	outs           []fs.FileInfo
-	files, leftOut []string
+	// alone is the only path that was given. Such a file is read even if it holds results.
+	alone                   string
+	files, leftOut, results []string
 }
 
 func (l *listing) add(path string) error {
@@ -140,7 +195,7 @@ func (l *listing) add(path string) error {
 		return l.addGlob(path)
 	case isHidden(filepath.Base(path)) && (err != nil || !info.IsDir()):
 	case err == nil && info.IsDir():
-		return l.addFolder(path, "")
+		return l.addFolder(path, nil)
 	case err != nil && !isLink(path):
 		return input.Unreadable(path, err)
 	default:
@@ -154,31 +209,42 @@ func isLink(path string) bool {
 	return err == nil
 }
 
+// addGlob leaves what comes before a ** to the standard library, and walks the folders that fit it for the rest.
 func (l *listing) addGlob(pattern string) error {
-	if folder, names, deep := strings.Cut(filepath.ToSlash(pattern), "**/"); deep && !isGlob(folder) {
-		return l.addFolder(filepath.Clean(folder), names)
+	start, names := pattern, strings.Split(filepath.ToSlash(pattern), "/")
+	var deep []string
+	if at := slices.Index(names, "**"); at >= 0 {
+		start, deep = filepath.Clean(strings.Join(append(names[:at:at], "."), "/")), names[at:]
 	}
-	matches, _ := filepath.Glob(pattern) // a malformed pattern fits nothing
-	if matches == nil {
-		return exit.Usagef("no file fits %s; check the path", pattern)
+	matches := []string{start}
+	if _, err := os.Stat(start); err != nil {
+		matches, _ = filepath.Glob(start) // a malformed pattern fits nothing
 	}
 	for _, match := range matches {
-		if info, err := os.Stat(match); err != nil || !info.IsDir() {
-			l.addFile(match, true)
-		} else if !isHidden(info.Name()) {
-			if err := l.addFolder(match, ""); err != nil {
+		info, err := os.Stat(match)
+		switch isFolder := err == nil && info.IsDir(); {
+		case isFolder && (match == start || !isHidden(info.Name())):
+			if err := l.addFolder(match, deep); err != nil {
 				return err
 			}
+		case !isFolder && deep == nil:
+			l.addFile(match, true)
 		}
+	}
+	if matches == nil || deep != nil && len(l.files)+len(l.leftOut)+len(l.results) == 0 {
+		return exit.Usagef("no file fits %s; check the path", pattern)
 	}
 	return nil
 }
 
-// addFolder takes the files at any depth whose names fit a pattern, or without one the documents.
-func (l *listing) addFolder(folder, pattern string) error {
+// addFolder takes the files at any depth that fit a pattern, and the documents in the folders that do. Without a
+// pattern it takes all documents.
+func (l *listing) addFolder(folder string, pattern []string) error {
 	top := folder + string(filepath.Separator) // which follows a link
+	orWithin := append(slices.Clip(pattern), "**")
 	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		switch {
+		below, _ := filepath.Rel(folder, path)
+		switch names := strings.Split(below, string(filepath.Separator)); {
 		case err != nil && path == top:
 			return input.Unreadable(folder, err)
 		case err != nil:
@@ -186,23 +252,39 @@ func (l *listing) addFolder(folder, pattern string) error {
 		case entry.IsDir() && path != top && isHidden(entry.Name()):
 			return fs.SkipDir
 		case entry.IsDir():
-		case pattern == "":
+		case fits(pattern, names):
+			l.addFile(path, true)
+		case fits(orWithin, names):
 			l.addFile(path, formats.Reads(path) || hasExtension(path, unreadFormats))
-		default:
-			if fits, _ := filepath.Match(pattern, entry.Name()); fits {
-				l.addFile(path, true)
-			}
 		}
 		return nil
 	})
 }
 
+// fits matches a path to a pattern, name by name. ** stands for any number of names.
+func fits(pattern, names []string) bool {
+	switch {
+	case len(pattern) == 0:
+		return len(names) == 0
+	case pattern[0] == "**":
+		return fits(pattern[1:], names) || len(names) > 0 && fits(pattern, names[1:])
+	case pattern[0] == "": // a slash at the end, or two in a row
+		return fits(pattern[1:], names)
+	case len(names) == 0:
+		return false
+	}
+	matches, _ := filepath.Match(pattern[0], names[0])
+	return matches && fits(pattern[1:], names[1:])
+}
+
 func (l *listing) addFile(path string, wanted bool) {
 	info, err := os.Stat(path)
-	isOut := slices.ContainsFunc(l.outs, func(out fs.FileInfo) bool { return os.SameFile(out, info) })
+	regular := err == nil && info.Mode().IsRegular()
 	switch {
-	case isOut || isHidden(filepath.Base(path)):
-	case wanted && (err != nil || info.Mode().IsRegular()):
+	case isHidden(filepath.Base(path)):
+	case regular && path != l.alone && results.Wrote(path):
+		l.results = append(l.results, path)
+	case wanted && (err != nil || regular):
 		l.files = append(l.files, filepath.Clean(path))
 	default:
 		l.leftOut = append(l.leftOut, path)

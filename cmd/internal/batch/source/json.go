@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -192,8 +193,10 @@ func (b *keyBinder) bind(row *Row) error {
 	parsed, _ := value.Parse(row.Input)
 	object, isObject := parsed.(*value.Object)
 	if !isObject {
+		row.Given = value.NewObject("input", strings.ToValidUTF8(string(row.Input), "\uFFFD"))
 		return nil
 	}
+	row.Given = object
 	takesAnyKey := b.input != nil && (!b.input.Closed() || b.input.Has("patternProperties"))
 	in, others := &value.Object{}, &value.Object{}
 	var filled []*field

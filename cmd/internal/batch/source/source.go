@@ -5,6 +5,7 @@
 //	json.go         JSON Lines and JSON arrays
 //	header.go       finds a table's sheet and header, and which column fills which field
 //	table.go        reads the rows below that
+//	given.go        keeps a row as it was given, for the results
 //	cell.go         converts a cell to its field's type
 //	conventions.go  settles what a column means by 1.250 and 03/04/2025
 //	files.go        a folder or a glob of documents
@@ -37,26 +38,39 @@ type Options struct {
 	Verify bool
 	// Given are the fields that every row gets anyway.
 	Given input.Fields
-	// Outs are the files that will be written.
-	Outs []string
 
 	// These are the values of --map, --sheet, --decimal and --dates.
 	Maps                  []string
 	Sheet, Decimal, Dates string
 }
 
+// Kind says what a source's rows come from.
+type Kind int
+
+// The kinds of source.
+const (
+	JSON Kind = iota
+	// CSV has any separator. Its cells are all text.
+	CSV
+	Workbook
+	Documents
+)
+
 // Source is the rows of a batch.
 type Source struct {
 	Name string
+	Kind Kind
+	// Paths are the files that it reads.
+	Paths []string
 	// Noun is what one of its rows is called.
 	Noun string
-	// Columns are those that pass through, if they are known from the start.
+	// Columns are those of each row's Given, if they are known from the start.
 	Columns []string
 	// Size is the sum of the rows' sizes, or -1 if that is unknown.
 	Size int64
 	// Rows can be read once. An error ends them.
 	Rows iter.Seq2[Row, error]
-	// WithText is set for a source of files. It returns the input that holds a file's text.
+	// WithText returns the input that holds the text of one of the Documents.
 	WithText func(text string) []byte
 
 	opened []*os.File
@@ -66,10 +80,12 @@ type Source struct {
 
 // Row has an Input, a File or a Fault.
 type Row struct {
-	Line int
+	// Number is the one that a spreadsheet shows, if the source is a table.
+	Line, Number int
 	// Size is its share of the work, for a progress bar.
-	Size    int
-	Columns *value.Object
+	Size int
+	// Given is the whole row as the source has it, and Columns the part of that which fills no field.
+	Given, Columns *value.Object
 	// Input is JSON, or else for the runtime to refuse.
 	Input []byte
 	File  string
@@ -89,13 +105,16 @@ func Open(ctx context.Context, o Options) (*Source, error) {
 		return nil, err
 	}
 	s := &Source{Name: o.Paths[0], Size: -1}
-	if namesDocuments(o.Paths, f) {
+	if namesDocuments(o, f) {
 		err = s.listFiles(o, f)
 	} else {
 		err = s.openFile(ctx, o, f)
 	}
-	if err == nil && o.Sheet != "" && s.Noun != "row" {
+	if err == nil && o.Sheet != "" && s.Kind != Workbook {
 		err = errNoSheets(s.Name)
+	}
+	if exit.IsUsage(err) && s.Kind == CSV && !o.Verify && hasExtension(s.Name, plainTexts) {
+		err = exit.Usagef("%w; to take the file as one document, add --map FIELD=file", err)
 	}
 	if err != nil {
 		s.Close()
@@ -125,7 +144,7 @@ func (s *Source) openFile(ctx context.Context, o Options, f *fields) error {
 		if file, err = os.Open(s.Name); err != nil {
 			return input.Unreadable(s.Name, err)
 		}
-		s.opened = append(s.opened, file)
+		s.opened, s.Paths = append(s.opened, file), []string{s.Name}
 	}
 	stream := bufio.NewReaderSize(file, 64<<10)
 	head, err := input.Interruptible(ctx, func() ([]byte, error) { return peek(stream), nil })
@@ -148,6 +167,9 @@ func (s *Source) openFile(ctx context.Context, o Options, f *fields) error {
 		}
 	}
 	isWorkbook := bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0"))
+	if s.Kind = CSV; isWorkbook {
+		s.Kind = Workbook
+	}
 	return s.openTable(ctx, whole, isWorkbook, o, f)
 }
 

@@ -178,11 +178,14 @@ func TestFoldersAndGlobs(t *testing.T) {
 		expect.NoError(t, os.WriteFile(path, nil, 0o600))
 	}
 	t.Chdir("in [1]")
+	expect.NoError(t, os.WriteFile("out.csv", []byte("\uFEFFfile,ok,reason,unchecked\r\n"), 0o600))
 	for paths, want := range map[string]string{
 		".": "a.txt b.PDF old.doc sub/c.txt", "*.txt": "a.txt", "**/*.txt": "a.txt sub/c.txt", "b.PDF": "b.PDF",
 		"../in [1]/sub": "../in [1]/sub/c.txt", "x.zip,~$a.docx,out.csv,a.txt": "a.txt x.zip",
+		"**/sub/*.txt": "sub/c.txt", "../*/**/s?b/**/c.*": "../in [1]/sub/c.txt", "**/sub": "sub/c.txt", "a.txt": "a.txt",
+		"../in [1]/**/a.txt": "../in [1]/a.txt", "**/*.png": "refused: no file fits **/*.png; check the path",
 	} {
-		got := rowsOf(t, source.Options{Paths: strings.Split(paths, ","), Outs: []string{"out.csv"}})
+		got := rowsOf(t, source.Options{Paths: strings.Split(paths, ",")})
 		got = strings.NewReplacer(`{"name":"T"} {"file":"`, "", `"}`, "", "\n", " ", `\\`, "/").Replace(got)
 		expect.Equal(t, paths, got, want)
 	}

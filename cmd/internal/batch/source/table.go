@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,8 +29,10 @@ type body struct {
 	used map[int]bool
 	// even is set if some row of a CSV file has as many cells as the header.
 	even bool
-	// passing are the columns that fill no field.
-	passing []int
+	// columns are those that are used, in order, and passing those of them that fill no field.
+	columns, passing []int
+	// codes marks the columns whose numbers are shown as codes.
+	codes map[int]bool
 }
 
 func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbook bool, o Options, f *fields) error {
@@ -49,7 +52,7 @@ func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbo
 		}
 		sheets = []table.Sheet{table.CSV(text, f.isColumn)}
 	}
-	b := &body{fields: f, used: map[int]bool{}}
+	b := &body{fields: f, used: map[int]bool{}, codes: map[int]bool{}}
 	if err == nil {
 		b.header, err = chooseSheet(sheets, o.Sheet, f)
 	}
@@ -69,7 +72,7 @@ func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbo
 		console.Warnf("%s:%d: this row of totals is left out", s.Name, b.totals)
 	}
 	s.Noun, s.Size = "row", int64(b.count)
-	for _, index := range b.passing {
+	for _, index := range b.columns {
 		s.Columns = append(s.Columns, b.nameOf(index))
 	}
 	s.Rows = func(yield func(Row, error) bool) {
@@ -133,12 +136,12 @@ func (b *body) survey(ctx context.Context, o Options) error {
 	} else {
 		b.note(last)
 	}
-	for index := range b.used {
+	b.columns = slices.Sorted(maps.Keys(b.used))
+	for _, index := range b.columns {
 		if !slices.ContainsFunc(b.bound, func(c *column) bool { return c.index == index }) {
 			b.passing = append(b.passing, index)
 		}
 	}
-	slices.Sort(b.passing)
 	return settle(b.bound, o)
 }
 
@@ -153,6 +156,7 @@ func (b *body) note(row table.Row) {
 	}
 	for _, c := range row.Cells {
 		b.used[c.Column] = true
+		b.codes[c.Column] = b.codes[c.Column] || isCode(c)
 	}
 	for _, c := range b.bound {
 		c.note(row.Line, cellAt(row, c.index))
@@ -191,13 +195,8 @@ func cellAt(row table.Row, index int) table.Cell {
 }
 
 func (b *body) convert(row table.Row) Row {
-	out := Row{Line: row.Line, Size: 1}
-	if b.passing != nil {
-		out.Columns = &value.Object{}
-	}
-	for _, index := range b.passing {
-		out.Columns.Set(b.nameOf(index), cellAt(row, index).Text)
-	}
+	out := Row{Line: row.Line, Number: row.Number, Size: 1}
+	out.Given, out.Columns = b.given(row, b.columns), b.given(row, b.passing)
 	if b.overflows(row) || b.even && row.Width > b.row.Width { // its cells may have moved to other columns
 		out.Fault = fmt.Errorf("it has %d cells and the header has %d; put quotes around a cell that holds the separator",
 			row.Width, b.row.Width)
