@@ -42,7 +42,7 @@ func firstLines(path string, count int) (lines string) {
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	start := bufio.NewReader(io.LimitReader(file, 16<<20))
 	for range count {
 		line, _ := start.ReadString('\n')
@@ -56,12 +56,12 @@ func propertiesOf(path string) string {
 	if err != nil {
 		return ""
 	}
-	defer book.Close()
+	defer func() { _ = book.Close() }()
 	part, err := book.Open(propertiesPart)
 	if err != nil {
 		return ""
 	}
-	defer part.Close()
+	defer func() { _ = part.Close() }()
 	start, _ := io.ReadAll(io.LimitReader(part, 4<<10))
 	return string(start)
 }

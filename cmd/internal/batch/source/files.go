@@ -57,7 +57,7 @@ func holdsRows(path string, f *fields) bool {
 	if err != nil {
 		return true // opening it as rows will say why
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	head, _ := io.ReadAll(io.LimitReader(document.NewTextReader(file), 64<<10))
 	if len(bytes.TrimSpace(head)) > 0 && jsonReader(path, head) != nil {
 		return true
