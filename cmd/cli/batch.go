@@ -31,7 +31,7 @@ func (f *batchFlags) declare(cmd *cobra.Command, usage string) {
 	flags.StringArrayVar(&f.maps, "map", nil, "with --batch, fill a `field=column` (repeatable)")
 	flags.StringVar(&f.sheet, "sheet", "", "with --batch, read the workbook's sheet `NAME`")
 	flags.StringVar(&f.decimal, "decimal", "", "with --batch, the decimal `MARK` in numbers such as 1.250: point or comma")
-	flags.StringVar(&f.dates, "dates", "", "with --batch, the `ORDER` in dates such as 03/04/2025: dmy or mdy")
+	flags.StringVar(&f.dates, "dates", "", "with --batch, the `ORDER` in dates such as 03/04/25: dmy, mdy or ymd")
 	flags.StringArrayVar(&f.outs, "out", nil, "write the results to a .csv, .xlsx, .jsonl or .html `FILE` (repeatable)")
 }
 
@@ -41,7 +41,7 @@ func (f *batchFlags) checkUsage() error {
 	}
 	return errors.Join(
 		oneOf("decimal", cmp.Or(f.decimal, "point"), "point", "comma"),
-		oneOf("dates", cmp.Or(f.dates, "dmy"), "dmy", "mdy"))
+		oneOf("dates", cmp.Or(f.dates, "dmy"), "dmy", "mdy", "ymd"))
 }
 
 // areFiles reports whether arguments could be what a shell made of a glob.

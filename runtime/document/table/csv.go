@@ -69,6 +69,7 @@ func (d dialect) records(text io.Reader) func() (Row, error) {
 		line, _ := reader.FieldPos(0)
 		row := Row{Number: line - quotedBreaks, Line: line, Width: len(fields)}
 		start := source.offsetOf(reader.FieldPos(0))
+		row.Swallows = d.swallowed(source.between(start, int(reader.InputOffset())), row.Width)
 		for i, field := range fields {
 			end := int(reader.InputOffset())
 			if i+1 < len(fields) {
@@ -93,6 +94,22 @@ func (d dialect) records(text io.Reader) func() (Row, error) {
 		source.forget(int(reader.InputOffset()))
 		return row, nil
 	}
+}
+
+// swallowed counts the lines after the first, if each line of a row is a whole row when its quotes are ignored. A
+// text may have a comma on each line, so there the lines must also start with a number, as numbered rows do.
+func (d dialect) swallowed(written []byte, width int) int {
+	inProse := d.separator == ',' || d.separator == ';'
+	lines := 0
+	for line := range bytes.Lines(written) {
+		first, _, found := bytes.Cut(line, []byte{byte(d.separator)})
+		if !found || len(first) == 0 || bytes.Count(line, []byte{byte(d.separator)}) != width-1 ||
+			inProse && len(bytes.Trim(first, "0123456789")) > 0 {
+			return 0
+		}
+		lines++
+	}
+	return max(0, lines-1)
 }
 
 // isQuoted reports whether a cell ends with its closing quote, and has each other one doubled.

@@ -44,7 +44,7 @@ func findDialect(open func() io.Reader, isName func(string) bool) dialect {
 
 // fit is how well a separator explains the start of a file.
 type fit struct {
-	// names counts the expected names in the row that has the most, and headerWidth the cells of that row.
+	// names counts the expected names in the header, and headerWidth its cells, if it has any such name.
 	names, headerWidth int
 	// alike counts the rows that have the commonest width above 1.
 	alike int
@@ -57,26 +57,20 @@ func (f fit) beats(other fit) bool {
 }
 
 func fitOf(sample []byte, separator rune, isName func(string) bool) (f fit) {
-	widths, rows := map[int]int{}, 0
-	dialect{separator: separator}.read(bytes.NewReader(sample), func(row Row, _ error) bool {
+	rows := func(yield func(Row, error) bool) { dialect{separator: separator}.read(bytes.NewReader(sample), yield) }
+	if h, _ := FindHeader(rows, isName); h.Names > 0 {
+		f.names, f.headerWidth = h.Names, h.Width
+	}
+	widths, count := map[int]int{}, 0
+	for row := range rows {
 		if row.Width > 1 {
 			widths[row.Width]++
 			f.alike = max(f.alike, widths[row.Width])
 		}
-		names := 0
-		for _, c := range row.Cells {
-			if isName != nil && isName(c.Text) {
-				names++
-			}
+		if count++; count == sampleRows {
+			break
 		}
-		// Only the row under a title can take its place; one further down is data that mentions the name.
-		underTitle := names > 0 && names == f.names && f.headerWidth == 1 && widths[row.Width] == 1 && len(widths) == 1
-		if names > f.names || underTitle {
-			f.names, f.headerWidth = names, row.Width
-		}
-		rows++
-		return rows < sampleRows
-	})
+	}
 	return f
 }
 

@@ -2,6 +2,7 @@
 //
 //	csv.go, separator.go  read a file of separated values, and find out what separates them
 //	xlsx.go, worksheet.go read a workbook, and the cells of one sheet; strings.go keeps the texts that they share
+//	header.go             finds the row that names the columns
 //	format.go, clock.go   show a number or a date as its cell's format does
 //	typed.go              reads the numbers and dates that people type as text
 //	document.go           makes a document of either kind of file
@@ -9,6 +10,7 @@ package table
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 )
 
@@ -27,6 +29,8 @@ type Row struct {
 	Number, Line int
 	// Width counts the cells of a CSV file's row, with the empty ones. It is 0 in a workbook.
 	Width int
+	// Swallows counts the lines that look like rows of their own, and that a quote has made part of this one.
+	Swallows int
 	// Cells are those that are not empty, from left to right.
 	Cells []Cell
 }
@@ -73,3 +77,14 @@ func ColumnName(column int) string {
 
 // Address returns the name of one of the row's cells, such as B7.
 func (r Row) Address(c Cell) string { return ColumnName(c.Column) + strconv.Itoa(r.Number) }
+
+// At returns the cell of a column, which may be empty.
+func (r Row) At(column int) Cell {
+	if i, found := slices.BinarySearchFunc(r.Cells, Cell{Column: column}, byColumn); found {
+		return r.Cells[i]
+	}
+	return Cell{}
+}
+
+// IsNumeric reports whether a cell holds a number, also as text, or anything else that is not text.
+func (c Cell) IsNumeric() bool { return c.Kind != Text || ReadNumber(c.Text) != Readings{} }

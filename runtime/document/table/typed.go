@@ -115,6 +115,7 @@ var (
 	timeOfDay = text.Pattern(`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([AP]M)? ?(Z|UTC|[-+]\d\d:?\d\d)?$`)
 	dateParts = text.Pattern(`^(?:\pL+\.?, )?(\d+|\pL+)(?:st|nd|rd|th|er)?(?:[-/., 年년]+(?:of |de )?)` +
 		`(\d+|\pL+)(?:st|nd|rd|th)?(?:[-/., 月월]+(?:de )?)(\d+)[.日일]?$`)
+	shortDate   = text.Pattern(`^(\d\d)[-/.]\d\d?[-/.]\d\d?(?:\D|$)`)
 	compactDate = text.Pattern(`^((?:19|20)\d\d)(\d\d)(\d\d)$`)
 )
 
@@ -156,6 +157,15 @@ func ReadDate(typed string) (r Readings) {
 	return r
 }
 
+// ReadYearFirst reads such as 25-12-31, which ReadDate does not, as the last day of 2025. It returns "" for the rest.
+func ReadYearFirst(typed string) string {
+	match := shortDate().FindStringSubmatch(plain(typed))
+	if match == nil {
+		return ""
+	}
+	return ReadDate(fullYear(match[1]) + plain(typed)[len(match[1]):])[0]
+}
+
 func readClock(match []string) string {
 	hour, _ := strconv.Atoi(match[1])
 	switch half := strings.ToUpper(match[5]); {
@@ -175,17 +185,23 @@ func readClock(match []string) string {
 	return moment.Format("T15:04:05") + match[4] + zone
 }
 
-// dayOf returns "" for a day that does not exist. A year of two digits is from 1930 to 2029, as in Excel.
-func dayOf(year, month, day string) string {
-	if len(year) == 2 && year < "30" {
-		year = "20" + year
-	} else if len(year) == 2 {
-		year = "19" + year
+// fullYear takes a year of two digits to be from 1930 to 2029, as Excel does.
+func fullYear(year string) string {
+	switch {
+	case len(year) != 2:
+		return year
+	case year < "30":
+		return "20" + year
 	}
+	return "19" + year
+}
+
+// dayOf returns "" for a day that does not exist.
+func dayOf(year, month, day string) string {
 	if !text.IsDigit(rune(month[0])) {
 		month = strconv.Itoa(detect.Month(text.Fold(month)))
 	}
-	moment, err := time.Parse("2006-1-2", year+"-"+month+"-"+day)
+	moment, err := time.Parse("2006-1-2", fullYear(year)+"-"+month+"-"+day)
 	if err != nil {
 		return ""
 	}

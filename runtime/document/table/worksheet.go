@@ -24,6 +24,8 @@ const (
 	maxCopies = 20 << 20
 )
 
+var errManyMerges = errors.New("too many of its cells are merged; save it as .csv")
+
 // readSheet calls yield with each row, and returns the error that ended them.
 func (w *workbook) readSheet(ctx context.Context, name string, yield func(Row, error) bool) error {
 	merged, err := w.readMerges(ctx, name)
@@ -57,7 +59,7 @@ func (w *workbook) readSheet(ctx context.Context, name string, yield func(Row, e
 			continue
 		}
 		if cells = merged.fill(number, cells); merged.copies > maxCopies {
-			return errors.New("too many of its cells are merged; save it as .csv")
+			return errManyMerges
 		}
 		if !yield(Row{Number: number, Line: number, Cells: cells}, nil) {
 			return nil
@@ -122,7 +124,7 @@ func (w *workbook) readCell(p *part, start xml.StartElement) (Cell, error) {
 		}
 	}
 	switch {
-	case hasFormula && !hasValue:
+	case hasFormula && (!hasValue || w.uncalculated && stored == "0"): // such a writer saves 0 for want of a value
 		return Cell{Kind: Uncalculated, Text: "=" + formula}, nil
 	case stored == "":
 		return Cell{}, nil
@@ -222,7 +224,7 @@ func (w *workbook) readMerges(ctx context.Context, name string) (*merges, error)
 			}
 		}
 		if len(m.waiting) > 1<<20 {
-			return nil, errors.New("too many of its cells are merged; save it as .csv")
+			return nil, errManyMerges
 		}
 	}
 	slices.SortFunc(m.waiting, func(a, b merge) int { return a.top - b.top })

@@ -26,6 +26,8 @@ type workbook struct {
 	strings  sharedStrings
 	formats  []*format
 	from1904 bool
+	// uncalculated is set if its writer left the formulas to the program that opens it.
+	uncalculated bool
 }
 
 type relationship struct {
@@ -51,6 +53,9 @@ func XLSX(ctx context.Context, file io.ReaderAt, size int64, scratch Scratch) ([
 		Properties struct {
 			From1904 string `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad string `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 		Sheets []struct {
 			Name  string `xml:"name,attr"`
 			State string `xml:"state,attr"`
@@ -66,7 +71,7 @@ func XLSX(ctx context.Context, file io.ReaderAt, size int64, scratch Scratch) ([
 	if len(book.Sheets) > document.MaxPages {
 		return nil, fmt.Errorf("it has more than the limit of %d sheets; split it", document.MaxPages)
 	}
-	w.from1904 = isTrue(book.Properties.From1904)
+	w.from1904, w.uncalculated = isTrue(book.Properties.From1904), isTrue(book.Calculation.OnLoad)
 	related, err := w.relationships(ctx, main)
 	if err != nil {
 		return nil, err

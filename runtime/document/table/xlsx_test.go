@@ -74,6 +74,8 @@ _x005F_x0041_</t></r><rPh><t>とう</t></rPh></si>`
 		{book{sheet: `<c><f>A2</f><v>1.1000000000000001</v></c>`}, table.Number, "1.1", "1.1"},
 		{book{sheet: `<c><v>12345678901234567</v></c>`}, table.Number, "12345678901234567", "12345678901234567"},
 		{book{sheet: `<c><f>SUM(A2:A3)</f><v/></c>`}, table.Uncalculated, "=SUM(A2:A3)", ""},
+		{book{properties: `<calcPr fullCalcOnLoad="1"/>`, sheet: `<c><f>A2</f><v>0</v></c>`}, table.Uncalculated, "=A2", ""},
+		{book{sheet: `<c><f>A2</f><v>0</v></c>`}, table.Number, "0", "0"},
 		{book{sheet: `<c t="e"><v>#N/A</v></c>`}, table.Error, "#N/A", ""},
 		{book{sheet: `<c t="b"><v>0</v></c>`}, table.Boolean, "FALSE", "false"},
 		{book{sheet: `<c s="1"><v>45720.75</v></c>`}, table.Date, "2025-03-04", "2025-03-04T18:00:00"},

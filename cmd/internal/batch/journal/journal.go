@@ -130,15 +130,21 @@ func scan(path string, visit func(key string, written time.Time, at place)) erro
 	}
 }
 
-// Key must be called for each line in turn, since a line that repeats another may need a key of its own.
+// Key must be called for each line in turn, since a line that repeats another may need a key of its own. The
+// order of an object's members makes no difference.
 func (j *Journal) Key(input []byte) string {
 	if j == nil {
 		return ""
 	}
+	digest := func(data []byte) string { return fmt.Sprintf("%.16x", sha256.Sum256(data)) }
+	key := digest(input)
 	if v, err := value.Parse(input); err == nil {
-		input = value.Marshal(v)
+		// Earlier versions kept the order of the keys, and an effect that they ran must still be found.
+		if key = digest(value.Marshal(v)); j.earlier[key].path == "" {
+			sorted, _ := json.Marshal(value.Plain(v))
+			key = digest(sorted)
+		}
 	}
-	key := fmt.Sprintf("%.16x", sha256.Sum256(input))
 	if j.repeats != nil {
 		j.repeats[key]++
 	}

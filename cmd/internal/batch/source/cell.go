@@ -173,17 +173,8 @@ const midnight = "T00:00:00"
 func (c *column) date(cell table.Cell, withTime bool) (value.Value, error) {
 	moment := cell.Value
 	if cell.Kind != table.Date {
-		readings, likely := table.ReadDate(cell.Text), -1
-		for i, r := range readings {
-			if !withTime && r != "" {
-				readings[i] = r[:len(time.DateOnly)]
-			}
-		}
-		if strings.Count(cell.Text, ".") >= 2 { // no country writes the month first with dots
-			likely = table.DayFirst
-		}
 		var err error
-		if moment, err = c.dates.choose(cell.Text, readings, likely); err != nil {
+		if moment, err = c.typedDate(cell.Text, withTime); err != nil {
 			return nil, err
 		}
 	}
@@ -198,13 +189,45 @@ func (c *column) date(cell table.Cell, withTime bool) (value.Value, error) {
 	return moment + "Z", nil
 }
 
+func (c *column) typedDate(text string, withTime bool) (string, error) {
+	readings, yearFirst := table.ReadDate(text), table.ReadYearFirst(text)
+	// 25/03/04 is how many write the day first. With dashes, or if that gives 1931, the year is as likely to be first.
+	isDoubtful := len(text) > 2 && text[2] == '-' || !strings.HasPrefix(cmp.Or(readings[0], readings[1]), "20")
+	switch {
+	case yearFirst != "" && c.yearFirst:
+		return yearFirst, nil
+	case yearFirst != "" && c.dates.flag == "" && isDoubtful:
+		return "", fmt.Errorf("%s %w", value.Brief(text), errYearFirst)
+	case c.yearFirst && readings[0] != readings[1]:
+		return "", fmt.Errorf("%s does not fit --dates ymd; correct the cell or the flag", value.Brief(text))
+	}
+	for i, r := range readings {
+		if !withTime && r != "" {
+			readings[i] = r[:len(time.DateOnly)]
+		}
+	}
+	likely := -1
+	if strings.Count(text, ".") >= 2 { // no country writes the month first with dots
+		likely = table.DayFirst
+	}
+	return c.dates.choose(text, readings, likely)
+}
+
 func (c *column) number(cell table.Cell, whole bool) (value.Value, error) {
 	digits := cell.Value
 	if cell.Kind != table.Number {
 		readings, likely := table.ReadNumber(cell.Text), -1
 		isWhole := func(reading string) bool { return !strings.Contains(reading, ".") }
-		if whole && isWhole(readings[0]) != isWhole(readings[1]) {
-			likely = slices.IndexFunc(readings[:], isWhole)
+		switch {
+		case !whole || readings[0] == "" || readings[1] == "":
+		case readings[0] == readings[1]:
+			c.numbers.noDecimals = true
+		case isWhole(readings[0]) != isWhole(readings[1]):
+			c.numbers.noDecimals, likely = true, slices.IndexFunc(readings[:], isWhole)
+		case c.numbers.noDecimals && len(readings[0]) > len(readings[1]):
+			likely = table.DecimalPoint
+		case c.numbers.noDecimals:
+			likely = table.DecimalComma
 		}
 		var err error
 		if digits, err = c.numbers.choose(cell.Text, readings, likely); err != nil {
@@ -233,37 +256,4 @@ func boolean(cell table.Cell) (value.Value, error) {
 		return false, nil
 	}
 	return nil, notA(cell, "true or false")
-}
-
-// list takes a JSON list, or splits a cell at the first of line breaks, semicolons, bars and commas that it has.
-func (c *column) list(s *schema.Schema, cell table.Cell, depth int) (value.Value, error) {
-	if parsed, err := value.Parse([]byte(cell.Text)); err == nil && value.TypeName(parsed) == "array" {
-		return parsed, nil
-	}
-	if strings.HasPrefix(cell.Text, "[") && strings.HasSuffix(cell.Text, "]") {
-		return nil, notA(cell, `a JSON list such as ["a", "b"]`)
-	}
-	parts := []table.Cell{cell}
-	separators := []string{"\n", ";", "|", ","}
-	found := slices.IndexFunc(separators, func(s string) bool { return strings.Contains(cell.Text, s) })
-	if found >= 0 && cell.Kind == table.Text {
-		parts = nil
-		for part := range strings.SplitSeq(cell.Text, separators[found]) {
-			if part = strings.TrimSpace(part); part != "" {
-				parts = append(parts, table.Cell{Text: part})
-			}
-		}
-	}
-	items := make([]value.Value, len(parts))
-	for i, part := range parts {
-		item := s.Items()
-		if i < len(s.PrefixItems()) {
-			item = s.PrefixItems()[i]
-		}
-		var err error
-		if items[i], err = c.as(item, part, depth+1); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
 }

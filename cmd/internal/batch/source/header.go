@@ -4,16 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/conductor/conductor/runtime/document"
 	"github.com/conductor/conductor/runtime/document/table"
 )
-
-// rowsToHeader is how far down the header may be, not counting empty rows.
-const rowsToHeader = 50
 
 // header is the row that names a sheet's columns.
 type header struct {
@@ -21,68 +16,38 @@ type header struct {
 	row   table.Row
 	// matches counts the cells that name a field.
 	matches int
-	// underFullRow is set if what is above it does not look like a title.
-	underFullRow bool
+	// underData is set if what is above it may be more than a title.
+	underData bool
 	// names has a different one for each column, up to the last that is not empty.
 	names []string
 	// bound are the columns that fill a field, in the order of the fields.
 	bound []*column
 	// fault is why the sheet cannot be used.
 	fault error
+	// nearly is set if the fault is a matter of spelling or of choice, and not a column that is lacking.
+	nearly bool
 }
 
 func (f *fields) isColumn(name string) bool { return len(name) < 200 && f.filledBy(name) != nil }
 
-// findHeader takes the row that names the most fields, or else the first of the widest.
-func findHeader(sheet table.Sheet, f *fields) (*header, error) {
-	var rows []table.Row
-	var fault error
-	for row, err := range sheet.Rows {
-		if fault = err; err != nil || len(rows) == rowsToHeader {
-			break
-		}
-		rows = append(rows, row)
+func readHeader(sheet table.Sheet, f *fields) (*header, error) {
+	found, err := table.FindHeader(sheet.Rows, f.isColumn)
+	if err != nil {
+		return nil, err
 	}
-	h := &header{sheet: sheet}
-	for i, row := range rows {
-		named := map[string]table.Cell{}
-		for _, c := range row.Cells {
-			if f.isColumn(c.Text) {
-				named[table.Key(c.Text)] = c
-			}
-		}
-		inTable := i > 0 && rows[i-1].Number == row.Number-1 && len(rows[i-1].Cells) >= max(2, len(row.Cells))
-		if inTable && len(named) == 1 && isData(row, slices.Collect(maps.Values(named))[0], rows[i+1:]) {
-			continue
-		}
-		underTitle := len(row.Cells) >= 2*len(h.row.Cells) && (h.matches == 0 || i <= 5) // which may name a field too
-		if len(named) > h.matches || len(named) == h.matches && underTitle {
-			h.row, h.matches, h.underFullRow = row, len(named), inTable
-		}
-	}
-	if fault != nil && h.matches == 0 { // or else reading the rows will report it
-		return nil, fault
+	h := &header{sheet: sheet, row: found.Row, matches: found.Names, underData: found.UnderData}
+	if isResults(h.row) {
+		h.sheet.Rows = unguarded(sheet.Rows)
+		unguard(h.row)
 	}
 	h.nameColumns()
-	h.fault = h.bind(f)
+	switch h.fault = h.bind(f); {
+	case found.Doubt != nil:
+		h.fault, h.nearly = found.Doubt, true
+	case h.fault != nil && found.Mention > h.row.Line:
+		h.fault = fmt.Errorf("%w; if row %d is the header, delete the rows above it", h.fault, found.Mention)
+	}
 	return h, nil
-}
-
-// isData recognizes a row in which a field's name is only a value, as "text" may be in a column of kinds.
-func isData(row table.Row, name table.Cell, below []table.Row) bool {
-	return slices.ContainsFunc(row.Cells, isNumeric) || slices.ContainsFunc(below, func(other table.Row) bool {
-		return cellAt(other, name.Column).Text == name.Text && !sameCells(other, row)
-	})
-}
-
-func isNumeric(c table.Cell) bool {
-	return c.Kind != table.Text || table.ReadNumber(c.Text) != table.Readings{}
-}
-
-func sameCells(a, b table.Row) bool {
-	return slices.EqualFunc(a.Cells, b.Cells, func(a, b table.Cell) bool {
-		return a.Column == b.Column && document.TrimMark(a.Text) == b.Text
-	})
 }
 
 func (h *header) nameColumns() {
@@ -121,14 +86,21 @@ func (h *header) bind(f *fields) error {
 		declared := cmp.Compare(uint(slices.Index(f.all, a.field)), uint(slices.Index(f.all, b.field)))
 		return cmp.Or(declared, slices.Compare(a.field.path, b.field.path))
 	})
-	alike := map[string][]string{}
+	alike, spelt := map[string][]string{}, map[string][]int{}
 	for _, c := range h.row.Cells {
 		alike[table.Key(c.Text)] = append(alike[table.Key(c.Text)], h.names[c.Column])
+		spelt[strings.ToLower(c.Text)] = append(spelt[strings.ToLower(c.Text)], c.Column)
 	}
+	// So does a field's own name: Amount is meant, and not Amount %.
+	exact := func(f *field) []int { return spelt[strings.ToLower(cmp.Or(f.column, f.name()))] }
+	h.bound = slices.DeleteFunc(h.bound, func(c *column) bool {
+		return len(exact(c.field)) == 1 && exact(c.field)[0] != c.index
+	})
 	var filled []*field
 	for _, c := range h.bound {
 		filled = append(filled, c.field)
-		if twins := alike[table.Key(c.name)]; len(twins) > 1 && c.name != c.field.column {
+		if twins := alike[table.Key(c.name)]; len(twins) > 1 && c.name != c.field.column && len(exact(c.field)) != 1 {
+			h.nearly = true
 			return fmt.Errorf("the columns %s all fit the field %s; choose one, as with %s",
 				quoted(twins), c.field.name(), mapFlag(c.field, twins[1]))
 		}
@@ -136,6 +108,7 @@ func (h *header) bind(f *fields) error {
 	unfilled := f.unfilled(filled)
 	others := slices.DeleteFunc(slices.Clone(h.names), f.isColumn)
 	if err := misspelt("column", others, unfilled); err != nil {
+		h.nearly = true
 		return err
 	}
 	if err := missing("column", h.names, unfilled); err != nil {
@@ -184,21 +157,28 @@ func chooseSheet(sheets []table.Sheet, name string, f *fields) (*header, error) 
 		sheets = []table.Sheet{{Name: all[i], Rows: sheets[i].Rows}}
 	}
 	best := &header{}
+	var unfit []*header
 	for _, sheet := range sheets {
 		if sheet.Hidden {
 			continue
 		}
-		h, err := findHeader(sheet, f)
+		h, err := readHeader(sheet, f)
 		switch {
 		case err != nil:
 			return nil, err
 		case h.fault == nil:
 			best, fitting = h, append(fitting, sheet.Name)
 		case fitting == nil && (best.names == nil || h.matches > best.matches):
-			best = h
+			best, unfit = h, append(unfit, h)
+		default:
+			unfit = append(unfit, h)
 		}
 	}
+	rival := slices.IndexFunc(unfit, func(h *header) bool { return h.nearly || h.matches > best.matches })
 	switch {
+	case len(fitting) == 1 && rival >= 0:
+		return nil, fmt.Errorf("the sheet %q fits %s, but %q may be meant; choose one with --sheet NAME. In %[3]q, %[4]w",
+			best.sheet.Name, f.command, unfit[rival].sheet.Name, unfit[rival].fault)
 	case len(fitting) > 1:
 		return nil, fmt.Errorf("the sheets %s all fit %s; choose one with --sheet NAME", quoted(fitting), f.command)
 	case best.names == nil && len(sheets) > 1:

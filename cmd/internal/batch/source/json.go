@@ -42,6 +42,21 @@ func jsonReader(name string, head []byte) *jsonFormat {
 	return nil
 }
 
+// hasObjectLines recognizes JSON Lines whose first line is bad: at least half of the first lines start an object.
+func hasObjectLines(file *io.SectionReader) bool {
+	head, _ := io.ReadAll(io.LimitReader(document.NewReader(fromStart(file)), 64<<10))
+	lines, objects := 0, 0
+	for line := range bytes.Lines(head) {
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			lines++
+		}
+		if inner, opens := bytes.CutPrefix(line, []byte("{")); opens && bytes.IndexAny(bytes.TrimSpace(inner), `"}`) == 0 {
+			objects++
+		}
+	}
+	return objects > 0 && 2*objects >= lines
+}
+
 func (s *Source) openJSON(
 	ctx context.Context, format *jsonFormat, stream io.Reader, whole *io.SectionReader, f *fields,
 ) error {
@@ -77,7 +92,7 @@ func (s *Source) surveyJSON(ctx context.Context, format *jsonFormat, whole *io.S
 		rows++
 		return fatal == nil && (shared || format.fragile)
 	})
-	if fatal == nil && shared && rows > 1 {
+	if fatal == nil && shared && (rows > 1 || errors.Is(common, errWrapped)) {
 		return exit.Usagef("%s: %w", s.Name, common)
 	}
 	return fatal
@@ -236,5 +251,22 @@ func (b *keyBinder) bind(row *Row) error {
 	if row.Fault != nil {
 		return row.Fault
 	}
-	return missing("key", object.Keys(), unfilled)
+	lack := missing("key", object.Keys(), unfilled)
+	if key := keyOfRows(others); lack != nil && filled == nil && key != "" {
+		row.Fault = fmt.Errorf("the rows seem to be under the key %q; %w, as jq '.[%[1]q]' does", key, errWrapped)
+		return row.Fault
+	}
+	return lack
+}
+
+var errWrapped = errors.New("give that list alone")
+
+// keyOfRows returns the key of a list of objects, as the reply of an API has, or "".
+func keyOfRows(object *value.Object) string {
+	for _, key := range object.Keys() {
+		if list := object.List(key); len(list) > 0 && value.TypeName(list[0]) == "object" {
+			return key
+		}
+	}
+	return ""
 }

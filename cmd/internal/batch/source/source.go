@@ -3,9 +3,10 @@
 //
 //	fields.go       the fields that a row can fill, and the names that they answer to
 //	json.go         JSON Lines and JSON arrays
-//	header.go       finds a table's sheet and header, and which column fills which field
+//	header.go       finds a table's sheet, and which column fills which field
 //	table.go        reads the rows below that
-//	cell.go         converts a cell to its field's type
+//	saved.go        what saving did to a CSV file: mixed encodings, and the apostrophes of --out
+//	cell.go         converts a cell to its field's type; list.go splits it for a list
 //	conventions.go  settles what a column means by 1.250 and 03/04/2025
 //	files.go        a folder or a glob of documents
 package source
@@ -148,6 +149,9 @@ func (s *Source) openFile(ctx context.Context, o Options, f *fields) error {
 		}
 	}
 	isWorkbook := bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0"))
+	if !isWorkbook && !hasExtension(s.Name, ".csv .tsv") && hasObjectLines(whole) {
+		return s.openJSON(ctx, &jsonFormat{read: readLines}, fromStart(whole), whole, f)
+	}
 	return s.openTable(ctx, whole, isWorkbook, o, f)
 }
 

@@ -22,7 +22,7 @@ const fields = `{"type": "object", "additionalProperties": false, "required": ["
 	"paid": {"type": "boolean"}, "note": {"type": "string"}, "max_count": {"type": "integer", "default": 3},
 	"sent": {"type": "string", "format": "date-time"}, "tags": {"type": "array", "items": {"type": "string"}},
 	"size": {"anyOf": [{"type": "integer"}, {"const": "auto"}]}, "kind": {"enum": ["bug", "idea"]},
-	"data": {"type": "object"}}}`
+	"data": {"type": "object"}, "nums": {"type": "array", "items": {"type": "number"}}}}`
 
 func command(t testing.TB, input string) *registry.Command {
 	c := &registry.Command{Name: "c", Input: &schema.Schema{}, Output: &schema.Schema{}}
@@ -104,6 +104,9 @@ func TestCellsAreConvertedByTheSchema(t *testing.T) {
 		{"due", "03.04.2025", `,"due":"2025-04-03"`}, {"sent", "2025-03-04 9:30", `,"sent":"2025-03-04T09:30:00Z"`},
 		{"tags", "a, b; 007", `,"tags":["a, b","007"]`}, {"tags", `["a;b"]`, `,"tags":["a;b"]`},
 		{"size", "5", `,"size":5`}, {"size", "Auto", `,"size":"auto"`}, {"kind", "BUG", `,"kind":"bug"`},
+		{"tags", `['a, b', "it's", 'c\n']`, `,"tags":["a, b","it's","c\n"]`}, {"tags", "[urgent]", `,"tags":["urgent"]`},
+		{"tags", "[a] b, [c]", `,"tags":["[a] b","[c]"]`}, {"nums", "1,250.50; 2", `,"nums":[1250.5,2]`},
+		{"nums", "1,2,3", `,"nums":[1,2,3]`}, {"nums", "100, 200", `,"nums":[100,200]`},
 		{"data", `{"a": 1}`, `,"data":{"a":1}`}, {"data.who", "007", `,"data":{"who":"007"}`},
 	} {
 		got := read(t, fmt.Sprintf("name\t%s\n\t%s\nb\t", c[0], c[1]), source.Options{})
@@ -136,7 +139,8 @@ func TestRowsAndTheirFaults(t *testing.T) {
 		{"Title\n\nname,Who\n1,a\n", maps("name=who"), `{"name":"a"} {"name":"1"}`},
 		{"name,id\n1,a\n", maps("note=x"), `refused: in: it has no column "x" for --map; its columns are "name", "id"`},
 		{"id,Who,sort\n1,a,name\n2,b,date\n", maps(), `refused: in: it has no column for name; its columns are "id", ` +
-			`"Who", "sort"; name one with --map name=COLUMN, or give all rows one value with --set name=VALUE`},
+			`"Who", "sort"; name one with --map name=COLUMN, or give all rows one value with --set name=VALUE; ` +
+			"if row 2 is the header, delete the rows above it"},
 		{"name,Name\na,b\n", maps(), `refused: in: the columns "name", "Name (2)" all fit the field name; ` +
 			`choose one, as with --map "name=Name (2)"`},
 		{"name,Name\na,b\n", maps("name=Name (2)"), `{"name":"b"} {"name":"a"}`},
@@ -160,6 +164,49 @@ func TestRowsAndTheirFaults(t *testing.T) {
 	}
 }
 
+func TestWhatIsInDoubtIsNotGuessed(t *testing.T) {
+	const a, b = `{"name":"a"}`, `{"name":"b"}`
+	const joined = `column "nums": in %q, a comma or a space may be within a number or between two; ` +
+		"put a semicolon after each number"
+	type options = source.Options
+	for _, c := range []struct {
+		content string
+		options
+		want string
+	}{
+		{"name,due\na,03/04/2025\nb,25/04/2025", options{Dates: "mdy"}, `{"name":"a","due":"2025-03-04"}` + "\n" +
+			`column "due": "25/04/2025" does not fit --dates mdy; correct the cell or the flag`},
+		{"name;amount\na;12,5", options{Decimal: "point"},
+			`column "amount": "12,5" does not fit --decimal point; correct the cell or the flag`},
+		{"name,due\na,25-12-31", options{}, `refused: in: in the column "due", row 2, "25-12-31" ` +
+			"may start or end with its year; add --dates ymd, dmy or mdy"},
+		{"name,due\na,25-12-31", options{Dates: "ymd"}, `{"name":"a","due":"2025-12-31"}`},
+		{"name,due\na,25-12-31", options{Dates: "dmy"}, `{"name":"a","due":"1931-12-25"}`},
+		{"name;size\na;1,000\nb;5", options{}, `{"name":"a","size":1000}` + "\n" + `{"name":"b","size":5}`},
+		{"name;nums\na;1,250.50", options{}, fmt.Sprintf(joined, "1,250.50")},
+		{"name;nums\na;1,5", options{}, fmt.Sprintf(joined, "1,5")},
+		{"name;nums\na;100 200", options{}, fmt.Sprintf(joined, "100 200")},
+		{"name,\na, x\nb,", options{}, "it has a value in column B, which has no name; put quotes around a cell that " +
+			`holds the separator, or name that column {"column B":"x"}` + "\n" + b + ` {"column B":""}`},
+		{"name,\na,x", options{}, a + ` {"column B":"x"}`},
+		{"note,name\na\n,b", options{}, "it has only 1 of the header's 2 cells; add a separator for each empty one\n" + b},
+		{"name,note\na\nb", options{}, a + "\n" + b},
+		{"note\tname\nx\t\"a\ny\t5\"\n\tb", options{}, "a quote joins the lines 2 to 3, which each look like a row; " +
+			`write a quote in a cell as "" and put quotes around the cell, or save the file as .xlsx` + "\n" + b},
+		{"note,name\n1,\"a\nBye, b\"", options{}, `{"name":"a\nBye, b","note":"1"}`},
+		{"name,Amount %,Amount\na,1,2", options{}, `{"name":"a","amount":2} {"Amount %":"1"}`},
+		{"name,'=x,ok,reason\n'+49,'a,true,", options{}, `{"name":"+49"} {"=x":"'a","ok":"true","reason":""}`},
+		{"name\n'+49", options{}, `{"name":"'+49"}`},
+		{"name\nü\nM\xfcller\n", options{},
+			"refused: in: line 2 is in UTF-8 and line 3 is not; correct the second, and save the file as UTF-8"},
+		{"# comment\n" + a, options{}, "# comment\n" + a},
+		{`{"rows":[` + a + "]}", options{},
+			`refused: in: the rows seem to be under the key "rows"; give that list alone, as jq '.["rows"]' does`},
+	} {
+		expect.Equal(t, c.content, read(t, c.content, c.options), c.want)
+	}
+}
+
 func TestChoosingASheet(t *testing.T) {
 	o := source.Options{Paths: []string{"../../../../runtime/document/table/testdata/orders.xlsx"}, Sheet: "old"}
 	expect.Equal(t, "the hidden sheet", rowsOf(t, o),
@@ -168,6 +215,9 @@ func TestChoosingASheet(t *testing.T) {
 	expect.Has(t, rowsOf(t, o), `it has no sheet "May"; give --sheet one of "Read me", "Orders", "Old"`)
 	o.Sheet, o.Command = "", command(t, `{"properties": {"made_for_the_tests": {}, "note": {}}}`)
 	expect.Has(t, rowsOf(t, o), `the sheets "Read me", "Orders" all fit c; choose one with --sheet NAME`)
+	o.Command = command(t, `{"properties": {"made_for_the_tests": {}, "notes": {}}}`)
+	expect.Has(t, rowsOf(t, o), `the sheet "Read me" fits c, but "Orders" may be meant; choose one with --sheet NAME. `+
+		`In "Orders", the column "Note" is almost the field notes`)
 }
 
 func TestFoldersAndGlobs(t *testing.T) {

@@ -28,6 +28,8 @@ type body struct {
 	used map[int]bool
 	// even is set if some row of a CSV file has as many cells as the header.
 	even bool
+	// short counts the rows of a CSV file that end before its last name, and long those with a value past that.
+	short, long int
 	// passing are the columns that fill no field.
 	passing []int
 }
@@ -47,6 +49,9 @@ func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbo
 		if err := input.CheckText(s.Name, firstLine); err != nil {
 			return err
 		}
+		if err := checkEncoding(s.Name, file); err != nil {
+			return err
+		}
 		sheets = []table.Sheet{table.CSV(text, f.isColumn)}
 	}
 	b := &body{fields: f, used: map[int]bool{}}
@@ -62,8 +67,11 @@ func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbo
 	if err != nil {
 		return exit.Usagef("%s: %w", s.Name, err)
 	}
-	if b.underFullRow {
+	if b.underData {
 		console.Warnf("%s:%d: this row is taken as the header, and those above it are left out", s.Name, b.row.Line)
+	}
+	if 2*b.short > b.count {
+		console.Warnf("%s: most rows have fewer cells than the header; their last cells are taken to be empty", s.Name)
 	}
 	if b.totals > 0 {
 		console.Warnf("%s:%d: this row of totals is left out", s.Name, b.totals)
@@ -76,7 +84,7 @@ func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbo
 		for row, err := range b.rows() {
 			if err != nil {
 				yield(Row{}, fmt.Errorf("%s: %w", s.Name, err))
-			} else if row.Line != b.totals && !yield(b.convert(row), nil) {
+			} else if row.Line != b.totals && !yield(b.checked(row), nil) {
 				return
 			}
 		}
@@ -106,7 +114,7 @@ func (b *body) rows() iter.Seq2[table.Row, error] {
 	return func(yield func(table.Row, error) bool) {
 		below := false
 		for row, err := range b.sheet.Rows {
-			repeats := len(row.Cells) > 1 && sameCells(row, b.row)
+			repeats := len(row.Cells) > 1 && row.Repeats(b.row)
 			if (err != nil || below && !repeats) && !yield(row, err) {
 				return
 			}
@@ -119,6 +127,9 @@ func (b *body) rows() iter.Seq2[table.Row, error] {
 func (b *body) survey(ctx context.Context, o Options) error {
 	for _, c := range b.row.Cells {
 		b.used[c.Column] = true
+	}
+	for _, c := range b.bound {
+		c.follow(o)
 	}
 	var last table.Row
 	for row, err := range b.rows() {
@@ -139,7 +150,7 @@ func (b *body) survey(ctx context.Context, o Options) error {
 		}
 	}
 	slices.Sort(b.passing)
-	return settle(b.bound, o)
+	return settle(b.bound)
 }
 
 func (b *body) note(row table.Row) {
@@ -150,6 +161,11 @@ func (b *body) note(row table.Row) {
 	b.even = b.even || row.Width == b.row.Width
 	if b.overflows(row) {
 		return
+	}
+	if b.isShort(row) {
+		b.short++
+	} else if b.isLong(row) {
+		b.long++
 	}
 	for _, c := range row.Cells {
 		b.used[c.Column] = true
@@ -164,13 +180,41 @@ func (b *body) overflows(row table.Row) bool {
 	return row.Width > 0 && row.Cells[len(row.Cells)-1].Column >= b.row.Width
 }
 
+func (b *body) isShort(row table.Row) bool { return row.Width > 0 && row.Width < len(b.names) }
+
+func (b *body) isLong(row table.Row) bool {
+	return row.Width > 0 && row.Cells[len(row.Cells)-1].Column >= len(b.names)
+}
+
+// checked converts a row, and fails it if its cells may have moved. A shape that most rows have is taken as meant.
+func (b *body) checked(row table.Row) Row {
+	out := b.convert(row)
+	switch {
+	case row.Swallows > 0:
+		out.Fault = fmt.Errorf("a quote joins the lines %d to %d, which each look like a row; "+
+			`write a quote in a cell as "" and put quotes around the cell, or save the file as .xlsx`,
+			row.Line, row.Line+row.Swallows)
+	case b.isShort(row) && 2*b.short <= b.count:
+		out.Fault = fmt.Errorf("it has only %d of the header's %d cells; add a separator for each empty one",
+			row.Width, len(b.names))
+	case b.isLong(row) && !b.overflows(row) && 2*b.long <= b.count:
+		out.Fault = fmt.Errorf("it has a value in %s, which has no name; "+
+			"put quotes around a cell that holds the separator, or name that column",
+			unnamed(row.Cells[len(row.Cells)-1].Column))
+	default:
+		return out
+	}
+	out.Input = nil
+	return out
+}
+
 // isTotals recognizes a word such as Total with only numbers beside it, and gaps.
 func (b *body) isTotals(row table.Row) bool {
 	const words = "total totals grandtotal sum summe gesamt gesamtsumme totaal totale summa suma итого 合計 合计"
 	if b.count < 2 || len(row.Cells) < 2 || len(row.Cells) >= len(b.row.Cells) {
 		return false
 	}
-	isText := func(c table.Cell) bool { return !isNumeric(c) }
+	isText := func(c table.Cell) bool { return !c.IsNumeric() }
 	return slices.Contains(strings.Fields(words), table.Key(row.Cells[0].Text)) &&
 		!slices.ContainsFunc(row.Cells[1:], isText)
 }
@@ -182,13 +226,7 @@ func (b *body) nameOf(index int) string {
 	return unnamed(index)
 }
 
-func cellAt(row table.Row, index int) table.Cell {
-	i, found := slices.BinarySearchFunc(row.Cells, index, func(c table.Cell, i int) int { return c.Column - i })
-	if found {
-		return row.Cells[i]
-	}
-	return table.Cell{}
-}
+func cellAt(row table.Row, index int) table.Cell { return row.At(index) }
 
 func (b *body) convert(row table.Row) Row {
 	out := Row{Line: row.Line, Size: 1}
