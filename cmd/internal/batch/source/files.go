@@ -59,12 +59,14 @@ func holdsRows(path string, f *fields) bool {
 	}
 	defer func() { _ = file.Close() }()
 	head, _ := io.ReadAll(io.LimitReader(document.NewTextReader(file), 64<<10))
-	if len(bytes.TrimSpace(head)) > 0 && jsonReader(path, head) != nil {
+	startsAsJSON := len(bytes.TrimSpace(head)) > 0 && jsonReader(path, head) != nil
+	if startsAsJSON || hasObjectLines(io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head)))) {
 		return true
 	}
+	const enough = 50
 	var rows []table.Row
 	for row, err := range table.CSV(func() io.Reader { return bytes.NewReader(head) }, f.isColumn).Rows {
-		if err != nil || len(rows) == rowsToHeader {
+		if err != nil || len(rows) == enough {
 			break
 		}
 		rows = append(rows, row)
