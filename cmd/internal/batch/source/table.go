@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,8 +29,12 @@ type body struct {
 	used map[int]bool
 	// even is set if some row of a CSV file has as many cells as the header.
 	even bool
-	// passing are the columns that fill no field.
-	passing []int
+	// short counts the rows of a CSV file that end before its last name, and long those with a value past that.
+	short, long int
+	// columns are those that are used, in order, and passing those of them that fill no field.
+	columns, passing []int
+	// codes marks the columns whose numbers are shown as codes.
+	codes map[int]bool
 }
 
 func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbook bool, o Options, f *fields) error {
@@ -47,9 +52,12 @@ func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbo
 		if err := input.CheckText(s.Name, firstLine); err != nil {
 			return err
 		}
+		if err := checkEncoding(s.Name, file); err != nil {
+			return err
+		}
 		sheets = []table.Sheet{table.CSV(text, f.isColumn)}
 	}
-	b := &body{fields: f, used: map[int]bool{}}
+	b := &body{fields: f, used: map[int]bool{}, codes: map[int]bool{}}
 	if err == nil {
 		b.header, err = chooseSheet(sheets, o.Sheet, f)
 	}
@@ -62,21 +70,24 @@ func (s *Source) openTable(ctx context.Context, file *io.SectionReader, isWorkbo
 	if err != nil {
 		return exit.Usagef("%s: %w", s.Name, err)
 	}
-	if b.underFullRow {
+	if b.underData {
 		console.Warnf("%s:%d: this row is taken as the header, and those above it are left out", s.Name, b.row.Line)
+	}
+	if 2*b.short > b.count {
+		console.Warnf("%s: most rows have fewer cells than the header; their last cells are taken to be empty", s.Name)
 	}
 	if b.totals > 0 {
 		console.Warnf("%s:%d: this row of totals is left out", s.Name, b.totals)
 	}
 	s.Noun, s.Size = "row", int64(b.count)
-	for _, index := range b.passing {
+	for _, index := range b.columns {
 		s.Columns = append(s.Columns, b.nameOf(index))
 	}
 	s.Rows = func(yield func(Row, error) bool) {
 		for row, err := range b.rows() {
 			if err != nil {
 				yield(Row{}, fmt.Errorf("%s: %w", s.Name, err))
-			} else if row.Line != b.totals && !yield(b.convert(row), nil) {
+			} else if row.Line != b.totals && !yield(b.checked(row), nil) {
 				return
 			}
 		}
@@ -106,7 +117,7 @@ func (b *body) rows() iter.Seq2[table.Row, error] {
 	return func(yield func(table.Row, error) bool) {
 		below := false
 		for row, err := range b.sheet.Rows {
-			repeats := len(row.Cells) > 1 && sameCells(row, b.row)
+			repeats := len(row.Cells) > 1 && row.Repeats(b.row)
 			if (err != nil || below && !repeats) && !yield(row, err) {
 				return
 			}
@@ -119,6 +130,9 @@ func (b *body) rows() iter.Seq2[table.Row, error] {
 func (b *body) survey(ctx context.Context, o Options) error {
 	for _, c := range b.row.Cells {
 		b.used[c.Column] = true
+	}
+	for _, c := range b.bound {
+		c.follow(o)
 	}
 	var last table.Row
 	for row, err := range b.rows() {
@@ -133,13 +147,13 @@ func (b *body) survey(ctx context.Context, o Options) error {
 	} else {
 		b.note(last)
 	}
-	for index := range b.used {
+	b.columns = slices.Sorted(maps.Keys(b.used))
+	for _, index := range b.columns {
 		if !slices.ContainsFunc(b.bound, func(c *column) bool { return c.index == index }) {
 			b.passing = append(b.passing, index)
 		}
 	}
-	slices.Sort(b.passing)
-	return settle(b.bound, o)
+	return settle(b.bound)
 }
 
 func (b *body) note(row table.Row) {
@@ -151,8 +165,14 @@ func (b *body) note(row table.Row) {
 	if b.overflows(row) {
 		return
 	}
+	if b.isShort(row) {
+		b.short++
+	} else if b.isLong(row) {
+		b.long++
+	}
 	for _, c := range row.Cells {
 		b.used[c.Column] = true
+		b.codes[c.Column] = b.codes[c.Column] || isCode(c)
 	}
 	for _, c := range b.bound {
 		c.note(row.Line, cellAt(row, c.index))
@@ -164,13 +184,41 @@ func (b *body) overflows(row table.Row) bool {
 	return row.Width > 0 && row.Cells[len(row.Cells)-1].Column >= b.row.Width
 }
 
+func (b *body) isShort(row table.Row) bool { return row.Width > 0 && row.Width < len(b.names) }
+
+func (b *body) isLong(row table.Row) bool {
+	return row.Width > 0 && row.Cells[len(row.Cells)-1].Column >= len(b.names)
+}
+
+// checked converts a row, and fails it if its cells may have moved. A shape that most rows have is taken as meant.
+func (b *body) checked(row table.Row) Row {
+	out := b.convert(row)
+	switch {
+	case row.Swallows > 0:
+		out.Fault = fmt.Errorf("a quote joins the lines %d to %d, which each look like a row; "+
+			`write a quote in a cell as "" and put quotes around the cell, or save the file as .xlsx`,
+			row.Line, row.Line+row.Swallows)
+	case b.isShort(row) && 2*b.short <= b.count:
+		out.Fault = fmt.Errorf("it has only %d of the header's %d cells; add a separator for each empty one",
+			row.Width, len(b.names))
+	case b.isLong(row) && !b.overflows(row) && 2*b.long <= b.count:
+		out.Fault = fmt.Errorf("it has a value in %s, which has no name; "+
+			"put quotes around a cell that holds the separator, or name that column",
+			unnamed(row.Cells[len(row.Cells)-1].Column))
+	default:
+		return out
+	}
+	out.Input = nil
+	return out
+}
+
 // isTotals recognizes a word such as Total with only numbers beside it, and gaps.
 func (b *body) isTotals(row table.Row) bool {
 	const words = "total totals grandtotal sum summe gesamt gesamtsumme totaal totale summa suma итого 合計 合计"
 	if b.count < 2 || len(row.Cells) < 2 || len(row.Cells) >= len(b.row.Cells) {
 		return false
 	}
-	isText := func(c table.Cell) bool { return !isNumeric(c) }
+	isText := func(c table.Cell) bool { return !c.IsNumeric() }
 	return slices.Contains(strings.Fields(words), table.Key(row.Cells[0].Text)) &&
 		!slices.ContainsFunc(row.Cells[1:], isText)
 }
@@ -182,22 +230,11 @@ func (b *body) nameOf(index int) string {
 	return unnamed(index)
 }
 
-func cellAt(row table.Row, index int) table.Cell {
-	i, found := slices.BinarySearchFunc(row.Cells, index, func(c table.Cell, i int) int { return c.Column - i })
-	if found {
-		return row.Cells[i]
-	}
-	return table.Cell{}
-}
+func cellAt(row table.Row, index int) table.Cell { return row.At(index) }
 
 func (b *body) convert(row table.Row) Row {
-	out := Row{Line: row.Line, Size: 1}
-	if b.passing != nil {
-		out.Columns = &value.Object{}
-	}
-	for _, index := range b.passing {
-		out.Columns.Set(b.nameOf(index), cellAt(row, index).Text)
-	}
+	out := Row{Line: row.Line, Number: row.Number, Size: 1}
+	out.Given, out.Columns = b.given(row, b.columns), b.given(row, b.passing)
 	if b.overflows(row) || b.even && row.Width > b.row.Width { // its cells may have moved to other columns
 		out.Fault = fmt.Errorf("it has %d cells and the header has %d; put quotes around a cell that holds the separator",
 			row.Width, b.row.Width)
