@@ -62,12 +62,12 @@ func fitOf(sample []byte, separator rune, isName func(string) bool) (f fit) {
 		f.names, f.headerWidth = h.Names, h.Width
 	}
 	widths, count := map[int]int{}, 0
-	for row := range rows {
+	for row, err := range rows {
 		if row.Width > 1 {
 			widths[row.Width]++
 			f.alike = max(f.alike, widths[row.Width])
 		}
-		if count++; count == sampleRows {
+		if count++; err != nil || count == sampleRows {
 			break
 		}
 	}
