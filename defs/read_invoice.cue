@@ -149,14 +149,17 @@ commands: read_invoice: {
 				"""
 			feedback:    "leave out a deposit or another payment, and give the total before it"
 		}
-		// Amounts that were rounded one by one may be two cents off, but that excuses no wrong rounding.
+		// Amounts that were rounded one by one may be two cents off. Elsewhere a cent is a digit that OCR has misread.
 		adds_up: {
-			description: "The lines and adjustments add up to the total, to within two cents."
+			description: "The lines and adjustments add up to the total, to within two cents if amounts were rounded."
 			rule:        """
 				let reached = \(_goods) + \(_adjusted);
 				let rounding = \(_sumOf.rounding);
+				let was_rounded = any(output.adjustments, .kind != "included_tax" && .amount != 0)
+					|| any(output.lines, let cents = (.quantity ?? 1) * (.unit_price ?? 0) * 100; cents != round(cents))
+					|| output.total * 20 == round(output.total * 20);
 				let rounds_wrongly = rounding != 0 && (grounded(reached, input.text) || reached - 2 * rounding == output.total);
-				abs(reached - output.total) <= (rounds_wrongly ? 0 : 0.02)
+				abs(reached - output.total) <= (was_rounded && !rounds_wrongly ? 0.02 : 0)
 					|| fail("the lines and adjustments add up to " + string(reached) + ", and not to the total")
 				"""
 		}

@@ -10,8 +10,9 @@ import (
 	"github.com/conductor/conductor/testdata/support/expect"
 )
 
-// The recordings are the replies of the model in docs/local-model.md, wrong ones included. A change to a built-in
-// prompt needs them recorded again, and a change to a rule shows here what it does to real answers.
+// The recordings are the replies of the model in docs/local-model.md, wrong ones included; a Claude model answered the
+// exported requests of answer_question and read_invoice. A change to a built-in prompt needs them recorded again, and a
+// change to a rule shows here what it does to real answers.
 func TestTheBuiltInCommandsOnARealModelsReplies(t *testing.T) {
 	t.Parallel()
 	data, err := os.ReadFile(repository("testdata", "model", "calls.jsonl"))

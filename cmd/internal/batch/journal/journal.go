@@ -136,15 +136,10 @@ func (j *Journal) Key(input []byte) string {
 	if j == nil {
 		return ""
 	}
-	digest := func(data []byte) string { return fmt.Sprintf("%.16x", sha256.Sum256(data)) }
-	key := digest(input)
 	if v, err := value.Parse(input); err == nil {
-		// Earlier versions kept the order of the keys, and an effect that they ran must still be found.
-		if key = digest(value.Marshal(v)); j.earlier[key].path == "" {
-			sorted, _ := json.Marshal(value.Plain(v))
-			key = digest(sorted)
-		}
+		input, _ = json.Marshal(value.Plain(v)) // which sorts the keys
 	}
+	key := fmt.Sprintf("%.16x", sha256.Sum256(input))
 	if j.repeats != nil {
 		j.repeats[key]++
 	}

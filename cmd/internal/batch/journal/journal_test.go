@@ -1,8 +1,6 @@
 package journal_test
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,23 +47,5 @@ func TestPruningARunningBatchLeavesItsLaterLines(t *testing.T) {
 		if found != want || found && string(entry.Result.Output) != `"answer `+key+`"` {
 			t.Errorf("%s: %+v, %t", key, entry, found)
 		}
-	}
-}
-
-func TestARowThatWasKeptWithItsKeysUnsortedIsFound(t *testing.T) {
-	const input = `{"b":1,"a":2}`
-	dir, batch := t.TempDir(), journal.Batch{Command: "c", Resume: true}
-	for _, want := range []bool{false, true} {
-		j, err := journal.Open(dir, batch)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, found := j.Find(j.Key([]byte(input))); found != want {
-			t.Errorf("found is %t, want %t", found, want)
-		}
-		if err := j.Add(fmt.Sprintf("%.16x", sha256.Sum256([]byte(input))), "f", runtime.Result{Ran: true}); err != nil {
-			t.Fatal(err)
-		}
-		j.Close()
 	}
 }

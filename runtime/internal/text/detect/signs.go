@@ -173,7 +173,8 @@ func brackets(s string, n text.Span) (polarity, text.Span) {
 	return positive, n
 }
 
-// trailingMinus reads 1,250.00- and 1,250.00 CR. Whether a credit or a debit is the negative one depends on the account.
+// trailingMinus reads 1,250.00- and 1,250.00 CR. Whether a credit or a debit is the negative one depends on the
+// account.
 func trailingMinus(s string, n text.Span) (polarity, text.Span) {
 	end := afterUnit(s, n.End)
 	isAmount := strings.ContainsAny(n.Of(s), ".,")

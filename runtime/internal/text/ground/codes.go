@@ -94,7 +94,8 @@ func (src *Source) numberInCode(at text.Span) bool {
 		strings.HasPrefix(after, "-") && text.IsDigit(text.RuneAt(after, 1))
 	inName := joinedBefore && unicode.IsLetter(text.RuneBefore(before, len(before)-1)) &&
 		text.IsASCIILetter(text.RuneAt(after, 0)) && !text.IsWordRune(text.RuneAt(after, 1)) // as in gpt-4o
-	inSeries := inMiddle || inName || joinedBefore && seriesBefore().MatchString(before) || seriesAfter().MatchString(after)
+	inSeries := inMiddle || inName || joinedBefore && seriesBefore().MatchString(before) ||
+		seriesAfter().MatchString(after)
 	return inSeries && !strings.Contains(written, ":") && !src.inDate()(at)
 }
 
