@@ -130,13 +130,14 @@ func scan(path string, visit func(key string, written time.Time, at place)) erro
 	}
 }
 
-// Key must be called for each line in turn, since a line that repeats another may need a key of its own.
+// Key must be called for each line in turn, since a line that repeats another may need a key of its own. The
+// order of an object's members makes no difference.
 func (j *Journal) Key(input []byte) string {
 	if j == nil {
 		return ""
 	}
 	if v, err := value.Parse(input); err == nil {
-		input = value.Marshal(v)
+		input, _ = json.Marshal(value.Plain(v)) // which sorts the keys
 	}
 	key := fmt.Sprintf("%.16x", sha256.Sum256(input))
 	if j.repeats != nil {
