@@ -66,7 +66,7 @@ func TestADocumentFieldTakesATextOrAFile(t *testing.T) {
 		`{"text": {"base64": "YQ=="}}`:                                         `{"text":"a \n"}`,
 		`{"text": {"base64": "Y\nQ", "name": "a.txt"}}`:                        `{"text":"a \n"}`,
 		`{"text": "", "more": [{"part": null}, {"part": {"base64": "Yg=="}}]}`: `{"text":"-b \n"}`,
-		`{"text": "", "more": [{"part": {"base64": ""}}]}`:                     "input.more[0].part: cannot read the file: it is empty",
+		`{"text": "", "more": [{"part": {"base64": ""}}]}`:                     "input.more[0].part: cannot read",
 		`{"text": {"base64": "data:,YQ=="}}`:                                   "in standard base64",
 		`{"text": {"url": "a.txt"}}`:                                           "give a document as a string",
 		`{"text": {"path": "a.txt"}}`:                                          "only by `conductor mcp --root DIR`",

@@ -227,7 +227,8 @@ func TestASourceBeyondTheContext(t *testing.T) {
 
 	r := &reader{fault: contextOf(100)}
 	got := verify(t, start(t, runtime.Options{Model: r}, retellDefs), "retell", source, field("told", "Kai swims."))
-	expect.Equal(t, "the feedback if nothing fits", got.Verdict.Feedback, "faithful: the checker gave no verdict: too long")
+	expect.Equal(t, "the feedback if nothing fits", got.Verdict.Feedback,
+		"faithful: the checker gave no verdict: too long")
 }
 
 func TestALongTranslationTakesLinearWork(t *testing.T) {

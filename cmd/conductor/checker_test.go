@@ -79,7 +79,8 @@ func TestVerifyWorksWithNoModel(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
 	s.setenv("CONDUCTOR_CLAUDE=absent")
-	expect.Has(t, s.run("verify", "summarize", `{"text": "The bridge is not safe."}`, `{"summary": "The bridge is safe."}`),
+	expect.Has(t,
+		s.run("verify", "summarize", `{"text": "The bridge is not safe."}`, `{"summary": "The bridge is safe."}`),
 		`"skipped":["supported"]},"unchecked":["summary"],"modelCalls":0`)
 }
 

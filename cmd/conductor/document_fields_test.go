@@ -60,7 +60,7 @@ func TestAPathIsReadOnlyInsideTheRoot(t *testing.T) {
 	for _, path := range []string{
 		"../shared-not/b.txt", s.path("shared-not/b.txt"), "out.txt", "folder/b.txt", "folder/../bills.yaml", "2026", "c.txt",
 	} {
-		c.Ask(call(path)).Fails("there is no file")
+		c.Ask(call(path)).Fails("is not a file inside")
 	}
 	c.end()
 

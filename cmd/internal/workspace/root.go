@@ -29,7 +29,8 @@ func (w *Workspace) ShareFolder(dir string) error {
 
 // readShared has one message for a file that is missing and for one that is outside, which gives nothing away.
 func (w *Workspace) readShared(path string) ([]byte, error) {
-	missing := fmt.Errorf("there is no file %s inside %s; give the path of one that is", value.Brief(path), w.shared.Name())
+	missing := fmt.Errorf("%s is not a file inside %s; give the path of one that is, and no link that leads outside",
+		value.Brief(path), w.shared.Name())
 	if !filepath.IsAbs(path) {
 		path = w.shared.Name() + string(filepath.Separator) + path // Join would take .. before the links
 	}

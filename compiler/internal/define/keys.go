@@ -16,8 +16,10 @@ var (
 		"description", "input", "output", "run", "verify", "require",
 		"fallbacks", "examples", "unchecked", "trust", "effectful",
 	}
-	runKeys       = []string{"expr", "model", "steps", "tool", "input", "result"}
-	modelKeys     = []string{"prompt", "system", "name", "maxAttempts", "timeout", "images", "temperature", "seed", "effort"}
+	runKeys   = []string{"expr", "model", "steps", "tool", "input", "result"}
+	modelKeys = []string{
+		"prompt", "system", "name", "maxAttempts", "timeout", "images", "temperature", "seed", "effort",
+	}
 	ruleKeys      = []string{"rule", "feedback", "description"}
 	judgeKeys     = []string{"judge", "covers", "model", "description"}
 	supportedKeys = []string{"supported", "by", "when", "feedback", "description"}
