@@ -134,7 +134,7 @@ func TestClaudeCodeIsShownThePages(t *testing.T) {
 
 func TestClaudeCodeTakesEveryBuiltInSchema(t *testing.T) {
 	s := newSandbox(t)
-	s.setenv("CONDUCTOR_CLAUDE=" + needClients(t))
+	s.setenv("CONDUCTOR_CLAUDE="+needClients(t), "CONDUCTOR_CHECKER=off")
 	var answer string
 	api := s.withModel(func(string) turn { return turn{tool: "StructuredOutput", input: answer} })
 	for _, c := range expect.Decode[[]struct{ Name, Determinism string }](t, s.run("list", "--json")) {
@@ -154,6 +154,16 @@ func TestClaudeCodeTakesEveryBuiltInSchema(t *testing.T) {
 	}
 }
 
+func TestClaudeCodeAsTheChecker(t *testing.T) {
+	s := newSandbox(t)
+	s.setenv("CONDUCTOR_CLAUDE=" + needClients(t))
+	const verdicts = `{"verdicts":[{"id":1,"quotes":["is not safe"],"reason":"denied","verdict":"contradicted"}]}`
+	api := s.withModel(func(string) turn { return turn{tool: "StructuredOutput", input: verdicts} })
+	got := s.result("verify", "summarize", `{"text":"The bridge is not safe."}`, `{"summary":"The bridge is safe."}`)
+	expect.Has(t, got, `"failed":["supported"]`, "(denied)")
+	expect.Has(t, expect.One(t, api.seen()), "haiku", "not_in_source")
+}
+
 func TestClaudeCodeWithoutALogin(t *testing.T) {
 	s := newSandbox(t)
 	api := s.withModel(func(string) turn { return turn{text: "unreachable"} })
@@ -165,7 +175,7 @@ func TestClaudeCodeWithoutALogin(t *testing.T) {
 
 func TestClaudeCodeKeepsEveryDigit(t *testing.T) {
 	s := newSandbox(t)
-	s.setenv("CONDUCTOR_CLAUDE=" + needClients(t))
+	s.setenv("CONDUCTOR_CLAUDE="+needClients(t), "CONDUCTOR_CHECKER=off")
 	const answer = `{"data":{"id":9007199254740993}}`
 	s.withModel(func(string) turn { return turn{tool: "StructuredOutput", input: answer} })
 	result := s.run("run", "json_extract", `{"text":"Id 9007199254740993","fields":["id"]}`)

@@ -34,9 +34,9 @@ func TestTheReadmesFolderOfInvoices(t *testing.T) {
 	}
 	expect.Has(t, sheet("Results"),
 		"harbour-cafe.jpg|HARBOUR CAFE|5817|46108|USD|3||0||30.75|1",
-		"larch-tools.pdf|Larch Tools Ltd|LT-2041|46115|GBP|3|1227|1|245.4|1472.4|1",
-		"papierhaus.pdf|Papierhaus am Markt GmbH|2026-0318|46099|EUR|2|140|2|27.74|173.74|1")
-	expect.Has(t, sheet("lines"), "Oak shelf board|12|48.5|582", "Ordner, grün|15|2.8|42")
+		"larch-tools.pdf|Larch Tools Ltd|LT-2041|46115|GBP|3|1227.00|1|245.4|1472.40|1",
+		"papierhaus.pdf|Papierhaus am Markt GmbH|2026-0318|46099|EUR|2|140.00|2|27.74|173.74|1")
+	expect.Has(t, sheet("lines"), "Oak shelf board|12|48.50|582.00", "Ordner, grün|15|2.80|42.00")
 	expect.Has(t, sheet("Places"), "total|30.75|grounded|docs/sample/invoices/harbour-cafe.jpg|1|11|||OCR|30.75")
 	expect.Equal(t, "the pages shown", strings.Count(s.read("review.html"), "data:image/jpeg"), 3)
 }
