@@ -24,12 +24,11 @@ func Document(ctx context.Context, read document.Reader, path string) (*document
 
 // Bytes returns a document's file as it is, up to one byte past the limit.
 func Bytes(path string) ([]byte, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, Unreadable(path, err)
-		}
+	file, err := openRaw(path)
+	if err != nil {
+		return nil, err
+	}
+	if file != os.Stdin {
 		defer func() { _ = file.Close() }()
 	}
 	data, err := io.ReadAll(io.LimitReader(file, document.MaxFile+1))

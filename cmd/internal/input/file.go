@@ -18,18 +18,25 @@ const largestFile = 64 << 20
 
 // Open opens a file as UTF-8.
 func Open(path string) (io.ReadCloser, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		file, err = os.Open(path)
-		if err != nil {
-			return nil, Unreadable(path, err)
-		}
+	file, err := openRaw(path)
+	if err != nil {
+		return nil, err
 	}
 	return struct {
 		io.Reader
 		io.Closer
 	}{document.NewReader(file), file}, nil
+}
+
+func openRaw(path string) (*os.File, error) {
+	if path == "-" {
+		return os.Stdin, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, Unreadable(path, err)
+	}
+	return file, nil
 }
 
 // ReadUpTo reads at most one byte past the limit, so that its caller can tell a file that is too large.
