@@ -39,11 +39,11 @@ func TestAPathIsReadOnlyInsideTheRoot(t *testing.T) {
 	skipOnWindows(t, "links need a privilege")
 	s := newSandbox(t)
 	s.write("bills.yaml", billDefs)
-	s.write("shared/2026/a.txt", "Total 12.50")
-	s.write("shared-not/b.txt", "Total 99")
+	s.write("inbox/2026/a.txt", "Total 12.50")
+	s.write("inbox-not/b.txt", "Total 99")
 	for link, target := range map[string]string{
-		"shared/near.txt": "2026/a.txt", "shared/absolute.txt": s.path("shared/2026/a.txt"),
-		"shared/out.txt": "../shared-not/b.txt", "shared/folder": s.path("shared-not"), "alias": "shared",
+		"inbox/near.txt": "2026/a.txt", "inbox/absolute.txt": s.path("inbox/2026/a.txt"),
+		"inbox/out.txt": "../inbox-not/b.txt", "inbox/folder": s.path("inbox-not"), "alias": "inbox",
 	} {
 		expect.NoError(t, os.Symlink(target, s.path(link)))
 	}
@@ -58,7 +58,7 @@ func TestAPathIsReadOnlyInsideTheRoot(t *testing.T) {
 		c.Ask(call(path)).Says(`"amount":12.5`)
 	}
 	for _, path := range []string{
-		"../shared-not/b.txt", s.path("shared-not/b.txt"), "out.txt", "folder/b.txt", "folder/../bills.yaml", "2026", "c.txt",
+		"../inbox-not/b.txt", s.path("inbox-not/b.txt"), "out.txt", "folder/b.txt", "folder/../bills.yaml", "2026", "c.txt",
 	} {
 		c.Ask(call(path)).Fails("is not a file inside")
 	}
@@ -66,7 +66,7 @@ func TestAPathIsReadOnlyInsideTheRoot(t *testing.T) {
 
 	c = s.mcp("--defs", "bills.yaml")
 	c.Ask(list).Has(`"required":["base64"]`).Lacks(`"required":["path"]`)
-	c.Ask(call(s.path("shared/2026/a.txt"))).Fails("--root")
+	c.Ask(call(s.path("inbox/2026/a.txt"))).Fails("--root")
 	c.end()
 	expect.Has(t, s.attempt("mcp", "--root", "bills.yaml"), "--root must name a folder")
 }
